@@ -1,0 +1,24 @@
+"""Array types and block sizes shared by all of the core."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Numbers = Any  # a number or an array; the two broadcast together
+Generator = np.random.Generator
+
+CACHE_SIZED = 2**15  # elements in a temporary that stays in the processor's cache
+
+
+def slices(total: int, size: int) -> Iterator[slice]:
+    size = max(size, 1)
+    return (slice(start, min(start + size, total)) for start in range(0, total, size))
+
+
+def stratified(rng: Generator, count: int, columns: int) -> Array:
+    """Uniform numbers with one in each of `count` equal strata a column: a Latin hypercube."""
+    strata = rng.permuted(np.tile(np.arange(count), (columns, 1)), axis=1).T
+    return (strata + rng.uniform(1e-9, 1 - 1e-9, strata.shape)) / count

@@ -1,0 +1,123 @@
+"""A table in which each cell is known exactly, known to lie in a range, or not known."""
+
+import hashlib
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NoReturn, Self
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    """Numbers as numbers, and unseen cells as NaN. Column names are unique strings."""
+    notes: tuple[str, ...] = ()
+    bounds: Mapping[str, Array] = field(default_factory=dict)
+    """For a column with cells such as `<0.5`: a lower and an upper limit a row, shape (rows, 2)."""
+    strays: Mapping[str, Array] = field(default_factory=dict)
+    """For a numeric column that holds stray words: the word or None, a row."""
+    lines: Array | None = None
+    """The line of the file that each row came from."""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any one cell, so that it can key a cache."""
+        digest = hashlib.blake2b(repr(list(self.frame.dtypes.items())).encode(), digest_size=16)
+        extras = [*self.bounds.values(), *self.strays.values()]
+        digest.update(repr([*self.bounds, *self.strays]).encode())
+        for part in [self.frame, *map(pd.DataFrame, extras)]:
+            digest.update(pd.util.hash_pandas_object(part).to_numpy().tobytes())
+        return digest.hexdigest()
+
+    def column(self, name: str) -> pd.Series:
+        """The column, unless it is absent or holds a word among its numbers."""
+        if name not in self.frame.columns:
+            raise InputError(
+                f"There is no column '{name}'. The columns are {quoted(self.frame.columns, 20)}."
+            )
+        if name in self.strays and (stray := pd.notna(self.strays[name])).any():
+            word = self.strays[name][stray.argmax()]
+            self.refuse(name, stray, f"'{word}' is not a number. Correct it, or leave it blank")
+        return self.frame[name]
+
+    def is_numeric(self, name: str) -> bool:
+        """Numbers and dates are; labels and true/false are not."""
+        return self.frame[name].dtype.kind in "iufM"
+
+    def numbers(self, name: str) -> Array:
+        """The column as floats, with NaN where unseen. A date counts days from 1970."""
+        column = self.column(name)
+        if column.dtype.kind == "M":
+            column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+        elif column.dtype.kind not in "iufb":
+            parsed = pd.to_numeric(column.astype(object), errors="coerce")
+            if (text := (parsed.isna() & column.notna()).to_numpy()).any():
+                word = column.iloc[text.argmax()]
+                self.refuse(name, text, f"'{word}' is not a number. This column must hold numbers")
+            column = parsed
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        if (infinite := np.isinf(values)).any():
+            self.refuse(name, infinite, "the value is infinite. Correct it, or leave it blank")
+        return values
+
+    def limits(self, name: str) -> tuple[Array, Array]:
+        """Each cell's lower and upper limit: equal where seen, infinite where nothing is known."""
+        values = self.numbers(name)
+        lower, upper = self.bounds[name].T if name in self.bounds else (-np.inf, np.inf)
+        unseen = np.isnan(values)
+        return np.where(unseen, lower, values), np.where(unseen, upper, values)
+
+    def take(self, rows: Array | slice) -> Self:
+        """The rows at these positions, or under this mask, with their labels kept."""
+        return replace(
+            self,
+            frame=self.frame.iloc[rows],
+            bounds={name: limits[rows] for name, limits in self.bounds.items()},
+            strays={name: words[rows] for name, words in self.strays.items()},
+            lines=None if self.lines is None else self.lines[rows],
+        )
+
+    def hide(
+        self, name: str, rows: Array | list[int], lower: float = -np.inf, upper: float = np.inf
+    ) -> Self:
+        """A copy in which the cells at these positions are known only to lie between limits."""
+        hidden = np.zeros(len(self), dtype=bool)
+        hidden[rows] = True
+        frame = self.frame.copy(deep=False)
+        frame[name] = self.column(name).mask(hidden)
+        if name not in self.bounds and np.isinf([lower, upper]).all():
+            return replace(self, frame=frame)
+        known = self.bounds.get(name, np.array([-np.inf, np.inf]))
+        limits = np.where(hidden[:, None], [lower, upper], known)
+        return replace(self, frame=frame, bounds={**self.bounds, name: limits})
+
+    def position(self, row: Hashable) -> int:
+        """Where the row with this label stands."""
+        found = self.frame.index.get_indexer_for([row])
+        if len(found) > 1:
+            raise InputError(f"Several rows have the label {row!r}. Give each row its own label.")
+        if found[0] < 0:
+            raise InputError(f"No row has the label {row!r}. Use a label from the table's index.")
+        return int(found[0])
+
+    def row_name(self, position: int) -> str:
+        """A file's rows count from 1, as a spreadsheet's do; a DataFrame's go by their labels."""
+        label = self.frame.index[position]
+        if self.lines is None:
+            return f"row {label}"
+        return f"row {label + 1} (line {self.lines[position]} of the file)"
+
+    def refuse(self, name: str, wrong: Array, reason: str) -> NoReturn:
+        """Raise an error that points at the first row under the mask `wrong`."""
+        others = int(wrong.sum()) - 1
+        more = f" {others:,} more {'row is' if others == 1 else 'rows are'} like it." * (others > 0)
+        raise InputError(f"Column '{name}', {self.row_name(int(wrong.argmax()))}: {reason}.{more}")
