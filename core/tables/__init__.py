@@ -1,12 +1,17 @@
 """From bytes to a Table."""
 
-import pandas as pd
-
+from .files import read_table, read_text
+from .frames import as_table
+from .reading import Choice, Question, Reading, ReadingError
 from .table import Table
 
-
-def as_table(data: Table | pd.DataFrame) -> Table:
-    return data if isinstance(data, Table) else Table(pd.DataFrame(data))
-
-
-__all__ = ["Table", "as_table"]
+__all__ = [
+    "Choice",
+    "Question",
+    "Reading",
+    "ReadingError",
+    "Table",
+    "as_table",
+    "read_table",
+    "read_text",
+]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError, quoted
+from .reading import Question, Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,11 @@ class Table:
     """For a numeric column that holds stray words: the word or None, a row."""
     lines: Array | None = None
     """The line of the file that each row came from."""
+    reading: Reading | None = None
+    """How the file was read, with the guesses filled in."""
+    sheets: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+    """The guesses that could change a number. Each is among the notes too."""
 
     def __len__(self) -> int:
         return len(self.frame)

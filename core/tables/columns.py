@@ -1,0 +1,206 @@
+"""What one column of text holds: numbers, dates or labels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Array
+from ..errors import quoted
+from .dates import read_dates
+from .grid import Cells, Text, among, blanked, mask, matches
+from .labels import as_typed, read_labels
+from .numerals import OTHER_MARK, Numerals, plain_numbers, read_numerals
+from .reading import Log, counted
+from .spelling import DATE, MISSING, MISSING_NUMBER
+
+_IDENTIFIER = r"0\d+|\d{16,}"  # 007, or more digits than a float holds
+
+
+@dataclass(frozen=True)
+class Column:
+    values: pd.Series
+    bounds: Array | None = None
+    strays: Array | None = None
+
+
+def read_column(name: str, cells: Cells, log: Log, sure_of_decimal: bool) -> Column:
+    codes = log.codes(name)
+    if name not in log.asked.text_columns:
+        column = as_numbers(name, cells, codes, log, sure_of_decimal)
+        column = column or _as_dates(name, cells.text, codes, log)
+        if column:
+            return column
+    text, marks = _without_marks(cells.text, codes, log)
+    if "NA" in marks and "NA" not in codes:
+        log.ask(
+            f"In '{name}', 'NA' was read as missing. Is it a value, such as Namibia? "
+            "Then keep it as one.",
+            {"Missing": log.adding("missing", "NA"), "A value": log.adding("keep", "NA")},
+        )
+        marks.remove("NA")
+    _tell_marks(name, marks, log)
+    return Column(
+        as_typed(text) if name in log.asked.text_columns else read_labels(name, text, log)
+    )
+
+
+def as_numbers(
+    name: str, cells: Cells, codes: set[str], log: Log, sure_of_decimal: bool
+) -> Column | None:
+    """The column as numbers, or None if it holds something else."""
+    forced, decimal = name in log.asked.number_columns, log.reading.decimal or "."
+    known = np.full(len(cells.text), False) if cells.numbers is None else ~np.isnan(cells.numbers)
+    text = blanked(cells.text, known)
+    if not (forced or known.any() or _may_hold(text, r".{0,9}[0-9０-９].{0,30}", log)):
+        return None
+    numerals, marks = (None, []) if text.null_count else (plain_numbers(text, decimal), [])
+    if numerals is None:
+        text, marks = _without_marks(text, codes, log)
+        numerals = plain_numbers(text, decimal)
+    if numerals is None:
+        text, more_marks = _without_number_marks(text, log)
+        numerals, marks = read_numerals(text, decimal), marks + more_marks
+    if cells.numbers is not None:
+        numerals = replace(numerals, values=np.where(known, cells.numbers, numerals.values))
+    values, sides = numerals.values, numerals.sides
+    words = np.isnan(values) & mask(text.is_valid())
+    if not forced and not _are_numbers(name, numerals, text, words, marks, log):
+        return None
+    _tell_marks(name, marks, log)
+    _tell_numerals(name, numerals, text, log, sure_of_decimal)
+    strays = _strays(text, words)
+    if sides is None:
+        return Column(pd.Series(values, copy=False), None, strays)
+    log.note(
+        f"In '{name}', {counted(np.count_nonzero(sides), 'cell')} such as "
+        f"'{text[int(np.flatnonzero(sides)[0])]}' will be treated as known only up to a limit."
+    )
+    bounds = np.c_[np.where(sides > 0, values, -np.inf), np.where(sides < 0, values, np.inf)]
+    return Column(pd.Series(np.where(sides == 0, values, np.nan)), bounds, strays)
+
+
+def _as_dates(name: str, text: Text, codes: set[str], log: Log) -> Column | None:
+    if not _may_hold(text, DATE, log):
+        return None
+    text, marks = _without_marks(text, codes, log)
+    text, more_marks = _without_number_marks(text, log)
+    dates = read_dates(text, log.reading.day_first)
+    found = ~np.isnat(dates.values)
+    words = ~found & mask(text.is_valid())
+    if not found.any() or not _few_words(dates.values[found], text, words):
+        return None
+    _tell_marks(name, marks + more_marks, log)
+    for note in dates.notes:
+        log.note(note, name)
+    if dates.doubt and log.asked.day_first is None:
+        order = {True: "Day first", False: "Month first"}
+        used = bool(dates.day_first)
+        log.ask_once(
+            name,
+            f"'{dates.doubt}' was read with the {order[used].lower()}. Is that right? "
+            "If not, change the order of day and month.",
+            {order[first]: {"day_first": first} for first in (used, not used)},
+        )
+    if log.reading.day_first is None:
+        log.guesses["day_first"] = dates.day_first
+    return Column(pd.Series(dates.values), None, _strays(text, words))
+
+
+def _may_hold(text: Text, pattern: str, log: Log) -> bool:
+    """A look at a sample, which spares a column of labels the full treatment."""
+    sample = text if len(text) < 2000 else text.take(np.linspace(0, len(text) - 1, 999, dtype=int))
+    sample = _without_number_marks(_without_marks(sample, set(), log)[0], log)[0].drop_null()
+    return not len(sample) or bool(matches(sample, pattern).any())
+
+
+def _are_numbers(
+    name: str, numerals: Numerals, text: Text, words: Array, marks: list[str], log: Log
+) -> bool:
+    values, sides = numerals.values, numerals.sides
+    found = values[~np.isnan(values)]
+    if not len(found):
+        return not words.any() and set(marks) <= MISSING | set(log.asked.missing)
+    if sides is not None and len(found) == np.count_nonzero(sides):
+        return not words.any() and (sides.min() == 0 or sides.max() == 0)  # <50, >=50 are groups
+    if not _few_words(found, text, words):
+        if len(found) > words.sum():
+            word = text[int(words.argmax())]
+            log.note(
+                f"'{name}' was read as labels, since it mixes numbers with some like '{word}'."
+            )
+        return False
+    if (found == np.floor(found)).all() and (example := _identifier(text, found)):
+        log.note(f"'{name}' was kept as text, so that codes such as {example} stay as written.")
+        return False
+    return True
+
+
+def _identifier(text: Text, found: Array) -> str | None:
+    if np.abs(found).max() < 1e15:
+        text = text.filter(pc.starts_with(text, "0"))
+    codes = matches(text, _IDENTIFIER)
+    return text[int(codes.argmax())].as_py() if codes.any() else None
+
+
+def _few_words(found: Array, text: Text, words: Array) -> bool:
+    """Whether the words are slips among the values, and not labels of the same standing."""
+    count = int(words.sum())
+    if not count or (count < len(found) and count <= max(1, len(found) // 10)):
+        return True
+    kinds, distinct = len(pc.unique(text.filter(pa.array(words)))), len(np.unique(found))
+    return distinct >= max(5, 4 * kinds) and (count < len(found) or distinct > 10)
+
+
+def _strays(text: Text, words: Array) -> Array | None:
+    return blanked(text, ~words).to_numpy(zero_copy_only=False) if words.any() else None
+
+
+def _without_marks(text: Text, codes: set[str], log: Log) -> tuple[Text, list[str]]:
+    """With nulls for blanks and marks of missing values; and the marks that were there."""
+    return _without(text, among(text, {"", *(MISSING - set(log.asked.keep)), *codes}))
+
+
+def _without_number_marks(text: Text, log: Log) -> tuple[Text, list[str]]:
+    return _without(text, matches(text, MISSING_NUMBER) & ~among(text, log.asked.keep))
+
+
+def _without(text: Text, marked: Array) -> tuple[Text, list[str]]:
+    marks = pc.unique(text.filter(pa.array(marked))).to_pylist()
+    return blanked(text, marked), sorted(filter(None, marks))
+
+
+def _tell_marks(name: str, marks: list[str], log: Log) -> None:
+    if marks:
+        log.note(f"{quoted(marks)} {'were' if marks[1:] else 'was'} read as missing.", name)
+
+
+def _tell_numerals(name: str, numerals: Numerals, text: Text, log: Log, sure: bool) -> None:
+    for note in numerals.notes:
+        log.note(note, name)
+    if numerals.decimal == ",":
+        log.note("the comma was read as the decimal mark.", name)
+    if not (doubt := numerals.doubt) or log.asked.decimal:
+        return
+    decimal = log.reading.decimal or "."
+    if "." in doubt and decimal == ".":
+        # 2.404 is taken at face value, unless it stands beside 950 and 1.200, or in a ; file.
+        grouped = (
+            matches(text, r"\D*[1-9]\d{1,2}\D*").any() and matches(text, r".*\.\d\d0\D*").any()
+        )
+        if not grouped and (sure or log.reading.separator != ";"):
+            return
+    elif sure and decimal in doubt:
+        return
+    meanings = {
+        mark: doubt.replace(OTHER_MARK[mark], "").replace(mark, ".")
+        for mark in (decimal, OTHER_MARK[decimal])
+    }
+    log.ask_once(
+        name,
+        f"'{doubt}' was read as {meanings[decimal]}. Or does it mean "
+        f"{meanings[OTHER_MARK[decimal]]}? Then change the decimal mark.",
+        {f"It means {meaning}": {"decimal": mark} for mark, meaning in meanings.items()},
+    )

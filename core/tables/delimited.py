@@ -1,0 +1,157 @@
+"""From the bytes of a text file to a Grid."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .grid import Grid
+from .limits import MOST_CELLS, check_shape
+from .reading import Log
+from .separator import aligned, guess_separator, records
+
+SAMPLE_BYTES, SAMPLE_LINES = 2**18, 400
+BULK_BYTES = 2**16  # above this, Arrow's parser is worth its start-up
+
+
+def decode(data: bytes, log: Log) -> str:
+    from charset_normalizer import from_bytes
+
+    encoding = log.asked.encoding
+    if encoding is None:
+        usual = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+        match = from_bytes(data, cp_isolation=usual, preemptive_behaviour=False).best()
+        if match is None:
+            raise InputError(
+                "The file is not text in UTF-8, UTF-16 or Windows-1252. "
+                "Choose its encoding, or save it as CSV UTF-8."
+            )
+        encoding = log.guesses["encoding"] = match.encoding.replace("_", "-")
+        if encoding == "cp1252":
+            log.note("The text was read as Windows-1252. If letters look wrong, set the encoding.")
+        return str(match)
+    try:
+        return data.decode(encoding)
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            f"The file cannot be read as '{encoding}'. Choose another encoding, such as "
+            "'utf-8', 'utf-16' or 'cp1252'."
+        ) from error
+
+
+def text_grid(text: str, log: Log) -> Grid:
+    data = text.removeprefix("\ufeff").encode(errors="replace")
+    for old, new in ((b"\0", b""), (b"\r\r\n", b"\n"), (b"\r\n", b"\n"), (b"\r", b"\n")):
+        data = data.replace(old, new) if old[:1] in data else data
+    data = _without_empty_end(data)
+    count = data.count(b"\n") + 1
+    check_shape(count, 1, slack=3)
+    try:
+        separator = _separator(data, log)
+        bulk = len(data) > BULK_BYTES and separator not in ("", " ") and separator.isascii()
+        grid = _regular_grid(data, separator, count) if bulk else None
+        return grid or Grid.of(_rows(data, separator, log))
+    except csv.Error as error:
+        raise InputError(
+            "A cell runs on for pages. Look for a quotation mark that is never closed, "
+            "and check that the file holds a table."
+        ) from error
+
+
+def _without_empty_end(data: bytes) -> bytes:
+    """Spreadsheets may save a million rows of bare separators below the data."""
+    last = len(data.rstrip(b"\n\t ,;\x1a"))
+    if not last:
+        raise InputError("There is no data: it is empty. Give a table with a row for each case.")
+    end = data.find(b"\n", last)
+    return data if end < 0 else data[:end]
+
+
+def _separator(data: bytes, log: Log) -> str:
+    lines = data[:SAMPLE_BYTES].decode(errors="ignore").split("\n")
+    if len(data) > SAMPLE_BYTES and len(lines) > 1:
+        lines.pop()  # cut short
+    separator = log.asked.separator
+    if separator is None:
+        declared = re.fullmatch(r'"?sep=([^"])"?', lines[0])
+        first = max((log.asked.header_line or log.asked.first_line or 1) - 1, 0)
+        sample = lines[first : log.asked.last_line][:SAMPLE_LINES] or lines[:SAMPLE_LINES]
+        separator = declared[1] if declared else guess_separator(sample, log)
+        log.guesses["separator"] = separator
+    return separator
+
+
+def _regular_grid(data: bytes, separator: str, count: int) -> Grid | None:
+    """The fast way, for a file in which every line is a row and all rows are equally wide."""
+    from pyarrow import csv as arrow_csv
+
+    spaces = b" " in data
+    if spaces and b'"' in data and f'{separator} "'.encode() in data:
+        return None
+    first = io.BytesIO(data).readline(SAMPLE_BYTES).decode(errors="ignore")
+    width = len(next(records([first], separator)))
+    if width < 2 or data.count(b'"', data.rfind(b"\n") + 1) % 2:
+        return None
+    check_shape(1, width, slack=2)
+    if count * width > 1.1 * MOST_CELLS:
+        check_shape(data.count(separator.encode()) // (width - 1), width, slack=1.1)
+        return None
+    names = list(map(str, range(width)))
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(data),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22),
+            arrow_csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(False, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != count:
+        return None
+    padded = spaces or not data.isascii() or (separator != "\t" and b"\t" in data)
+    columns = [pc.utf8_trim_whitespace(column) if padded else column for column in table.columns]
+    columns = [column.combine_chunks() for column in columns]
+    return Grid(columns, np.arange(1, count + 1), np.full(count, width))
+
+
+def _rows(data: bytes, separator: str, log: Log) -> Iterator[tuple[int, list[str]]]:
+    lines = [line.decode() for line in io.BytesIO(data)]
+    if separator == "":
+        yield from enumerate(([_unquoted(line.strip())] for line in lines), 1)
+        return
+    if len(longest := max(lines, key=len)) > SAMPLE_BYTES:
+        check_shape(1, longest.count(separator), slack=100)
+    if separator == " " and (rows := aligned(lines)):
+        yield from enumerate(rows, 1)
+        return
+    reader, start, told = records([*lines, "\n"], separator), 0, False
+    for row in reader:
+        if start == len(lines):
+            return
+        if reader.line_num > start + 1:
+            _check_quotes(lines[start : reader.line_num], separator, start + 1)
+            if not told:
+                log.note(f"A quoted cell runs over several lines, first at line {start + 1}.")
+            told = True
+        yield start + 1, row
+        start = reader.line_num
+
+
+def _unquoted(cell: str) -> str:
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
+def _check_quotes(lines: list[str], separator: str, line: int) -> None:
+    """A stray quotation mark would swallow the rows below it."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InputError(
+            f"Line {line} opens a quotation mark that is not closed. Close it or remove it."
+        ) from None

@@ -1,0 +1,84 @@
+"""A Table from data that is already in Python."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError, quoted
+from .assemble import with_columns
+from .columns import as_numbers
+from .grid import Cells
+from .reading import Log
+from .table import Table
+
+Data = Table | pd.DataFrame | pd.Series | Mapping[Any, Any] | list[Mapping[Any, Any]]
+
+
+def as_table(data: Data, columns: Iterable[str] | None = None) -> Table:
+    """Text that holds numbers becomes numbers, in `columns` or else in all; nothing else changes."""
+    if isinstance(data, Table):
+        return data
+    frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else _as_frame(data)
+    labels = frame.columns.tolist()
+    names = list(map(str, labels))
+    if len(set(names)) < len(names):
+        repeated = dict.fromkeys(name for name in names if names.count(name) > 1)
+        raise InputError(f"Several columns are named {quoted(repeated)}. Give each its own name.")
+    if names != labels:
+        frame.columns = names
+    wanted = set(names if columns is None else columns)
+    texts = [
+        name
+        for name, dtype in zip(names, frame.dtypes.tolist(), strict=True)
+        if name in wanted and dtype.kind in "OU" and pd.api.types.is_string_dtype(dtype)
+    ]
+    if not texts:
+        return Table(frame)
+    log = Log()
+    read = {name: as_numbers(name, cells_of(frame[name]), set(), log, False) for name in texts}
+    numeric = {
+        name: column
+        for name, column in read.items()
+        if column and (column.bounds is not None or column.values.notna().any())
+    }
+    for name, column in numeric.items():
+        frame[name] = column.values.to_numpy()
+        log.note("text was read as numbers.", name)
+    table = with_columns(Table(frame), numeric, log)
+    return replace(table, notes=log.notes) if numeric else table
+
+
+def cells_of(column: pd.Series) -> Cells:
+    """A column of strings, or of any objects, as cells to be read."""
+    if column.dtype != object:
+        text = pa.chunked_array(pa.array(column)).combine_chunks().cast(pa.string())
+        return Cells(pc.utf8_trim_whitespace(text.fill_null("")))
+    cells = column.where(column.notna(), "").tolist()
+    numbers = [
+        float(cell) if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) else np.nan
+        for cell in cells
+    ]
+    return Cells(pa.array([str(cell).strip() for cell in cells], pa.string()), np.array(numbers))
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    rows = isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data)
+    if not (rows or isinstance(data, Mapping | pd.Series)):
+        raise InputError(
+            f"A table is needed, not a {type(data).__name__}. Give a DataFrame, a dict of columns, "
+            "a list of rows as dicts, or the result of read_table."
+        )
+    if isinstance(data, Mapping):
+        one_row = not any(map(pd.api.types.is_list_like, data.values()))
+        data = [dict(data)] if one_row else dict(data)
+    try:
+        return pd.DataFrame(data)
+    except (ValueError, TypeError) as error:
+        raise InputError("The columns must be flat lists, all of the same length.") from error

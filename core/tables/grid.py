@@ -1,0 +1,90 @@
+"""The cells of a text file or a sheet, as text, before anything is known about them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Array
+from .limits import check_shape
+
+Text = pa.Array  # of strings
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column."""
+
+    text: Text
+    numbers: Array | None = None
+    """The cells that their source already holds as numbers; NaN elsewhere."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Text]
+    """Trimmed, and padded with empty cells to one length."""
+    lines: Array
+    widths: Array
+    """How many cells each row had before it was padded."""
+    numbers: Mapping[int, Array] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, list[str]]]) -> Self:
+        """From pairs of a line number and its cells, a block at a time to spare memory."""
+        rows, blocks, widest = iter(rows), [], 1
+        lines: list[int] = []
+        while block := list(islice(rows, 500)):
+            lines.extend(line for line, _ in block)
+            widest = max(widest, *(len(cells) for _, cells in block))
+            check_shape(len(lines), widest, slack=2)
+            blocks.append(pa.array([cells for _, cells in block], pa.list_(pa.string())))
+        ragged = pa.chunked_array(blocks, pa.list_(pa.string())).combine_chunks()
+        cells = pa.concat_arrays([pc.utf8_trim_whitespace(ragged.flatten()), pa.array([""])])
+        edges = ragged.offsets.to_numpy() if lines else np.zeros(1, int)
+        widths, padding = np.diff(edges), len(cells) - 1
+        columns = [cells.take(np.where(widths > j, edges[:-1] + j, padding)) for j in range(widest)]
+        return cls(columns, np.array(lines, dtype=int), widths)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def rows(self, start: int, stop: int) -> list[list[str]]:
+        columns = [column[start:stop].to_pylist() for column in self.columns]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def filled(self, column: int) -> Array:
+        return pc.binary_length(self.columns[column]).to_numpy() > 0
+
+    def cells(self, column: int, rows: Array) -> Cells:
+        """The column at these rising positions."""
+        text, numbers = self.columns[column], self.numbers.get(column)
+        unbroken = rows[-1] - rows[0] + 1 == len(rows)
+        text = text[rows[0] : rows[-1] + 1] if unbroken else text.take(rows)
+        return Cells(text, None if numbers is None else numbers[rows])
+
+
+def mask(flags: pa.Array) -> Array:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matches(text: Text, pattern: str) -> Array:
+    return mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
+
+
+def among(text: Text, words: Iterable[str]) -> Array:
+    return mask(pc.is_in(text, pa.array(list(words), text.type)))
+
+
+def parts(text: Text, pattern: str) -> dict[str, Text]:
+    """Each named group of the pattern; null in the cells that do not match it."""
+    found = pc.extract_regex(text, f"^(?:{pattern})$")
+    return dict(zip((group.name for group in found.type), found.flatten(), strict=True))
+
+
+def blanked(text: Text, where: Array) -> Text:
+    return pc.if_else(pa.array(where), None, text) if where.any() else text

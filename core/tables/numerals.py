@@ -1,0 +1,124 @@
+"""From text to numbers, with their signs, units and detection limits."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Array
+from .grid import Text, among, blanked, mask, matches, parts
+from .spelling import CURRENCY, DIGITS, NUMBER, UNIT
+
+OTHER_MARK = {".": ",", ",": "."}
+
+
+@dataclass(frozen=True)
+class Numerals:
+    values: Array
+    """NaN where the cell is blank or is no number."""
+    decimal: str = "."
+    sides: Array | None = None
+    """-1 where the truth lies below the value, 1 where above, and 0 where it is the value."""
+    doubt: str | None = None
+    """A cell such as 1,234, if nothing in the column tells what its mark means."""
+    notes: list[str] = field(default_factory=list)
+
+
+def plain_numbers(text: Text, decimal: str) -> Numerals | None:
+    """The fast way, for a column in which every cell is a bare number."""
+    head = text[:1000].drop_null()
+    if not matches(head, rf"-?\d*[{decimal}]?\d+(?:[eE][-+]?\d+)?").all():
+        return None
+    if doubtful(head) and not any(proofs(head).values()):
+        return None
+    if decimal == ",":
+        if mask(pc.match_substring(text, ".")).any():
+            return None
+        commas, text = (
+            mask(pc.match_substring(text, ",")).any(),
+            pc.replace_substring(text, ",", "."),
+        )
+        decimal = "," if commas else "."
+    try:
+        values = pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    except pa.ArrowInvalid:
+        return None
+    return Numerals(values, decimal) if np.isnan(values).sum() == text.null_count else None
+
+
+def read_numerals(text: Text, decimal: str) -> Numerals:
+    """The decimal mark is the one that the column proves or, failing that, the one given."""
+    part = parts(_narrow(text), NUMBER)
+    digits = part["digits"]
+    proof = proofs(digits)
+    if proof[OTHER_MARK[decimal]] > proof[decimal]:
+        decimal = OTHER_MARK[decimal]
+    signs = pc.binary_join_element_wise(
+        *(part[p] for p in ("before", "between", "after", "last")), ""
+    )
+    valid = matches(digits, DIGITS[decimal] + "|(?i:inf|infinity)") & matches(
+        signs, r"[-−–+]?|\(\)"
+    )
+    notes = []
+    unit, agrees = _unit(part, valid)
+    valid &= agrees
+    if unit:
+        notes.append("42% was read as 42." if unit == "%" else f"the unit '{unit}' was dropped.")
+    digits = blanked(digits, ~valid)
+    bare = pc.replace_substring_regex(digits, rf"[^0-9a-zA-Z+\-{decimal}]", "")
+    bare = pc.replace_substring(bare, ",", ".")
+    several = matches(bare, r".*\..*\..*")
+    values = pc.cast(blanked(bare, several), pa.float64()).to_numpy(zero_copy_only=False)
+    values = np.where(matches(signs, r"[-−–]|\(\)"), -values, values)
+    for found, note in (
+        (among(signs, ["()"]), "numbers in brackets were read as negative."),
+        (among(part["after"], ["-"]), "numbers that end in a minus were read as negative."),
+        (matches(part["flag"], ".+"), "footnote marks after numbers, such as *, were dropped."),
+        (
+            mask(pc.match_substring(digits, OTHER_MARK[decimal])),
+            f"'{OTHER_MARK[decimal]}' was read as a thousands mark.",
+        ),
+    ):
+        notes += [note] * bool((found & valid).any())
+    sides = matches(part["limit"], ".*[>≥].*").astype(int) - matches(part["limit"], ".*[<≤].*")
+    used = decimal if mask(pc.match_substring(digits, decimal)).any() else "."
+    doubt = None if any(proof.values()) else doubtful(digits)
+    return Numerals(values, used, sides * valid if (sides * valid).any() else None, doubt, notes)
+
+
+def proofs(digits: Text) -> dict[str, int]:
+    """For each decimal mark, how many cells make sense with it and not with the other."""
+    point, comma = (matches(digits, "-?" + DIGITS[mark]) for mark in ".,")
+    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+
+
+def doubtful(digits: Text) -> str | None:
+    """The first cell that is one number with a decimal point and another with a decimal comma."""
+    either = matches(digits, r"-?[1-9]\d{0,2}[.,]\d{3}")
+    return digits[int(either.argmax())].as_py() if either.any() else None
+
+
+def _narrow(text: Text) -> Text:
+    """Plain digits and spaces for full-width and non-breaking ones; but 10² must not become 102."""
+    wide = matches(text, "[^²³¹⁰-₉¼-¾]*[\uff01-\uff5e\u00a0\u202f][^²³¹⁰-₉¼-¾]*")
+    return pc.if_else(pa.array(wide), pc.utf8_normalize(text, "NFKC"), text) if wide.any() else text
+
+
+def _unit(part: dict[str, Text], valid: Array) -> tuple[str, Array]:
+    """The column's unit, and the cells that agree with it. 5 kg and 5 lb must not both be 5."""
+    units = pc.utf8_trim_whitespace(pc.binary_join_element_wise(part["currency"], part["unit"], ""))
+    bare = among(units, [""])
+    counts = pc.value_counts(units.filter(pa.array(valid & ~bare))).to_pylist()
+    if not counts:
+        return "", bare
+    unit = max(counts, key=lambda count: count["counts"])["values"]
+    agrees, word = among(units, [unit]), pa.array([unit])
+    if matches(word, CURRENCY)[0]:
+        return unit, agrees | bare
+    zero = bare & among(part["digits"], ["0"])
+    most = 2 * (agrees & valid).sum() > (valid & ~zero).sum()
+    everywhere = len(counts) == 1 and not (valid & bare & ~zero).any()
+    if (most and matches(word, UNIT)[0]) or everywhere:
+        return unit, agrees | zero
+    return "", bare

@@ -1,0 +1,158 @@
+"""How a file is read: the choices that a user can make, and the questions that offer them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+from ..errors import InputError, quoted
+
+
+@dataclass(frozen=True)
+class Reading:
+    """None means "guess". Lines count from 1, as an editor or a spreadsheet shows them."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    """One character. A space stands for any run of spaces, and "" for a single column."""
+    decimal: str | None = None
+    """The decimal mark, "." or ",", of each column that does not prove its own."""
+    header_line: int | None = None
+    """The line with the column names, or 0 if there is none."""
+    first_line: int | None = None
+    last_line: int | None = None
+    day_first: bool | None = None
+    """Whether 03/04/2020 is in April, in each column that does not prove its own order."""
+    missing: tuple[str, ...] = ()
+    """More codes for a missing value, in every column."""
+    missing_in: tuple[tuple[str, str], ...] = ()
+    """Pairs of a column and a code that means missing in that column only."""
+    keep: tuple[str, ...] = ()
+    """Values that only look like codes for missing, such as NA for Namibia."""
+    text_columns: tuple[str, ...] = ()
+    number_columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        # JSON turns tuples into lists, and people write missing=-999.
+        for name in ("missing", "keep", "text_columns", "number_columns"):
+            object.__setattr__(self, name, _words(name, getattr(self, name)))
+        object.__setattr__(self, "missing_in", _pairs(self.missing_in))
+        for name, least in (("header_line", 0), ("first_line", 1), ("last_line", 1)):
+            if (line := getattr(self, name)) is not None:
+                whole = isinstance(line, Integral) and not isinstance(line, bool)
+                _expect(whole and line >= least, name, line, f"a whole number from {least} up")
+                object.__setattr__(self, name, int(line))
+        _expect(isinstance(self.sheet, str | None), "sheet", self.sheet, "the name of a sheet")
+        _expect(isinstance(self.encoding, str | None), "encoding", self.encoding, "a name")
+        _expect(isinstance(self.day_first, bool | None), "day_first", self.day_first, "a bool")
+        _expect(self.decimal in (None, ".", ","), "decimal", self.decimal, "'.' or ','")
+        if (separator := self.separator) is not None:
+            usable = isinstance(separator, str) and len(separator) < 2
+            usable = usable and separator not in ('"', "\n", "\r", "\0")
+            _expect(usable, "separator", separator, "one character, or '' for a single column")
+
+    @classmethod
+    def of(cls, overrides: Mapping[str, Any]) -> Self:
+        known = [option.name for option in fields(cls)]
+        if unknown := [name for name in overrides if name not in known]:
+            raise InputError(f"There is no option {quoted(unknown)}. Use {quoted(known, 20)}.")
+        return cls(**overrides)
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    overrides: Mapping[str, Any]
+    """To be laid over the overrides in use. A tuple here includes the entries already there."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A guess that could change a number. The first choice is the one in effect."""
+
+    text: str
+    choices: tuple[Choice, ...]
+
+
+class ReadingError(InputError):
+    """A file could not be read. Holds the guesses made so far, for the user to correct."""
+
+    def __init__(
+        self, message: str, reading: Reading | None = None, sheets: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(message)
+        self.reading = reading or Reading()
+        self.sheets = sheets
+
+
+@dataclass
+class Log:
+    """What one reading has guessed and has to tell, gathered as it goes."""
+
+    asked: Reading = field(default_factory=Reading)
+    sheets: tuple[str, ...] = ()
+    questions: list[Question] = field(default_factory=list)
+    guesses: dict[str, Any] = field(default_factory=dict)
+    _notes: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def reading(self) -> Reading:
+        return replace(self.asked, **self.guesses)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(
+            f"In {quoted(columns)}, {text}" if columns else text
+            for text, columns in self._notes.items()
+        )
+
+    def note(self, text: str, column: str | None = None) -> None:
+        """Columns with the same note share one sentence, which starts with their names."""
+        self._notes.setdefault(text, []).extend([] if column is None else [column])
+
+    def ask(self, text: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
+        self.note(text)
+        self.questions.append(Question(text, tuple(Choice(*pair) for pair in choices.items())))
+
+    def ask_once(self, column: str, text: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
+        """For a choice that holds for the whole file, so that one answer settles every column."""
+        (option,) = next(iter(choices.values()))
+        if any(option in question.choices[0].overrides for question in self.questions):
+            self.note(f"the same doubt arises, and the option {option} settles it too.", column)
+        else:
+            self.ask(f"In '{column}', {text}", choices)
+
+    def codes(self, column: str) -> set[str]:
+        """What the user has declared missing in this column."""
+        own = (code for where, code in self.asked.missing_in if where == column)
+        return {*self.asked.missing, *own}
+
+    def adding(self, option: str, *entries: object) -> dict[str, Any]:
+        """The override that extends one of the tuples."""
+        return {option: (*getattr(self.asked, option), *entries)}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def _expect(holds: bool, option: str, value: object, wanted: str) -> None:
+    if not holds:
+        raise InputError(f"The option {option} must be {wanted}, not {value!r}.")
+
+
+def _words(option: str, given: Any) -> tuple[str, ...]:
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    words = list(given) if several else [] if given is None else [given]
+    _expect(all(isinstance(word, str | Real) for word in words), option, given, "a list of words")
+    return tuple(dict.fromkeys(str(word).strip() for word in words))
+
+
+def _pairs(given: Any) -> tuple[tuple[str, str], ...]:
+    pairs = list(given.items()) if isinstance(given, Mapping) else given or []
+    paired = isinstance(pairs, list | tuple) and all(
+        isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs
+    )
+    _expect(paired, "missing_in", given, "pairs of a column and a code")
+    return tuple((str(name), code) for name, codes in pairs for code in _words("missing_in", codes))
