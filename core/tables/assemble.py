@@ -101,8 +101,9 @@ def _finish(name: str, column: pd.Series, log: Log) -> pd.Series:
     for extreme in sorted({seen.min(), seen.max()}) if len(seen) else ():
         code = f"{extreme:.7g}" if abs(extreme) < 1e6 else f"{extreme:.15g}"
         if _NINES.fullmatch(code) and code not in log.asked.keep and _stands_out(extreme, seen):
+            rows = counted((seen == extreme).sum(), "row")
             log.ask(
-                f"In '{name}', {code} was read as a number ({counted((seen == extreme).sum(), 'row')}). "
+                f"In '{name}', {code} was read as a number ({rows}). "
                 "Is it a code for a missing value? Then list it as one.",
                 {
                     "A number": log.adding("keep", code),

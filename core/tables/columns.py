@@ -56,7 +56,8 @@ def as_numbers(
     text = blanked(cells.text, known)
     if not (forced or known.any() or _may_hold(text, r".{0,9}[0-9０-９].{0,30}", log)):
         return None
-    numerals, marks = (None, []) if text.null_count else (plain_numbers(text, decimal), [])
+    marks: list[str] = []
+    numerals = plain_numbers(text, decimal)
     if numerals is None:
         text, marks = _without_marks(text, codes, log)
         numerals = plain_numbers(text, decimal)
@@ -75,7 +76,7 @@ def as_numbers(
     if sides is None:
         return Column(pd.Series(values, copy=False), None, strays)
     log.note(
-        f"In '{name}', {counted(np.count_nonzero(sides), 'cell')} such as "
+        f"In '{name}', {counted(np.abs(sides).sum(), 'cell')} such as "
         f"'{text[int(np.flatnonzero(sides)[0])]}' will be treated as known only up to a limit."
     )
     bounds = np.c_[np.where(sides > 0, values, -np.inf), np.where(sides < 0, values, np.inf)]
@@ -124,7 +125,7 @@ def _are_numbers(
     if not len(found):
         return not words.any() and set(marks) <= MISSING | set(log.asked.missing)
     if sides is not None and len(found) == np.count_nonzero(sides):
-        return not words.any() and (sides.min() == 0 or sides.max() == 0)  # <50, >=50 are groups
+        return not words.any() and (sides.min() >= 0 or sides.max() <= 0)  # <50, >=50 are groups
     if not _few_words(found, text, words):
         if len(found) > words.sum():
             word = text[int(words.argmax())]

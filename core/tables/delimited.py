@@ -24,8 +24,15 @@ def decode(data: bytes, log: Log) -> str:
 
     encoding = log.asked.encoding
     if encoding is None:
-        usual = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-        match = from_bytes(data, cp_isolation=usual, preemptive_behaviour=False).best()
+        # A table is not prose: judge by whether the bytes decode, not by how the text looks.
+        match = from_bytes(
+            data,
+            steps=1,
+            chunk_size=1,
+            threshold=100,
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+            preemptive_behaviour=False,
+        ).best()
         if match is None:
             raise InputError(
                 "The file is not text in UTF-8, UTF-16 or Windows-1252. "
@@ -106,8 +113,12 @@ def _regular_grid(data: bytes, separator: str, count: int) -> Grid | None:
         table = arrow_csv.read_csv(
             pa.py_buffer(data),
             arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22),
-            arrow_csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(False, column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
         )
     except pa.ArrowInvalid:
         return None

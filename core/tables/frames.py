@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,11 @@ from .grid import Cells
 from .reading import Log
 from .table import Table
 
-Data = Table | pd.DataFrame | pd.Series | Mapping[Any, Any] | list[Mapping[Any, Any]]
+Data: TypeAlias = Table | pd.DataFrame | pd.Series | Mapping[Any, Any] | list[Mapping[Any, Any]]
 
 
 def as_table(data: Data, columns: Iterable[str] | None = None) -> Table:
-    """Text that holds numbers becomes numbers, in `columns` or else in all; nothing else changes."""
+    """Text that holds numbers becomes numbers, in `columns` or in all. Nothing else changes."""
     if isinstance(data, Table):
         return data
     frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else _as_frame(data)

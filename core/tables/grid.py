@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..arrays import Array
 from .limits import check_shape
 
-Text = pa.Array  # of strings
+Text: TypeAlias = pa.Array  # of strings
 
 
 @dataclass(frozen=True)

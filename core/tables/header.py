@@ -126,10 +126,12 @@ class Top:
         row = self.rows[i]
         if self.spaced:
             return self.widths[i] - (row[0] == "#") - self.widths[self.body[0]] in (0, -1)
-        if row[0].startswith("# ") and self.widths[i] != self.widths[self.body[0]]:
-            return False
+        if row[0].startswith("# ") and i + 1 < len(self.rows):
+            below = self.rows[i + 1]  # a comment, unless it sits right on the data as its header
+            if self.widths[i] != self.widths[i + 1] or self.words(below) > self.values(below):
+                return False
         if self.width == 2 and filled(row) == 1:
-            return bool(row[1]) and not self.rows[self.body[0]][0] == ""
+            return bool(row[1]) and bool(self.rows[self.body[0]][0])
         if filled(row) == 2 and self.width == 3 and self._fuller_header_below(i):
             return False
         if 2 * filled(row) > self.width:

@@ -9,15 +9,12 @@ import pyarrow.compute as pc
 
 from ..arrays import Array
 from ..errors import InputError, quoted
+from .footer import find_stop
 from .grid import Cells, Grid, mask
-from .header import Top, filled, is_rule
+from .header import Top, filled
 from .limits import check_shape
-from .reading import Log, counted
+from .reading import Log, counted, lines_were
 from .spelling import is_value, is_word
-
-_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|insgesamt)\b.{0,12}")
-_SUMMARY = re.compile(r"(?i)(mean|average|median|sd|std\.? ?dev\.?|min|max|count|n|all):?")
-_NOTE = re.compile(r"(?i)[*#†©`]|(sources?|notes?|legend|quelle|fuente)\b|.*: |\(\d+ rows?\)")
 
 
 def lay_out(grid: Grid, log: Log, unnamed: str | None = None) -> tuple[dict[str, Cells], Array]:
@@ -29,7 +26,7 @@ def lay_out(grid: Grid, log: Log, unnamed: str | None = None) -> tuple[dict[str,
     stop = _position(grid, asked.last_line + 1) if asked.last_line else len(grid)
     top, header, first = _find_start(grid, used, stop, log)
     if asked.last_line is None:
-        stop = _find_stop(grid, top, first, log)
+        stop = find_stop(grid, top, first, log)
     names = [] if header is None else grid.rows(header, header + 1)[0][: grid.widths[header]]
     rows = _data_rows(grid, np.arange(first, stop), used, names, top, log)
     if not len(rows):
@@ -70,10 +67,6 @@ def _position(grid: Grid, line: int) -> int:
     return int(np.searchsorted(grid.lines, min(line, grid.lines[-1] + 1)))
 
 
-def _lines(first: int, last: int) -> str:
-    return f"Line {first} was" if first == last else f"Lines {first} to {last} were"
-
-
 def _find_start(grid: Grid, used: Array, stop: int, log: Log) -> tuple[Top, int | None, int]:
     """The top of the table, and the positions of its header and its first row."""
     header_line, first_line = log.asked.header_line, log.asked.first_line
@@ -102,78 +95,20 @@ def _find_start(grid: Grid, used: Array, stop: int, log: Log) -> tuple[Top, int 
                 {"Column names": {"header_line": line}, "A row of data": {"header_line": 0}},
             )
     if start and (header_line or not first_line):
-        log.note(f"{_lines(grid.lines[offset], line - 1)} skipped, as titles above the table.")
+        log.note(f"{lines_were(grid.lines[offset], line - 1)} skipped, as titles above the table.")
     first = start + bool(header_line)
     if header_line and not first_line:
         while first < min(start + 4, len(top.rows) - 1) and top.is_subheading(first):
-            log.note(
-                f"Line {grid.lines[offset + first]} was skipped, as units or more headings: "
-                f"{quoted(filter(None, top.rows[first]), 3)}."
-            )
             first += 1
+        if first > start + 1:
+            lines = grid.lines[offset + start + 1 : offset + first + 1].tolist()
+            log.ask(
+                f"{lines_were(lines[0], lines[-2])} skipped, as units or more headings "
+                f"({quoted(filter(None, top.rows[start + 1]), 3)}). Is that right?",
+                {"Not data": {"first_line": lines[-1]}, "Read as data": {"first_line": lines[0]}},
+            )
     header = offset + start if header_line else None
     return top, header, _position(grid, first_line) if first_line else offset + first
-
-
-def _find_stop(grid: Grid, top: Top, first: int, log: Log) -> int:
-    """The position past the last row of data, which totals and notes may follow."""
-    offset = max(first + 1, len(grid) - 100)
-    rows, stop = grid.rows(offset, len(grid)), len(grid)
-    widths = grid.widths[offset:].tolist()
-    for i in reversed(range(len(rows))):
-        apart = any(not any(row) for row in rows[max(0, i - 12) : i]) and top.width > 1
-        apart = apart and sum(map(any, rows)) > 4 * sum(not any(row) for row in rows[: i - 12])
-        if not any(rows[i]):
-            continue
-        if not (
-            _is_note(rows[i], widths[i], apart, top) or _is_total(grid, offset + i, apart, top)
-        ):
-            break
-        stop = offset + i
-    if stop == len(grid):
-        return stop
-    text = " ".join(filter(None, rows[stop - offset]))
-    skipped = f"{_lines(grid.lines[stop], grid.lines[-1])} skipped, as totals or notes"
-    while stop > offset and not any(rows[stop - offset - 1]):
-        stop -= 1
-    log.ask(
-        f"{skipped} below the table ('{text[:40]}'). Is that right?",
-        {
-            "Not data": {"last_line": int(grid.lines[stop - 1])},
-            "Read them as data": {"last_line": int(grid.lines[-1])},
-        },
-    )
-    return stop
-
-
-def _is_note(row: list[str], width: int, apart: bool, top: Top) -> bool:
-    lead = next(filter(None, row))
-    if is_rule(row) and top.width > 1:
-        return filled(row) == 1 or "=" in lead or width < top.width
-    if not is_word(lead):
-        return False
-    marked = _NOTE.match(lead) is not None
-    if top.spaced:
-        prose = top.words(row) > top.values(row) or not top.values(row)
-        return prose and (marked or apart or width != top.widths[top.body[0]])
-    if top.width == 1:
-        return bool(top.numeric) and marked
-    if filled(row) > 2 or (top.values(row) and not (marked and apart)):
-        return False
-    # A name with its numbers left blank is a row, and perhaps the very one to predict.
-    out_of_place = filled(row) == 1 and (width < top.width or row.index(lead) in top.numeric)
-    sparse = filled(row) < top.width or top.words(row) > 0
-    return sparse and (marked or (apart and filled(row) == 1) or (out_of_place and " " in lead))
-
-
-def _is_total(grid: Grid, i: int, apart: bool, top: Top) -> bool:
-    row = grid.rows(i, i + 1)[0]
-    for j, cell in enumerate(row):
-        set_off = apart or j in top.numeric
-        if (_TOTAL.fullmatch(cell) or (set_off and _SUMMARY.fullmatch(cell))) and top.values(row):
-            alone = cell.lower().rstrip(":").split()[-1] in _TOTAL.pattern or set_off
-            return alone and mask(pc.equal(grid.columns[j], cell)).sum() == 1
-    return False
 
 
 def _data_rows(grid: Grid, rows: Array, used: Array, names: list[str], top: Top, log: Log) -> Array:
@@ -214,8 +149,10 @@ def _fit_names(grid: Grid, rows: Array, names: list[str], top: Top, log: Log) ->
     short = rows[(widths < width) & (widths > 0)]
     for i in [*long[:1000], *(short[:1] if top.spaced else [])]:
         row = grid.rows(i, i + 1)[0]
-        remark = len(long) <= 1000 and i in long and width - 1 in top.numeric
-        if not (remark and is_value(row[width - 1]) and not any(map(is_value, row[width:]))):
+        # Words after a last column of numbers are remarks: nothing has been pushed out of place.
+        last = [row[width - 1], *(top.rows[k][width - 1] for k in top.body)]
+        remark = i in long and last[0] and not any(map(is_word, last))
+        if not remark or len(long) > 1000 or any(map(is_value, row[width:])):
             raise InputError(
                 f"Line {grid.lines[i]} has {counted(int(grid.widths[i]), 'cell')}, but the table "
                 f"has {counted(width, 'column')}. Check the separator and the header line, put "

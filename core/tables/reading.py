@@ -137,6 +137,10 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def lines_were(first: int, last: int) -> str:
+    return f"Line {first} was" if first == last else f"Lines {first} to {last} were"
+
+
 def _expect(holds: bool, option: str, value: object, wanted: str) -> None:
     if not holds:
         raise InputError(f"The option {option} must be {wanted}, not {value!r}.")

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from .layout import unique_names
 from .limits import MOST_CELLS, MOST_ROWS, check_bytes, check_shape
 from .reading import Log
 
-Columns = dict[str, Cells | pd.Series]
+Columns: TypeAlias = dict[str, Cells | pd.Series]
 
 
 def parquet_columns(data: bytes, log: Log) -> Columns:
