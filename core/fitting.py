@@ -1,0 +1,68 @@
+"""The one way to ask."""
+
+from collections.abc import Hashable, Iterable
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from .errors import InputError
+from .inference.routes import posterior_belief
+from .models.defaults import resolve_prior
+from .models.formula import Formula, parse_formula
+from .models.model import Candidates, Model
+from .models.priors import Prior
+from .models.problem import Problem, prepare
+from .posterior import Posterior
+from .tables import Table, as_table
+
+DRAWS = 4000
+DRAW_LIMITS = (20, 1_000_000)
+
+
+def fit(
+    data: Table | pd.DataFrame,
+    formula: str | Formula,
+    family: str = "normal",
+    *,
+    prior: Prior | str | None = None,
+    exposure: str | None = None,
+    trials: str | None = None,
+    success: Hashable | None = None,
+    event: str | None = None,
+    event_value: Hashable | None = None,
+    lower: str | None = None,
+    upper: str | None = None,
+    candidates: Iterable[Candidates] = (),
+    draws: int = DRAWS,
+    seed: int = 0,
+) -> Posterior:
+    """Fit a model, exactly where there is a closed form. docs/python.md explains each keyword."""
+    model = Model(
+        formula if isinstance(formula, Formula) else parse_formula(formula),
+        family,
+        exposure=exposure,
+        trials=trials,
+        success=success,
+        event=event,
+        event_value=event_value,
+        lower=lower,
+        upper=upper,
+        candidates=tuple(candidates),
+    )
+    return solve(prepare(as_table(data, model.columns), model), prior, draws, seed)
+
+
+def solve(
+    problem: Problem, prior: Prior | str | None = None, draws: int = DRAWS, seed: int = 0
+) -> Posterior:
+    """The part of `fit` that depends on the prior, for callers that try many."""
+    fewest, most = DRAW_LIMITS
+    if not isinstance(draws, Integral) or not fewest <= draws <= most:
+        raise InputError(f"draws must be a whole number from {fewest} to {most:,}, not {draws}.")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed must be a whole number from 0, not {seed}.")
+    resolved, notes = resolve_prior(problem, prior)
+    with np.errstate(all="ignore"):
+        belief = posterior_belief(problem, resolved, draws, np.random.default_rng(seed))
+    return Posterior(problem, resolved, belief, draws, seed, tuple(notes))

@@ -1,0 +1,92 @@
+"""A distribution over θ, prior or posterior, and what follows from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Generator, Numbers
+from ..models.distribution import Truncated
+from ..models.regression import Regression, Rows
+from ..predictive import Mixture, Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """Answers come from draws of θ here. Exact beliefs replace them with closed forms."""
+
+    regression: Regression
+
+    @property
+    def method(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def chains(self) -> Array | None:
+        """The Markov chains, of shape (chains, draws, dimension), or None if exact."""
+        return None
+
+    def draw(self, count: int, rng: Generator) -> Array:
+        raise NotImplementedError
+
+    @cached_property
+    def theta(self) -> Array:
+        return self.draw(4000, np.random.default_rng(0))
+
+    @property
+    def components(self) -> int:
+        """How many distributions `predict` mixes."""
+        return len(self.theta)
+
+    def predict(self, rows: Rows) -> Mixture:
+        return self.mixed(rows)
+
+    def mixed(self, rows: Rows) -> Mixture:
+        """The family's own distribution, averaged over the draws."""
+        count, family = len(self.theta), self.regression.family
+        parts = self.regression.given(self.theta, rows)
+        finite_mean = family.mean_survives_mixing or count == 1
+        return Mixture(parts, np.full(count, 1 / count), len(rows), finite_mean)
+
+    def typical(self, rows: Rows) -> Mixture | Sample:
+        """The distribution of a row's mean or, for skewed times and amounts, its median."""
+        return Sample(self.regression.given(self.theta, rows).typical())
+
+    def censored(self, rows: Rows, lower: Numbers, upper: Numbers) -> Mixture:
+        """A fitted row's own value. The draws have seen its limits, so they keep their weights."""
+        whole = self.mixed(rows)
+        finite_mean = whole.finite_mean or bool(np.all(np.isfinite(upper)))
+        return Mixture(Truncated(whole.parts, lower, upper), whole.weights, len(rows), finite_mean)
+
+    def parameter(self, name: str) -> Mixture | Sample:
+        return Sample(self.reported[name][:, None])
+
+    @cached_property
+    def reported(self) -> dict[str, Array]:
+        return self.regression.report(self.theta)
+
+    def exact_sum(self, rows: Rows, added: Array, subtracted: Array) -> Mixture | None:
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn(Belief):
+    """Known only by its draws. A single draw makes the plug-in."""
+
+    draws: Array  # (chains, draws, dimension)
+    sampler: str
+
+    @property
+    def method(self) -> str:
+        return self.sampler
+
+    @property
+    def chains(self) -> Array:
+        return self.draws
+
+    @cached_property
+    def theta(self) -> Array:
+        return self.draws.reshape(-1, self.draws.shape[-1])
+
+    def draw(self, count: int, rng: Generator) -> Array:
+        return self.theta[np.resize(rng.permutation(len(self.theta)), count)]

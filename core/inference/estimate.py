@@ -1,0 +1,41 @@
+"""The single best estimate of θ, which the plug-in predictive treats as the truth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..models.defaults import resolve_prior
+from ..models.families import Binomial, Gaussian, LogGaussian, Poisson
+from ..models.joint_prior import JointPrior
+from ..models.problem import Problem
+from .target import Target
+
+# Enough of the default prior to keep an estimate finite when the data alone would not.
+TRACE_OF_PRIOR = 1e-6
+
+
+def estimate(problem: Problem) -> Array:
+    """Least squares for a normal model, and maximum likelihood for the others."""
+    regression, fitted = problem.regression, problem.least_squares
+    family, known = regression.family, problem.outcome.take(problem.usable)
+    if family in (Gaussian, LogGaussian) and known.seen.all() and fitted.identified:
+        return np.append(fitted.coefficients, np.log(fitted.sigma))
+    if regression.naturals and family in (Poisson, Binomial):
+        mean = np.clip(known.lower.sum() / known.size.sum(), 1e-300, None)
+        return np.clip(family.link.forward([mean]), -700, 700)
+    return _weakly_held(problem).peak(tolerance=1e-9).centre
+
+
+def left_to_prior(problem: Problem) -> list[str]:
+    """The coefficients along which the likelihood is flat, or climbs for ever, as in separation."""
+    target = _weakly_held(problem)
+    # How many times as wide as the default prior the likelihood alone leaves each coefficient.
+    widths = np.linalg.norm(target.prior.root @ target.peak(tolerance=1e-7).root, axis=1)
+    positions = np.abs(target.prior.root).argmax(axis=1)
+    return [problem.regression.names[position] for position in positions[widths > 5]]
+
+
+def _weakly_held(problem: Problem) -> Target:
+    prior = JointPrior.of(problem.regression, resolve_prior(problem, {})[0])
+    return replace(Target.of(problem, prior), prior_weight=TRACE_OF_PRIOR)

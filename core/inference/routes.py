@@ -1,0 +1,75 @@
+"""Which route a problem takes: a closed form wherever there is one, else a sampler."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..arrays import Generator
+from ..errors import InputError
+from ..models.families import Binomial, Exponential, Poisson, ZeroInflatedPoisson
+from ..models.joint_prior import JointPrior
+from ..models.priors import Beta, Gamma, Prior
+from ..models.problem import Problem
+from .belief import Belief, Drawn
+from .conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
+from .linear import NormalLinear
+from .sampling import sample
+from .target import Target
+from .zero_inflation import ZeroInflation
+
+Conjugate = PoissonGamma | ExponentialGamma | BinomialBeta | ZeroInflation
+
+
+def posterior_belief(problem: Problem, prior: Prior, draws: int, rng: Generator) -> Belief:
+    joint = JointPrior.of(problem.regression, prior)
+    exact_linear = not isinstance(prior, Mapping) and not problem.outcome.censored.any()
+    if problem.model.candidates and not exact_linear:
+        raise InputError(
+            "Candidate values need a normal or log-normal model without censoring, under the "
+            "reference or a conjugate prior."
+        )
+    _refuse_blank_predictors(problem)
+    if exact_linear:
+        return NormalLinear.after(problem, joint)
+    known = problem.outcome.take(problem.usable)
+    if (conjugate := _conjugate(problem, prior)) and np.isinf(known.upper[~known.seen]).all():
+        return conjugate.after(known)
+    return sample(Target.of(problem, joint), draws, rng)
+
+
+def prior_belief(problem: Problem, prior: Prior, draws: int, rng: Generator) -> Belief:
+    joint = JointPrior.of(problem.regression, prior)
+    if not joint.proper:
+        raise InputError(
+            "The reference prior is not a distribution, so it predicts nothing by itself. "
+            "Choose a proper prior."
+        )
+    if joint.noise:
+        return NormalLinear.before(problem.regression, joint)
+    return _conjugate(problem, prior) or Drawn(
+        problem.regression, joint.draw(draws, rng)[None], "draws from the prior"
+    )
+
+
+def _conjugate(problem: Problem, prior: Prior) -> Conjugate | None:
+    regression, family = problem.regression, problem.regression.family
+    named = prior if isinstance(prior, Mapping) and not problem.values else {}
+    rate, chance = named.get("rate"), named.get("probability", named.get("presence_probability"))
+    if family is Binomial and isinstance(chance, Beta):
+        return BinomialBeta(regression, chance)
+    if not isinstance(rate, Gamma):
+        return None
+    if family is ZeroInflatedPoisson and isinstance(chance, Beta) and problem.model.size is None:
+        return ZeroInflation(regression, chance, rate)
+    if family is Exponential:
+        return ExponentialGamma(regression, rate)
+    return PoissonGamma(regression, rate) if family is Poisson else None
+
+
+def _refuse_blank_predictors(problem: Problem) -> None:
+    for name, values in problem.values.items():
+        blank = np.isnan(values) & problem.outcome.informative
+        for cell in problem.model.candidates:
+            blank[problem.table.position(cell.row)] &= cell.column != name
+        if blank.any():
+            problem.table.refuse(name, blank, "a predictor is blank. Fill it in, or drop the row")

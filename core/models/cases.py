@@ -1,0 +1,74 @@
+"""New rows to predict, coded as the fitted ones were."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError, quoted
+from ..tables import Table
+from .outcome import read_size
+from .problem import Problem, factors_of
+from .variables import Values, any_blank, encode, level_name, outside_domain
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    table: Table
+    values: Values
+    size: Array
+    refused: dict[int, str]  # by position: why the row cannot be predicted
+
+    @property
+    def blank(self) -> Array:
+        """Which rows lack a predictor."""
+        return any_blank(self.values, len(self.size))
+
+    @property
+    def accepted(self) -> Array:
+        return ~np.isin(np.arange(len(self.size)), list(self.refused))
+
+
+def read_cases(problem: Problem, table: Table | None) -> Cases:
+    """A row that cannot be predicted is refused alone, so that the others keep their places."""
+    model = problem.model
+    needed = [*model.formula.predictors, *([] if model.size is None else [model.size])]
+    if table is None:
+        table = Table(pd.DataFrame(index=[0]))
+    if absent := [name for name in needed if name not in table.frame.columns]:
+        role = problem.regression.family.sized_by
+        raise InputError(
+            f"To predict, give new rows with {quoted(absent)}"
+            + (f"; '{model.size}' is the {role} to predict for." if model.size in absent else ".")
+        )
+    values = {name: encode(table, name, problem.levels) for name in model.formula.predictors}
+    size = np.ones(len(table)) if model.size is None else read_size(table, model)
+    refused = dict.fromkeys(
+        np.flatnonzero(np.isnan(size)).tolist(), f"'{model.size}' is blank. Fill it in."
+    )
+    for name in values:
+        if name in problem.levels:
+            known = quoted(map(level_name, problem.levels[name]))
+            for row in np.flatnonzero(values[name] < 0).tolist():
+                level = level_name(table.frame[name].iloc[row])
+                refused[row] = (
+                    f"'{name}' is '{level}', which the data never have. They have {known}."
+                )
+            continue
+        was_date, is_date = (t.frame[name].dtype.kind == "M" for t in (problem.table, table))
+        if was_date != is_date and not np.isnan(values[name]).all():
+            raise InputError(f"'{name}' must hold dates in both the data and the new rows.")
+    for factor in factors_of([model.formula.terms, model.formula.presence or ()]):
+        column = values[factor.column]
+        for row in np.flatnonzero(outside_domain(factor, column)).tolist():
+            refused[row] = f"{factor} cannot be taken of {column[row]:g} in '{factor.column}'."
+    return Cases(table, values, size, refused)
+
+
+def leverage(problem: Problem, cases: Cases) -> tuple[Array, float]:
+    """How unusual each case is, and how unusual the most unusual fitted row is."""
+    inverse = np.linalg.pinv(problem.least_squares.root)
+    new = problem.regression.designs[0].matrix(cases.values, len(cases.size))
+    fitted = problem.rows.matrices[0][problem.usable]
+    return ((new @ inverse) ** 2).sum(axis=1), float(((fitted @ inverse) ** 2).sum(axis=1).max())

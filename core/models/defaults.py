@@ -1,0 +1,163 @@
+"""Default priors, and how a stated prior is filled out with them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError, quoted
+from .families import Exponential, Gaussian, LogGaussian
+from .families.family import IDENTITY, LOGIT
+from .priors import (
+    Beta,
+    Gamma,
+    LogNormal,
+    Normal,
+    NormalInverseChiSquared,
+    ParameterPrior,
+    Prior,
+    Reference,
+    ScalarPrior,
+)
+from .problem import Problem
+
+WEAK_SD = 2.5
+
+
+def resolve_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, list[str]]:
+    """A prior that names every parameter, and what the user should be told about it."""
+    linear = problem.regression.family in (Gaussian, LogGaussian)
+    if isinstance(stated, str) and stated == "reference":
+        stated = Reference()
+    if isinstance(stated, Reference | NormalInverseChiSquared) and not linear:
+        raise InputError(f"{type(stated).__name__} is a prior for normal and log-normal models.")
+    if linear and (stated is None or isinstance(stated, Reference)):
+        if not (obstacle := reference_obstacle(problem)):
+            return Reference(), []
+        if stated is not None:
+            raise InputError(
+                f"The reference prior cannot be used: {obstacle}. "
+                "Use a proper prior, such as the weak one that is the default here."
+            )
+        return weak_conjugate(problem), [f"A weak proper prior is used, because {obstacle}."]
+    if isinstance(stated, NormalInverseChiSquared):
+        weak = weak_conjugate(problem).coefficients
+        _check_named(problem, stated.coefficients, list(weak))
+        # A default keeps its worth in rows, whatever the noise is said to be.
+        ratio = stated.sigma / problem.centre_and_spread[1]
+        defaults = {name: replace(part, sd=part.sd * ratio) for name, part in weak.items()}
+        return replace(stated, coefficients=defaults | dict(stated.coefficients)), []
+    return _filled(problem, _by_name(problem, stated)), []
+
+
+def reference_obstacle(problem: Problem) -> str:
+    """Why the reference prior could leave the posterior improper, or nothing."""
+    fitted, names = problem.least_squares, problem.regression.designs[0].names
+    rows = "rows" if fitted.rows == len(problem.table) else "complete, uncensored rows"
+    if fitted.rows <= len(names):
+        return (
+            f"{quoted(names)} need{'s' * (len(names) == 1)} at least {len(names) + 1} {rows}, and "
+            f"there {'is' if fitted.rows == 1 else 'are'} {fitted.rows}"
+        )
+    if fitted.tied.any():
+        return f"the {rows} cannot pin down {quoted(np.array(names)[fitted.tied])} separately"
+    if not fitted.has_scatter:
+        outcome = problem.model.formula.outcome
+        return f"the model fits '{outcome}' exactly, so the {rows} say nothing about its spread"
+    return ""
+
+
+def weak_conjugate(problem: Problem) -> NormalInverseChiSquared:
+    return NormalInverseChiSquared(problem.centre_and_spread[1], 2, weak_coefficients(problem))
+
+
+def weak_coefficients(problem: Problem) -> dict[str, Normal]:
+    """Normal(0, 2.5²) for one standard deviation of each predictor, about the outcome's centre."""
+    regression = problem.regression
+    family, (centre, spread) = regression.family, problem.centre_and_spread
+    sd = WEAK_SD * (spread if family.link is IDENTITY or family is LogGaussian else 1)
+    known = problem.outcome.take(problem.outcome.informative)
+    centre_sd = sd
+    if family.discrete:
+        centre = float(family.rough_eta(known.lower.sum(), known.size.sum()))
+    if family.link is LOGIT:
+        centre, centre_sd = 0.0, max(sd, abs(centre))  # wide enough for a very rare event
+    means, sds = [], []
+    for design, middle, middle_sd in zip(
+        regression.designs, (centre, 0.0), (centre_sd, WEAK_SD), strict=False
+    ):
+        means += list(middle * design.constant / design.scale)
+        sds += list(np.where(np.abs(design.constant) > 1e-9, middle_sd, sd) / design.scale)
+    return {
+        name: Normal(float(mean), float(width), centred=True)
+        for name, mean, width in zip(regression.names, means, sds, strict=False)
+    }
+
+
+def _weak_natural(problem: Problem, name: str) -> ScalarPrior:
+    """Conjugate, so that a model without predictors has its exact answer by default."""
+    family = problem.regression.family
+    if problem.regression.naturals[name][1].link is LOGIT:
+        return Beta(1, 1)
+    known = problem.outcome.take(problem.outcome.informative)
+    if family is Exponential:
+        return Gamma(1, float(known.rough.mean()) or 1.0)
+    if family.linear_predictors > 1 and known.lower.any():
+        known = known.take(known.lower > 0)
+    return Gamma(0.5, float(0.5 * known.size.mean() / max(known.lower.mean(), 1)))
+
+
+def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str, ParameterPrior]:
+    regression = problem.regression
+    _check_named(problem, stated, [*regression.names, *regression.naturals])
+    prior: dict[str, ParameterPrior] = dict(weak_coefficients(problem))
+    for name, (position, _) in regression.naturals.items():
+        intercept = regression.names[position]
+        if intercept in stated and name in stated:
+            raise InputError(f"'{intercept}' and '{name}' are one parameter. Give one prior.")
+        if intercept not in stated:
+            del prior[intercept]
+            prior[name] = _weak_natural(problem, name)
+    fitted = problem.least_squares
+    names = regression.names[regression.coefficients :]
+    for name, extra in zip(names, regression.family.extras, strict=True):
+        noise = fitted.sigma if fitted.identified else problem.centre_and_spread[1]
+        prior[name] = extra.prior or LogNormal(noise, 2)
+    return prior | dict(stated)
+
+
+def _by_name(problem: Problem, stated: object) -> Mapping[str, ParameterPrior]:
+    """A bare Normal is for every coefficient; a bare Gamma or Beta, for the rate or the chance."""
+    regression = problem.regression
+    if stated is None or isinstance(stated, Mapping):
+        return stated or {}
+    if isinstance(stated, Normal):
+        return dict.fromkeys(regression.names[: regression.coefficients], stated)
+    if not isinstance(stated, ScalarPrior):
+        raise InputError(
+            f"{stated!r} is not a prior. Give one such as Gamma(1, 0.1), or a dict of them by "
+            "parameter name."
+        )
+    for name, (_, natural) in regression.naturals.items():
+        if (natural.link is LOGIT) == isinstance(stated, Beta):
+            return {name: stated}
+    raise InputError(
+        f"A bare {type(stated).__name__} prior does not suit this model. Give a dict of priors "
+        f"by name; the parameters are {quoted([*regression.names, *regression.naturals], 20)}."
+    )
+
+
+def _check_named(problem: Problem, stated: Mapping[str, object], names: list[str]) -> None:
+    for name, part in stated.items():
+        if name not in names:
+            raise InputError(f"There is no parameter '{name}'. There are {quoted(names, 20)}.")
+        bounded = problem.regression.bounded.get(name)
+        if bounded is None:
+            suits, wanted = isinstance(part, Normal), "Normal"
+        elif bounded[1].link is not LOGIT:
+            suits = isinstance(part, ScalarPrior) and not isinstance(part, Beta)
+            wanted = "Gamma, LogNormal or InverseChiSquared"
+        else:
+            suits, wanted = isinstance(part, Beta), "Beta"
+        if not suits:
+            raise InputError(f"The prior of '{name}' must be a {wanted}, not {part!r}.")

@@ -1,0 +1,93 @@
+"""A prior over all of θ: what the user stated, with defaults for the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array, Generator, stratified
+from .priors import InverseChiSquared, Normal, NormalInverseChiSquared, Prior, ScalarPrior
+from .regression import Regression
+
+
+@dataclass(frozen=True, eq=False)
+class JointPrior:
+    """`root @ θ − target` is standard normal, and each bounded parameter has a prior of its own.
+
+    The reference prior has neither part, and so is flat in θ.
+    """
+
+    root: Array
+    target: Array
+    scalars: tuple[tuple[int, int, ScalarPrior], ...] = ()  # place in θ, sign, prior
+    noise: InverseChiSquared | None = None  # conjugate: the normal part widens in step with σ
+
+    @classmethod
+    def of(cls, regression: Regression, prior: Prior) -> Self:
+        """From a prior that names every parameter, as `resolve_prior` returns it."""
+        if isinstance(prior, NormalInverseChiSquared):
+            noise = InverseChiSquared(prior.sigma, prior.df)
+            named: Prior = {**prior.coefficients, regression.names[-1]: noise}
+            return replace(cls.of(regression, named), noise=noise)
+        root, target, scalars = [], [], []
+        for name, part in prior.items() if isinstance(prior, Mapping) else ():
+            if isinstance(part, Normal):
+                root.append(_weights(regression, name, part.centred) / part.sd)
+                target.append(part.mean / part.sd)
+            else:
+                position, natural = regression.bounded[name]
+                scalars.append((position, natural.sign, part))
+        return cls(np.reshape(root, (-1, regression.dimension)), np.array(target), tuple(scalars))
+
+    @property
+    def proper(self) -> bool:
+        return len(self.target) + len(self.scalars) == self.root.shape[1]
+
+    def _log_widening(self, theta: Array) -> Array:
+        return theta[:, -1] - np.log(self.noise.scale) if self.noise else np.zeros(len(theta))
+
+    def value(self, theta: Array) -> Array:
+        squares = ((theta @ self.root.T - self.target) ** 2).sum(axis=1)
+        widening = self._log_widening(theta)
+        total = -0.5 * squares * np.exp(-2 * widening) - len(self.target) * widening
+        for position, sign, prior in self.scalars:
+            total += prior.log_density(sign * theta[:, position])
+        return total
+
+    def gradient(self, theta: Array) -> Array:
+        narrowing = np.exp(-2 * self._log_widening(theta))[:, None]
+        gradient = (self.target - theta @ self.root.T) @ self.root * narrowing
+        for position, _, _ in self.scalars:
+            step = 1e-5 * np.eye(theta.shape[1])[position]
+            gradient[:, position] = (self.value(theta + step) - self.value(theta - step)) / 2e-5
+        return gradient
+
+    def hessian(self, theta: Array) -> Array:
+        hessian = -self.root.T @ self.root * np.exp(-2 * self._log_widening(theta[None]))
+        for position, _, _ in self.scalars:
+            step = 1e-3 * np.eye(len(theta))[position]
+            up, down = self.gradient(np.array([theta + step, theta - step]))
+            hessian[position] = hessian[:, position] = (up - down) / 2e-3
+        return hessian
+
+    def draw(self, count: int, rng: Generator) -> Array:
+        theta = stratified(rng, count, self.root.shape[1])
+        for position, sign, prior in self.scalars:
+            theta[:, position] = sign * prior.quantile(theta[:, position])
+        normal = np.setdiff1d(np.arange(theta.shape[1]), [place for place, _, _ in self.scalars])
+        shocks = special.ndtri(theta[:, normal]) * np.exp(self._log_widening(theta))[:, None]
+        theta[:, normal] = np.linalg.solve(self.root[:, normal], (self.target + shocks).T).T
+        return theta
+
+
+def _weights(regression: Regression, name: str, centred: bool) -> Array:
+    """The named coefficient as a combination of θ."""
+    position = regression.names.index(name)
+    weights = np.zeros(regression.dimension)
+    for design, span in zip(regression.designs, regression.spans, strict=False):
+        if span.start <= position < span.stop:
+            to_user = np.diag(1 / design.scale) if centred else design.to_user
+            weights[span] = to_user[position - span.start]
+    return weights

@@ -1,0 +1,60 @@
+"""All that a normal linear model needs of its rows, in one small triangle."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class LeastSquares:
+    triangle: Array  # R of the QR of [Z | y], with a leading axis where there are several
+    rows: int
+
+    @classmethod
+    def of(cls, matrix: Array, y: Array) -> Self:
+        size = matrix.shape[-1] + 1
+        return cls(np.zeros((size, size)), 0).adding(matrix, y)
+
+    def adding(self, matrix: Array, y: Array) -> Self:
+        """With more rows. A leading axis of `matrix` gives one result for each entry."""
+        y = np.broadcast_to(y, matrix.shape[:-1])
+        lead = np.broadcast_shapes(self.triangle.shape[:-2], matrix.shape[:-2])
+        blocks = [self.triangle, np.concatenate([matrix, y[..., None]], axis=-1)]
+        stacked = np.concatenate([np.broadcast_to(b, lead + b.shape[-2:]) for b in blocks], axis=-2)
+        return type(self)(np.asarray(np.linalg.qr(stacked, mode="r")), self.rows + matrix.shape[-2])
+
+    @property
+    def root(self) -> Array:
+        """Its transpose times itself is ZᵀZ."""
+        return self.triangle[..., :-1, :-1]
+
+    @property
+    def residual(self) -> Array:
+        """The root of the residual sum of squares."""
+        return np.abs(self.triangle[..., -1, -1])
+
+    @cached_property
+    def coefficients(self) -> Array:
+        return np.linalg.solve(self.root, self.triangle[..., :-1, -1:])[..., 0]
+
+    @cached_property
+    def tied(self) -> Array:
+        """Which coefficients the rows cannot tell apart."""
+        _, sizes, directions = np.linalg.svd(self.root)
+        return (np.abs(directions[sizes <= 1e-7 * sizes[0]]) > 1e-6).any(axis=0)
+
+    @property
+    def has_scatter(self) -> bool:
+        return bool(self.residual > 1e-13 * np.linalg.norm(self.triangle[:, -1]))
+
+    @property
+    def identified(self) -> bool:
+        return self.rows >= len(self.triangle) and not self.tied.any() and self.has_scatter
+
+    @property
+    def sigma(self) -> float:
+        return float(self.residual / np.sqrt(self.rows - len(self.root)))

@@ -1,0 +1,65 @@
+"""What the user says about the data, apart from the prior."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from .formula import Formula
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The few values that one predictor cell may have, and how likely each is beforehand."""
+
+    row: Hashable
+    column: str
+    values: tuple[Hashable, ...]
+    probabilities: tuple[float, ...] | None = None  # equal if left out
+
+    def __post_init__(self) -> None:
+        given = np.ones(len(self.values)) if self.probabilities is None else self.probabilities
+        weights = np.asarray(given, dtype=float)
+        if len(weights) != len(self.values) or weights.min(initial=0) < 0 or not weights.sum() > 0:
+            raise InputError(
+                f"Column '{self.column}', row {self.row}: give each candidate value one "
+                "probability, none negative and not all zero."
+            )
+        object.__setattr__(self, "values", tuple(self.values))
+        object.__setattr__(self, "probabilities", tuple((weights / weights.sum()).tolist()))
+
+    @classmethod
+    def rounded(cls, row: Hashable, column: str, lower: float, upper: float) -> "Candidates":
+        """Equally likely anywhere between two limits, then rounded to a whole number."""
+        lower, upper = sorted((lower, upper))
+        if upper - lower > 1000:
+            raise InputError(f"Column '{column}': {lower:g} to {upper:g} has too many values.")
+        values = np.arange(round(lower), round(upper) + 1)
+        widths = np.minimum(values + 0.5, upper) - np.maximum(values - 0.5, lower)
+        return cls(row, column, tuple(values.tolist()), tuple(widths) if upper > lower else None)
+
+
+@dataclass(frozen=True)
+class Model:
+    formula: Formula
+    family: str = "normal"
+    exposure: str | None = None
+    trials: str | None = None
+    success: Hashable | None = None  # the label that a yes/no outcome counts
+    event: str | None = None
+    event_value: Hashable | None = None  # the value of `event` that means "seen"
+    lower: str | None = None  # columns with the limits of each unseen outcome
+    upper: str | None = None
+    candidates: tuple[Candidates, ...] = ()
+
+    @property
+    def size(self) -> str | None:
+        return self.trials if self.exposure is None else self.exposure
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that the model reads."""
+        roles = (self.formula.outcome, self.size, self.event, self.lower, self.upper)
+        named = [*(name for name in roles if name is not None), *self.formula.predictors]
+        return tuple(dict.fromkeys(named))

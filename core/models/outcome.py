@@ -1,0 +1,216 @@
+"""The outcome of each row as limits, read from its columns and checked against the family."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError, quoted
+from ..tables import Table
+from .families import FAMILIES, Family
+from .model import Model
+from .variables import encode, level_name, levels_of
+
+YES_WORDS = {"1", "true", "t", "yes", "y", "success"}
+NO_WORDS = {"0", "false", "f", "no", "n", "failure"}
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    lower: Array  # equal to `upper` where the value was seen
+    upper: Array
+    size: Array
+    informative: Array  # False where the row says nothing about the parameters
+    labels: tuple[Hashable, Hashable] | None = None  # of a yes/no outcome: no, then yes
+    notes: tuple[str, ...] = ()
+
+    @property
+    def seen(self) -> Array:
+        return self.lower == self.upper
+
+    @property
+    def censored(self) -> Array:
+        return self.informative & ~self.seen
+
+    @property
+    def rough(self) -> Array:
+        """The value, or a finite stand-in for a censored one."""
+        lower = np.where(np.isinf(self.lower), self.upper, self.lower)
+        return lower / 2 + np.where(np.isinf(self.upper), lower, self.upper) / 2
+
+    def take(self, rows: Array | slice) -> Self:
+        arrays = ("lower", "upper", "size", "informative")
+        return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
+
+
+def read_outcome(table: Table, model: Model, family: type[Family]) -> Outcome:
+    name = model.formula.outcome
+    _check_roles(model, family)
+    labels, notes = None, list[str]()
+    if family.sized_by == "trials" and model.trials is None:
+        labels, notes = _yes_no_labels(table, name, model.success)
+        values = encode(table, name, {name: labels})
+        lower, upper = np.nan_to_num(values, nan=-np.inf), np.nan_to_num(values, nan=np.inf)
+    else:
+        lower, upper = _limits(table, model)
+    _check_support(table, name, family, lower, upper)
+    floor = 0 if family.positive else -np.inf
+    informative = (lower == upper) | (lower > floor) | (upper < np.inf)
+    size = np.ones(len(table)) if model.size is None else read_size(table, model)
+    if model.size is not None:
+        if (blank := informative & np.isnan(size)).any():
+            table.refuse(model.size, blank, f"the {family.sized_by} must be known. Fill it in")
+        _check_size(table, model, upper, size, informative)
+        informative &= size > 0
+    if blanks := int(np.sum(np.isinf(lower) & np.isinf(upper))):
+        notes.append(
+            f"'{name}' is blank in {blanks:,} of {len(table):,} rows. Each is predicted by the "
+            "model, and none changes the fit of the others."
+        )
+    return Outcome(np.maximum(lower, floor), upper, size, informative, labels, tuple(notes))
+
+
+def read_size(table: Table, model: Model) -> Array:
+    assert model.size is not None
+    size = table.numbers(model.size)
+    if (negative := size < 0).any():
+        table.refuse(model.size, negative, f"{size[negative][0]:g} is below zero. Correct it")
+    if model.trials is not None and (broken := size % 1 > 0).any():
+        table.refuse(model.size, broken, f"{size[broken][0]:g} trials is not a whole number")
+    return size
+
+
+def _check_roles(model: Model, family: type[Family]) -> None:
+    for role in ("exposure", "trials"):
+        if getattr(model, role) is not None and family.sized_by != role:
+            suited = quoted(name for name, other in FAMILIES.items() if other.sized_by == role)
+            raise InputError(f"The {family.name} family takes no {role}. These do: {suited}.")
+    if family.discrete and any(c is not None for c in (model.event, model.lower, model.upper)):
+        raise InputError(f"Censoring needs a continuous family, and {family.name} is for counts.")
+    if model.formula.presence is not None and family.linear_predictors == 1:
+        raise InputError("Terms after '|' are for presence, so they need a zero-inflated family.")
+
+
+def _limits(table: Table, model: Model) -> tuple[Array, Array]:
+    name = model.formula.outcome
+    if name in table.frame.columns or (model.lower is None and model.upper is None):
+        lower, upper = table.limits(name)
+    else:
+        lower, upper = np.full(len(table), -np.inf), np.full(len(table), np.inf)
+    if model.event is not None:
+        upper = np.where(_censored(table, model, lower == upper), np.inf, upper)
+    unseen = (lower < upper) | (name in (model.lower, model.upper))
+    if model.lower is not None:
+        bound = _bound(table, model.lower)
+        lower = np.where(unseen, np.fmax(bound, -np.inf if name == model.upper else lower), lower)
+    if model.upper is not None:
+        bound = _bound(table, model.upper)
+        upper = np.where(unseen, np.fmin(bound, np.inf if name == model.lower else upper), upper)
+    if (crossed := lower > upper).any():
+        table.refuse(model.lower or name, crossed, "the lower limit is above the upper. Swap them")
+    return lower, upper
+
+
+def _bound(table: Table, name: str) -> Array:
+    """An infinite limit is no limit, like a blank one."""
+    finite = table.column(name).replace([np.inf, -np.inf], np.nan)
+    return replace(table, frame=finite.to_frame()).numbers(name)
+
+
+def _censored(table: Table, model: Model, timed: Array) -> Array:
+    assert model.event is not None
+    column = table.column(model.event)
+    found = levels_of(column)
+    names = [level_name(level) for level in found]
+    if model.event_value is not None:
+        seen = level_name(model.event_value)
+        if seen not in names and len(names) > 1:
+            raise InputError(f"'{model.event}' never holds '{seen}'. It holds {quoted(names)}.")
+    elif set(names) <= {"0", "1"} or set(names) <= {"False", "True"}:
+        seen = "1" if set(names) <= {"0", "1"} else "True"
+    else:
+        counts = ", ".join(f"'{level_name(v)}' in {(column == v).sum():,} rows" for v in found[:8])
+        raise InputError(
+            f"Column '{model.event}' holds {counts}. Say which value means that the event was "
+            "seen, with event_value."
+        )
+    codes = encode(table, model.event, {model.event: (seen,)})
+    if (blank := timed & np.isnan(codes)).any():
+        table.refuse(model.event, blank, "it does not say whether the event was seen. Fill it in")
+    return timed & (codes < 0)
+
+
+def _yes_no_labels(
+    table: Table, name: str, success: Hashable | None
+) -> tuple[tuple[Hashable, Hashable], list[str]]:
+    found = list(levels_of(table.column(name)))
+    names = [level_name(level) for level in found]
+    if len(found) > 2:
+        common = table.frame[name].value_counts().index[:2].tolist()
+        kept = (0, 1) if {"0", "1"} <= set(names) else tuple(common)
+        table.refuse(
+            name,
+            encode(table, name, {name: kept}) < 0,
+            f"a yes/no outcome has two values, and this column has {quoted(names)}. Correct it or, "
+            "if these are counts of successes, name the column of trials",
+        )
+    words = [word.casefold() for word in names]
+    if success is not None:
+        if level_name(success) not in names and len(found) == 2:
+            raise InputError(f"'{name}' never holds '{success}'. It holds {quoted(names)}.")
+        yes = [word == level_name(success) for word in names]
+    elif len(found) == 2 and not (words[0] in YES_WORDS or words[1] in NO_WORDS):
+        yes = [False, True]
+    elif len(found) == 2 and words[0] == "1":
+        yes = [False, True]  # coded 1 and 2
+    elif len(found) == 2 or set(words) <= YES_WORDS | NO_WORDS:
+        yes = [True, False] if len(found) == 2 else [word in YES_WORDS for word in words]
+    else:
+        raise InputError(
+            f"Column '{name}' holds only {quoted(names)}. Say which label is a success or, if "
+            "this is a count of successes, name the column of trials."
+        )
+    by_answer = dict(zip(yes, found, strict=True))
+    no_label, yes_label = (0, 1) if table.is_numeric(name) else ("no", "yes")
+    labels = by_answer.get(False, no_label), by_answer.get(True, yes_label)
+    if level_name(labels[0]) == level_name(labels[1]):
+        labels = (labels[0], "other") if False in by_answer else ("other", labels[1])
+    note = f"In '{name}', '{level_name(labels[1])}' counts as 1 and '{level_name(labels[0])}' as 0."
+    return labels, [] if labels == (0, 1) else [note]
+
+
+def _check_support(
+    table: Table, name: str, family: type[Family], lower: Array, upper: Array
+) -> None:
+    seen = lower == upper
+    rules = []
+    if family.discrete:
+        limited = ~seen & (np.isfinite(lower) | np.isfinite(upper))
+        if limited.any():
+            table.refuse(name, limited, "this is a limit, not a count. Use a continuous family")
+        whole = np.where(seen, upper, 0) % 1 == 0
+        rules += [(~whole, "is not a whole number, so it cannot be a count")]
+    if family.positive:
+        what = "a count" if family.discrete else f"a value of the {family.label} family"
+        rules += [(upper < 0, f"is below zero, so it cannot be {what}")]
+        if not family.discrete:
+            zero = (upper == 0) & ~(seen & family.allows_zero)
+            rules += [(zero, f"cannot be {what}, which is for values above zero")]
+    for wrong, reason in rules:
+        if wrong.any():
+            value = upper[wrong][0]
+            table.refuse(name, wrong, f"{value:g} {reason}. Correct it, or choose another family")
+
+
+def _check_size(table: Table, model: Model, y: Array, size: Array, informative: Array) -> None:
+    wrong = informative & (y > size if model.trials is not None else (y > 0) & (size == 0))
+    if wrong.any():
+        table.refuse(
+            model.formula.outcome,
+            wrong,
+            f"{y[wrong][0]:g} is more than {size[wrong][0]:g} "
+            f"{'exposure' if model.trials is None else 'trials'} in '{model.size}' can give. "
+            "Correct one of the two",
+        )
