@@ -12,8 +12,8 @@ import pyarrow as pa
 from ..arrays import Array
 from ..errors import InputError, quoted
 from .columns import Column, read_column
-from .grid import Cells, blanked, parts
-from .numerals import proofs
+from .grid import Cells, blanked, joined, parts
+from .numerals import are_whole, proofs, seen
 from .reading import Log, counted
 from .spelling import NUMBER
 from .table import Table
@@ -76,7 +76,7 @@ def _settle_decimal(columns: list[Cells], log: Log) -> bool:
         else blanked(cells.text[:rows], ~np.isnan(cells.numbers[:rows]))
         for cells in columns
     ]
-    sample = pa.concat_arrays([text.cast(pa.string()) for text in typed])
+    sample = pa.concat_arrays(list(map(joined, typed)))
     digits = parts(sample, NUMBER)["digits"].drop_null()
     proof = proofs(digits)
     if any(proof.values()):
@@ -96,12 +96,12 @@ def _finish(name: str, column: pd.Series, log: Log) -> pd.Series:
             if (coded := column == float(code.replace(",", "."))).any():
                 column = column.mask(coded)
                 log.note(f"'{code}' was read as missing.", name)
-    values = column.to_numpy()
-    seen = values[np.isfinite(values)]
-    for extreme in sorted({seen.min(), seen.max()}) if len(seen) else ():
+    found = seen(column.to_numpy())
+    extremes = sorted({float(found.min()), float(found.max())}) if len(found) else []
+    for extreme in extremes:
         code = f"{extreme:.7g}" if abs(extreme) < 1e6 else f"{extreme:.15g}"
-        if _NINES.fullmatch(code) and code not in log.asked.keep and _stands_out(extreme, seen):
-            rows = counted((seen == extreme).sum(), "row")
+        if _NINES.fullmatch(code) and code not in log.asked.keep and _stands_out(extreme, found):
+            rows = counted((found == extreme).sum(), "row")
             log.ask(
                 f"In '{name}', {code} was read as a number ({rows}). "
                 "Is it a code for a missing value? Then list it as one.",
@@ -110,12 +110,12 @@ def _finish(name: str, column: pd.Series, log: Log) -> pd.Series:
                     "Missing": log.adding("missing_in", (name, code)),
                 },
             )
-    whole = len(seen) == len(values) and (seen == np.floor(seen)).all()
-    return column.astype(np.int64) if whole and np.abs(seen).max() < 2**53 else column
+    whole = len(found) == len(column) and are_whole(found) and max(map(abs, extremes)) < 2**53
+    return column.astype(np.int64) if whole else column
 
 
-def _stands_out(extreme: float, seen: Array) -> bool:
-    rest = seen[seen != extreme].astype(float)
+def _stands_out(extreme: float, found: Array) -> bool:
+    rest = found[found != extreme].astype(float)
     if not len(rest):
         return abs(extreme) > 900
     gap = np.abs(rest - extreme).min()

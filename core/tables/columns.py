@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from ..arrays import Array
 from ..errors import quoted
-from .dates import read_dates
-from .grid import Cells, Text, among, blanked, mask, matches
+from .dates import iso_dates, read_dates
+from .grid import Cells, Text, among, blanked, joined, mask, matches
 from .labels import as_typed, read_labels
-from .numerals import OTHER_MARK, Numerals, plain_numbers, read_numerals
+from .numerals import OTHER_MARK, Numerals, are_whole, plain_numbers, read_numerals, seen
 from .reading import Log, counted
-from .spelling import DATE, MISSING, MISSING_NUMBER
+from .spelling import DATE, MISSING, MISSING_NUMBER, NUMBER
 
 _IDENTIFIER = r"0\d+|\d{16,}"  # 007, or more digits than a float holds
 
@@ -54,7 +54,7 @@ def as_numbers(
     forced, decimal = name in log.asked.number_columns, log.reading.decimal or "."
     known = np.full(len(cells.text), False) if cells.numbers is None else ~np.isnan(cells.numbers)
     text = blanked(cells.text, known)
-    if not (forced or known.any() or _may_hold(text, r".{0,9}[0-9０-９].{0,30}", log)):
+    if not (forced or known.any() or _may_hold(text, f"{NUMBER}|[０-９].*", log)):
         return None
     marks: list[str] = []
     numerals = plain_numbers(text, decimal)
@@ -67,7 +67,8 @@ def as_numbers(
     if cells.numbers is not None:
         numerals = replace(numerals, values=np.where(known, cells.numbers, numerals.values))
     values, sides = numerals.values, numerals.sides
-    words = np.isnan(values) & mask(text.is_valid())
+    words = np.isnan(values)
+    words = words & mask(text.is_valid()) if words.any() else words
     if not forced and not _are_numbers(name, numerals, text, words, marks, log):
         return None
     _tell_marks(name, marks, log)
@@ -87,6 +88,9 @@ def _as_dates(name: str, text: Text, codes: set[str], log: Log) -> Column | None
     if not _may_hold(text, DATE, log):
         return None
     text, marks = _without_marks(text, codes, log)
+    if (values := iso_dates(text)) is not None:
+        _tell_marks(name, marks, log)
+        return Column(pd.Series(values, copy=False))
     text, more_marks = _without_number_marks(text, log)
     dates = read_dates(text, log.reading.day_first)
     found = ~np.isnat(dates.values)
@@ -112,16 +116,23 @@ def _as_dates(name: str, text: Text, codes: set[str], log: Log) -> Column | None
 
 def _may_hold(text: Text, pattern: str, log: Log) -> bool:
     """A look at a sample, which spares a column of labels the full treatment."""
-    sample = text if len(text) < 2000 else text.take(np.linspace(0, len(text) - 1, 999, dtype=int))
+    if matches(text[:20], pattern).any():
+        return True
+    sample = text if len(text) < 2000 else _spread(text)
     sample = _without_number_marks(_without_marks(sample, set(), log)[0], log)[0].drop_null()
     return not len(sample) or bool(matches(sample, pattern).any())
+
+
+def _spread(text: Text) -> Text:
+    starts = np.linspace(0, len(text) - 50, 20, dtype=int)
+    return pa.concat_arrays([joined(text[start : start + 50]) for start in starts])
 
 
 def _are_numbers(
     name: str, numerals: Numerals, text: Text, words: Array, marks: list[str], log: Log
 ) -> bool:
     values, sides = numerals.values, numerals.sides
-    found = values[~np.isnan(values)]
+    found = seen(values)
     if not len(found):
         return not words.any() and set(marks) <= MISSING | set(log.asked.missing)
     if sides is not None and len(found) == np.count_nonzero(sides):
@@ -133,15 +144,18 @@ def _are_numbers(
                 f"'{name}' was read as labels, since it mixes numbers with some like '{word}'."
             )
         return False
-    if (found == np.floor(found)).all() and (example := _identifier(text, found)):
+    if are_whole(found) and (example := _identifier(text, found)):
         log.note(f"'{name}' was kept as text, so that codes such as {example} stay as written.")
         return False
     return True
 
 
 def _identifier(text: Text, found: Array) -> str | None:
-    if np.abs(found).max() < 1e15:
-        text = text.filter(pc.starts_with(text, "0"))
+    if max(found.max(), -found.min()) < 1e15:
+        zeros = mask(pc.starts_with(text, "0"))
+        if not zeros.any():
+            return None
+        text = text.filter(pa.array(zeros & (pc.binary_length(text).fill_null(0).to_numpy() > 1)))
     codes = matches(text, _IDENTIFIER)
     return text[int(codes.argmax())].as_py() if codes.any() else None
 
@@ -169,6 +183,8 @@ def _without_number_marks(text: Text, log: Log) -> tuple[Text, list[str]]:
 
 
 def _without(text: Text, marked: Array) -> tuple[Text, list[str]]:
+    if not marked.any():
+        return text, []
     marks = pc.unique(text.filter(pa.array(marked))).to_pylist()
     return blanked(text, marked), sorted(filter(None, marks))
 

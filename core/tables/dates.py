@@ -32,6 +32,16 @@ class Dates:
     notes: list[str]
 
 
+def iso_dates(text: Text) -> Array | None:
+    """The fast way, for a column in which every cell is a date such as 2020-04-03."""
+    if text.null_count == len(text) or not matches(text[:300].drop_null(), r"\d{4}-.*").all():
+        return None
+    try:
+        return pc.cast(text, pa.timestamp("us")).to_numpy(zero_copy_only=False).copy()
+    except pa.ArrowInvalid:
+        return None
+
+
 def read_dates(text: Text, day_first: bool | None) -> Dates:
     """The order is the one that the column proves or, failing that, the one given."""
     part = parts(text, DATE)

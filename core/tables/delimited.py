@@ -1,5 +1,6 @@
 """From the bytes of a text file to a Grid."""
 
+import codecs
 import csv
 import io
 import re
@@ -9,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrays import slices
 from ..errors import InputError
-from .grid import Grid
+from .grid import Grid, Text
 from .limits import MOST_CELLS, check_shape
 from .reading import Log
 from .separator import aligned, guess_separator, records
@@ -19,7 +21,7 @@ SAMPLE_BYTES, SAMPLE_LINES = 2**18, 400
 BULK_BYTES = 2**16  # above this, Arrow's parser is worth its start-up
 
 
-def decode(data: bytes, log: Log) -> str:
+def as_utf8(data: bytes, log: Log) -> bytes:
     from charset_normalizer import from_bytes
 
     encoding = log.asked.encoding
@@ -41,9 +43,9 @@ def decode(data: bytes, log: Log) -> str:
         encoding = log.guesses["encoding"] = match.encoding.replace("_", "-")
         if encoding == "cp1252":
             log.note("The text was read as Windows-1252. If letters look wrong, set the encoding.")
-        return str(match)
+        return data if encoding == "utf-8" else str(match).encode()
     try:
-        return data.decode(encoding)
+        return data.decode(encoding).encode()
     except (LookupError, ValueError) as error:
         raise InputError(
             f"The file cannot be read as '{encoding}'. Choose another encoding, such as "
@@ -51,18 +53,21 @@ def decode(data: bytes, log: Log) -> str:
         ) from error
 
 
-def text_grid(text: str, log: Log) -> Grid:
-    data = text.removeprefix("\ufeff").encode(errors="replace")
-    for old, new in ((b"\0", b""), (b"\r\r\n", b"\n"), (b"\r\n", b"\n"), (b"\r", b"\n")):
-        data = data.replace(old, new) if old[:1] in data else data
-    data = _without_empty_end(data)
-    count = data.count(b"\n") + 1
+def text_grid(data: bytes, log: Log) -> Grid:
+    """From text in UTF-8."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    data = data.replace(b"\0", b"") if b"\0" in data else data
+    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    size = _size_without_empty_end(data)
+    codes = np.frombuffer(data, np.uint8, size)
+    count = 1 + sum(int(np.count_nonzero(codes[part] == 10)) for part in slices(size, 2**18))
     check_shape(count, 1, slack=3)
     try:
         separator = _separator(data, log)
-        bulk = len(data) > BULK_BYTES and separator not in ("", " ") and separator.isascii()
-        grid = _regular_grid(data, separator, count) if bulk else None
-        return grid or Grid.of(_rows(data, separator, log))
+        bulk = size > BULK_BYTES and separator not in ("", " ") and separator.isascii()
+        grid = _regular_grid(data, size, separator, count) if bulk else None
+        return grid or Grid.of(_rows(data[:size], separator, log))
     except csv.Error as error:
         raise InputError(
             "A cell runs on for pages. Look for a quotation mark that is never closed, "
@@ -70,17 +75,17 @@ def text_grid(text: str, log: Log) -> Grid:
         ) from error
 
 
-def _without_empty_end(data: bytes) -> bytes:
+def _size_without_empty_end(data: bytes) -> int:
     """Spreadsheets may save a million rows of bare separators below the data."""
-    last = len(data.rstrip(b"\n\t ,;\x1a"))
-    if not last:
-        raise InputError("There is no data: it is empty. Give a table with a row for each case.")
-    end = data.find(b"\n", last)
-    return data if end < 0 else data[:end]
+    for start in reversed(range(0, len(data), SAMPLE_BYTES)):
+        if kept := len(data[start : start + SAMPLE_BYTES].rstrip(b"\r\n\t ,;\x1a")):
+            end = data.find(b"\n", start + kept)
+            return len(data) if end < 0 else end
+    raise InputError("There is no data: it is empty. Give a table with a row for each case.")
 
 
 def _separator(data: bytes, log: Log) -> str:
-    lines = data[:SAMPLE_BYTES].decode(errors="ignore").split("\n")
+    lines = data[:SAMPLE_BYTES].decode(errors="ignore").replace("\r", "").split("\n")
     if len(data) > SAMPLE_BYTES and len(lines) > 1:
         lines.pop()  # cut short
     separator = log.asked.separator
@@ -93,45 +98,44 @@ def _separator(data: bytes, log: Log) -> str:
     return separator
 
 
-def _regular_grid(data: bytes, separator: str, count: int) -> Grid | None:
+def _regular_grid(data: bytes, size: int, separator: str, count: int) -> Grid | None:
     """The fast way, for a file in which every line is a row and all rows are equally wide."""
     from pyarrow import csv as arrow_csv
 
-    spaces = b" " in data
-    if spaces and b'"' in data and f'{separator} "'.encode() in data:
+    if b'"' in data and f'{separator} "'.encode() in data:
         return None
     first = io.BytesIO(data).readline(SAMPLE_BYTES).decode(errors="ignore")
     width = len(next(records([first], separator)))
-    if width < 2 or data.count(b'"', data.rfind(b"\n") + 1) % 2:
+    if width < 2 or data.count(b'"', data.rfind(b"\n", 0, size) + 1) % 2:
         return None
     check_shape(1, width, slack=2)
     if count * width > 1.1 * MOST_CELLS:
-        check_shape(data.count(separator.encode()) // (width - 1), width, slack=1.1)
+        check_shape(data.count(separator.encode(), 0, size) // (width - 1), width, slack=1.1)
         return None
-    names = list(map(str, range(width)))
+    types = dict.fromkeys(map(str, range(width)), pa.string())
     try:
         table = arrow_csv.read_csv(
-            pa.py_buffer(data),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22),
-            arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
-            ),
-            arrow_csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-            ),
+            pa.py_buffer(data)[:size],
+            arrow_csv.ReadOptions(column_names=list(types), block_size=max(2**20, 2**13 * width)),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(check_utf8=False, column_types=types),
         )
     except pa.ArrowInvalid:
         return None
     if len(table) != count:
         return None
-    padded = spaces or not data.isascii() or (separator != "\t" and b"\t" in data)
-    columns = [pc.utf8_trim_whitespace(column) if padded else column for column in table.columns]
-    columns = [column.combine_chunks() for column in columns]
-    return Grid(columns, np.arange(1, count + 1), np.full(count, width))
+    return Grid(list(map(_trimmed, table.columns)), np.arange(1, count + 1), np.full(count, width))
+
+
+def _trimmed(column: pa.ChunkedArray) -> Text:
+    # As signed bytes, both white space and all that is not ASCII come below "!".
+    letters = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in column.chunks)
+    padded = any(block.min(initial=127) < ord("!") for block in letters)
+    return pc.utf8_trim_whitespace(column) if padded else column
 
 
 def _rows(data: bytes, separator: str, log: Log) -> Iterator[tuple[int, list[str]]]:
-    lines = [line.decode() for line in io.BytesIO(data)]
+    lines = [line.decode() for line in io.BytesIO(data.replace(b"\r", b""))]
     if separator == "":
         yield from enumerate(([_unquoted(line.strip())] for line in lines), 1)
         return

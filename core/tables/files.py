@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from .assemble import assemble
-from .delimited import decode, text_grid
+from .delimited import as_utf8, text_grid
 from .grid import Cells, Grid
 from .layout import lay_out
 from .limits import MOST_BYTES, MOST_ROWS, check_bytes, check_shape
@@ -43,7 +43,7 @@ def read_table(source: str | os.PathLike[str] | BinaryIO, **overrides: Any) -> T
         data = _bytes_of(source)
         kind = _format_of(data)
         if kind == "text":
-            return assemble(*lay_out(text_grid(decode(data, log), log), log), log)
+            return assemble(*lay_out(text_grid(as_utf8(data, log), log), log), log)
         if kind == "workbook":
             with _opening(kind):
                 grid = sheet_grid(data, log)
@@ -68,7 +68,8 @@ def read_text(text: str, **overrides: Any) -> Table:
             check_shape(len(values), 1)
             grid = Grid.of((1, [value]) for value in values)
             return assemble({"value": Cells(grid.columns[0])}, grid.lines, log)
-        return assemble(*lay_out(text_grid(text, log), log, unnamed="value"), log)
+        grid = text_grid(text.encode(errors="replace"), log)
+        return assemble(*lay_out(grid, log, unnamed="value"), log)
 
 
 def _listed(line: str, log: Log) -> list[str]:

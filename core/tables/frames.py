@@ -58,7 +58,7 @@ def as_table(data: Data, columns: Iterable[str] | None = None) -> Table:
 def cells_of(column: pd.Series) -> Cells:
     """A column of strings, or of any objects, as cells to be read."""
     if column.dtype != object:
-        text = pa.chunked_array(pa.array(column)).combine_chunks().cast(pa.string())
+        text = pa.array(column).cast(pa.string())
         return Cells(pc.utf8_trim_whitespace(text.fill_null("")))
     cells = column.where(column.notna(), "").tolist()
     numbers = [

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..arrays import Array
 from .limits import check_shape
 
-Text: TypeAlias = pa.Array  # of strings
+Text: TypeAlias = pa.Array | pa.ChunkedArray  # of strings
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,14 @@ class Grid:
     def filled(self, column: int) -> Array:
         return pc.binary_length(self.columns[column]).to_numpy() > 0
 
+    def used(self) -> Array:
+        """The rows that are not empty."""
+        used = np.full(len(self), False)
+        for column in range(len(self.columns)):
+            if not used.all():
+                used |= self.filled(column)
+        return used
+
     def cells(self, column: int, rows: Array) -> Cells:
         """The column at these rising positions."""
         text, numbers = self.columns[column], self.numbers.get(column)
@@ -69,7 +77,11 @@ class Grid:
 
 
 def mask(flags: pa.Array) -> Array:
-    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+    return joined(flags).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def joined(text: Text) -> pa.Array:
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
 def matches(text: Text, pattern: str) -> Array:
@@ -82,7 +94,7 @@ def among(text: Text, words: Iterable[str]) -> Array:
 
 def parts(text: Text, pattern: str) -> dict[str, Text]:
     """Each named group of the pattern; null in the cells that do not match it."""
-    found = pc.extract_regex(text, f"^(?:{pattern})$")
+    found = pc.extract_regex(joined(text), f"^(?:{pattern})$")
     return dict(zip((group.name for group in found.type), found.flatten(), strict=True))
 
 

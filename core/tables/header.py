@@ -111,6 +111,10 @@ class Top:
         row = self.rows[i]
         if is_rule(row) and not self.values(row) and filled(row) >= self.width > 1:
             return True
+        # A dash stands for "no unit". In a row of data, labels would stand beside it.
+        dashes = [cell for cell in row if cell in ("-", "–")]
+        if dashes and all(cell in ("", *dashes) or _UNIT_CELL.fullmatch(cell) for cell in row):
+            return self.width > 1
         if any(map(is_value, row)) or not (words := self.words(row)):
             return False
         distinct = len({row[j] for j in self.numeric if is_word(row[j])})

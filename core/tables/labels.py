@@ -47,9 +47,10 @@ def read_labels(name: str, text: Text, log: Log) -> pd.Series:
 
 
 def _composed(word: str) -> str:
-    return unicodedata.normalize("NFC", word)
+    return unicodedata.normalize("NFC", word).replace("\u00a0", " ")
 
 
 def _fold(word: str) -> str:
     folded = " ".join(unicodedata.normalize("NFKC", word).lower().removesuffix(".").split())
+    folded = folded.translate(str.maketrans("‘’“”–—", "''\"\"--"))
     return word if _GENOTYPE.fullmatch(folded) else folded

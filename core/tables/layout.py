@@ -20,7 +20,7 @@ from .spelling import is_value, is_word
 def lay_out(grid: Grid, log: Log, unnamed: str | None = None) -> tuple[dict[str, Cells], Array]:
     """The columns by name, and the line of each row. A lone column with no name is `unnamed`."""
     asked = log.asked
-    used = np.logical_or.reduce([grid.filled(j) for j in range(len(grid.columns))])
+    used = grid.used()
     if not used.any():
         raise InputError("There is no data: it is empty. Give a table with a row for each case.")
     stop = _position(grid, asked.last_line + 1) if asked.last_line else len(grid)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
+from ..arrays import CACHE_SIZED, Array, slices
 from .grid import Text, among, blanked, mask, matches, parts
 from .spelling import CURRENCY, DIGITS, NUMBER, UNIT
 
@@ -27,7 +27,7 @@ class Numerals:
 
 def plain_numbers(text: Text, decimal: str) -> Numerals | None:
     """The fast way, for a column in which every cell is a bare number."""
-    head = text[:1000].drop_null()
+    head = text[:300].drop_null()
     if not matches(head, rf"-?\d*[{decimal}]?\d+(?:[eE][-+]?\d+)?").all():
         return None
     if doubtful(head) and not any(proofs(head).values()):
@@ -41,9 +41,10 @@ def plain_numbers(text: Text, decimal: str) -> Numerals | None:
         )
         decimal = "," if commas else "."
     try:
-        values = pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+        blocks = [pc.cast(chunk, pa.float64()) for chunk in getattr(text, "chunks", [text])]
     except pa.ArrowInvalid:
         return None
+    values = np.concatenate([block.to_numpy(zero_copy_only=False) for block in blocks])
     return Numerals(values, decimal) if np.isnan(values).sum() == text.null_count else None
 
 
@@ -97,6 +98,16 @@ def doubtful(digits: Text) -> str | None:
     """The first cell that is one number with a decimal point and another with a decimal comma."""
     either = matches(digits, r"-?[1-9]\d{0,2}[.,]\d{3}")
     return digits[int(either.argmax())].as_py() if either.any() else None
+
+
+def seen(values: Array) -> Array:
+    unseen = np.isnan(values)
+    return values[~unseen] if unseen.any() else values
+
+
+def are_whole(values: Array) -> bool:
+    blocks = (values[part] for part in slices(len(values), CACHE_SIZED))
+    return all((block == np.floor(block)).all() for block in blocks)
 
 
 def _narrow(text: Text) -> Text:
