@@ -35,7 +35,7 @@ class ZeroInflation(Belief):
         zeros = int((counts == 0).sum())
         return replace(self, zeros=zeros, positives=len(counts) - zeros, total=counts.sum())
 
-    def _conditional(self, occupied_zeros: Array) -> tuple[Array, Array, float, Array]:
+    def conditional(self, occupied_zeros: Array) -> tuple[Array, Array, float, Array]:
         """Given presence, π is Beta(a, b) and λ is Gamma(shape, rate)."""
         occupied = self.positives + occupied_zeros
         a, b = self.presence.a + occupied, self.presence.b + (self.zeros - occupied_zeros)
@@ -45,7 +45,7 @@ class ZeroInflation(Belief):
     def occupied_zeros(self) -> tuple[Array, Array]:
         """Each number of occupied zeros that is at all likely, and its probability."""
         numbers = np.arange(self.zeros + 1.0)
-        a, b, shape, rate = self._conditional(numbers)
+        a, b, shape, rate = self.conditional(numbers)
         log_weights = log_choose(self.zeros, numbers) + special.betaln(a, b) - shape * np.log(rate)
         weights = special.softmax(log_weights)
         likely = weights > 1e-17
@@ -58,19 +58,19 @@ class ZeroInflation(Belief):
     def draw(self, count: int, rng: Generator) -> Array:
         (numbers, weights), uniform = self.occupied_zeros, stratified(rng, count, 3)
         chosen = numbers[np.searchsorted(np.cumsum(weights)[:-1], uniform[:, 0])]
-        a, b, shape, rate = self._conditional(chosen)
+        a, b, shape, rate = self.conditional(chosen)
         log_rate = Gamma(shape, 1).quantile(uniform[:, 1]) - np.log(rate)
         return np.column_stack([log_rate, beta_log_odds(a, b, uniform[:, 2])])
 
     def predict(self, rows: Rows) -> Mixture:
         numbers, weights = self.occupied_zeros
-        a, b, shape, rate = self._conditional(numbers[:, None])
+        a, b, shape, rate = self.conditional(numbers[:, None])
         parts = ZeroInflatedNegativeBinomial(np.log(shape / rate), np.log(a / b), 1 / shape)
         return Mixture(parts, weights, len(rows))
 
     def parameter(self, name: str) -> Mixture | Sample:
         numbers, weights = self.occupied_zeros
-        a, b, shape, rate = self._conditional(numbers[:, None])
+        a, b, shape, rate = self.conditional(numbers[:, None])
         exact = {"presence_probability": ScaledBeta(a, b), "rate": GammaPower(shape, rate)}
         return Mixture(exact[name], weights) if name in exact else super().parameter(name)
 
@@ -79,7 +79,7 @@ class ZeroInflation(Belief):
         occupied = np.linspace(0, self.zeros, chains).round()
         draws = np.empty((chains, warm_up + sweeps, 2))
         for sweep in range(warm_up + sweeps):
-            a, b, shape, rate = self._conditional(occupied)
+            a, b, shape, rate = self.conditional(occupied)
             present, absent, mean = np.maximum(rng.gamma([a, b, shape + 0 * a]), 1e-300)
             log_odds, mean = np.log(present) - np.log(absent), mean / rate
             occupied = rng.binomial(self.zeros, special.expit(log_odds - mean))
