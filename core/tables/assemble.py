@@ -93,7 +93,7 @@ def _finish(name: str, column: pd.Series, log: Log) -> pd.Series:
         return column
     for code in sorted(log.codes(name)):
         with suppress(ValueError):
-            if (coded := column == float(code.replace(",", "."))).any():
+            if (coded := column == float(code.replace(log.reading.decimal or ".", "."))).any():
                 column = column.mask(coded)
                 log.note(f"'{code}' was read as missing.", name)
     found = seen(column.to_numpy())
@@ -119,7 +119,9 @@ def _stands_out(extreme: float, found: Array) -> bool:
     if not len(rest):
         return abs(extreme) > 900
     gap = np.abs(rest - extreme).min()
-    return bool(extreme < 0 <= rest.min() or gap > (rest.max() / 2 - rest.min() / 2))
+    return bool(
+        extreme < 0 <= rest.min() or gap > max(rest.max() / 2 - rest.min() / 2, abs(extreme) / 10)
+    )
 
 
 def _question_total(table: Table, log: Log) -> None:

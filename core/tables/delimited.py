@@ -58,7 +58,7 @@ def text_grid(data: bytes, log: Log) -> Grid:
     data = data.removeprefix(codecs.BOM_UTF8)
     data = data.replace(b"\0", b"") if b"\0" in data else data
     if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
-        data = re.sub(rb"\r+\n|\r", b"\n", data)
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     size = _size_without_empty_end(data)
     codes = np.frombuffer(data, np.uint8, size)
     count = 1 + sum(int(np.count_nonzero(codes[part] == 10)) for part in slices(size, 2**18))

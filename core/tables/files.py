@@ -62,7 +62,7 @@ def read_text(text: str, **overrides: Any) -> Table:
         if not isinstance(text, str):
             raise InputError("read_text takes text. For a file, use read_table.")
         check_bytes(len(text), "The text")
-        line = text.strip()
+        line = text.strip().strip(",; ")
         if line and "\n" not in line and "\r" not in line:
             values = _listed(line.encode(errors="replace").decode(), log)
             check_shape(len(values), 1)
@@ -90,7 +90,7 @@ def _listed(line: str, log: Log) -> list[str]:
             )
     if not separator:
         return [line]
-    return line.split(None if separator == " " else separator, MOST_ROWS)
+    return line.split(None if separator == " " else separator, MOST_ROWS) or [""]
 
 
 @contextmanager

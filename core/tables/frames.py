@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError, quoted
 from .assemble import with_columns
-from .columns import as_numbers
+from .columns import Column, as_numbers
 from .grid import Cells
 from .reading import Log
 from .table import Table
@@ -42,12 +41,7 @@ def as_table(data: Data, columns: Iterable[str] | None = None) -> Table:
     if not texts:
         return Table(frame)
     log = Log()
-    read = {name: as_numbers(name, cells_of(frame[name]), set(), log, False) for name in texts}
-    numeric = {
-        name: column
-        for name, column in read.items()
-        if column and (column.bounds is not None or column.values.notna().any())
-    }
+    numeric = {name: column for name in texts if (column := _numbers_in(name, frame[name], log))}
     for name, column in numeric.items():
         frame[name] = column.values.to_numpy()
         log.note("text was read as numbers.", name)
@@ -61,11 +55,16 @@ def cells_of(column: pd.Series) -> Cells:
         text = pa.array(column).cast(pa.string())
         return Cells(pc.utf8_trim_whitespace(text.fill_null("")))
     cells = column.where(column.notna(), "").tolist()
-    numbers = [
-        float(cell) if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) else np.nan
-        for cell in cells
-    ]
-    return Cells(pa.array([str(cell).strip() for cell in cells], pa.string()), np.array(numbers))
+    numbers = [cell if isinstance(cell, float | np.floating | Decimal) else None for cell in cells]
+    text = pa.array([str(cell).strip().encode(errors="replace") for cell in cells], pa.string())
+    return Cells(text, np.array(numbers, dtype=float))
+
+
+def _numbers_in(name: str, column: pd.Series, log: Log) -> Column | None:
+    cells = cells_of(column)
+    if not pc.any(pc.match_substring_regex(cells.text, "[0-9]")).as_py():
+        return None
+    return as_numbers(name, cells, set(), log, sure_of_decimal=False)
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

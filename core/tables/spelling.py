@@ -20,6 +20,7 @@ _MEASURE = (
 )
 UNIT = rf"(?:[%‰]|{CURRENCY}|{_MEASURE}(?:/{_MEASURE})*)"
 
+_OR_WORD = "| [A-Za-zÀ-žА-я][A-Za-zÀ-žА-я/²³]*"
 _GAP = "[ '’\u00a0\u202f\u2009]"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 DIGITS = {
@@ -33,7 +34,7 @@ NUMBER = (
     r"(?P<limit>(?:(?i:n\.?d\.?|bdl|lod|loq) ?)?(?:[<>]=?|[≤≥]))? *"
     rf"(?P<before>[-−–+(]?) ?(?P<currency>{CURRENCY})? *(?P<between>[-−–(]?)"
     rf"(?P<digits>{DIGITS['.']}|{DIGITS[',']}|(?i:inf|infinity))"
-    rf"(?P<after>[-)]?) *(?P<unit>{UNIT}| \pL[\pL/²³]*)?(?P<last>\)?)(?P<flag> ?[*#†‡]+)?"
+    rf"(?P<after>[-)]?) *(?P<unit>{UNIT}{_OR_WORD})?(?P<last>\)?)(?P<flag> ?[*#†‡]+)?"
 )
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
@@ -47,7 +48,7 @@ DATE = (
 )
 
 # Any word after a number may be a unit, but only a known one marks a cell as data on its own.
-_VALUE = re.compile(NUMBER.replace(r"| \pL[\pL/²³]*", "") + "|" + DATE)
+_VALUE = re.compile(NUMBER.replace(_OR_WORD, "") + "|" + DATE)
 _NO_VALUE = re.compile(MISSING_NUMBER)
 
 
