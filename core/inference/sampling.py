@@ -54,7 +54,11 @@ def settle(sampler: Sampler, draws: int, doublings: int) -> tuple[Array, Array]:
     for doubling in range(doublings + 1):
         found = diagnose(chains)
         unsettled = ~((found.r_hat < R_HAT) & (found.ess > judged / 4))
-        if doubling == doublings or (sampler.sound and not unsettled.any()):
+        # The excess of R-hat over 1 halves with each doubling, so some runs are not worth finishing.
+        hopeless = doubling and found.r_hat.max() - 1 > 4 * (R_HAT - 1) * 2 ** (
+            doublings - doubling
+        )
+        if doubling == doublings or hopeless or (sampler.sound and not unsettled.any()):
             break
         stride = 2**doubling
         more = [sampler.advance(length)[:, ::-stride][:, ::-1] for _ in range(stride)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..models.families.family import IDENTITY, SIGMA
+from ..models.first_guess import first_guess
 from ..models.joint_prior import JointPrior
 from ..models.likelihood import Likelihood
 from ..models.problem import Problem
@@ -50,12 +51,9 @@ class Target:
 
     @classmethod
     def of(cls, problem: Problem, prior: JointPrior) -> Self:
-        regression, fitted = problem.regression, problem.least_squares
-        centre, spread = problem.centre_and_spread
+        regression = problem.regression
         start = np.zeros(regression.dimension)
-        start[regression.spans[0]] = centre * regression.designs[0].constant
-        if fitted.identified and fitted.rows > problem.usable.sum() / 2:
-            start[regression.spans[0]], spread = fitted.coefficients, fitted.sigma
+        start[regression.spans[0]], spread = first_guess(problem)
         for position, extra in enumerate(regression.family.extras, regression.coefficients):
             start[position] = np.log(spread) if extra is SIGMA else 0
         unit = spread if regression.family.link is IDENTITY else min(spread, 1)

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError, quoted
-from .families import Exponential, Gaussian, LogGaussian
+from .families import Exponential, Gaussian, LogGaussian, StudentT
 from .families.family import IDENTITY, LOGIT
+from .first_guess import first_guess, noise
 from .priors import (
     Beta,
     Gamma,
+    InverseChiSquared,
     LogNormal,
     Normal,
     NormalInverseChiSquared,
@@ -41,10 +43,10 @@ def resolve_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, 
             )
         return weak_conjugate(problem), [f"A weak proper prior is used, because {obstacle}."]
     if isinstance(stated, NormalInverseChiSquared):
-        weak = weak_conjugate(problem).coefficients
+        weak = weak_coefficients(problem)
         _check_named(problem, stated.coefficients, list(weak))
         # A default keeps its worth in rows, whatever the noise is said to be.
-        ratio = stated.sigma / problem.centre_and_spread[1]
+        ratio = stated.sigma / noise(problem)
         defaults = {name: replace(part, sd=part.sd * ratio) for name, part in weak.items()}
         return replace(stated, coefficients=defaults | dict(stated.coefficients)), []
     return _filled(problem, _by_name(problem, stated)), []
@@ -68,7 +70,7 @@ def reference_obstacle(problem: Problem) -> str:
 
 
 def weak_conjugate(problem: Problem) -> NormalInverseChiSquared:
-    return NormalInverseChiSquared(problem.centre_and_spread[1], 2, weak_coefficients(problem))
+    return NormalInverseChiSquared(noise(problem), 2, weak_coefficients(problem))
 
 
 def weak_coefficients(problem: Problem) -> dict[str, Normal]:
@@ -107,6 +109,15 @@ def _weak_natural(problem: Problem, name: str) -> ScalarPrior:
     return Gamma(0.5, float(0.5 * known.size.mean() / max(known.lower.mean(), 1)))
 
 
+def _weak_noise(problem: Problem) -> ScalarPrior:
+    """Where the likelihood could climb for ever as σ falls, the prior must hold σ up."""
+    if not problem.least_squares.noise:
+        return InverseChiSquared(noise(problem), 2)
+    if problem.regression.family is StudentT:
+        return InverseChiSquared(first_guess(problem)[1], 1)
+    return LogNormal(noise(problem), 2)
+
+
 def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str, ParameterPrior]:
     regression = problem.regression
     _check_named(problem, stated, [*regression.names, *regression.naturals])
@@ -118,11 +129,9 @@ def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str,
         if intercept not in stated:
             del prior[intercept]
             prior[name] = _weak_natural(problem, name)
-    fitted = problem.least_squares
     names = regression.names[regression.coefficients :]
     for name, extra in zip(names, regression.family.extras, strict=True):
-        noise = fitted.sigma if fitted.identified else problem.centre_and_spread[1]
-        prior[name] = extra.prior or LogNormal(noise, 2)
+        prior[name] = extra.prior or _weak_noise(problem)
     return prior | dict(stated)
 
 

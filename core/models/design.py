@@ -71,9 +71,13 @@ class Design:
         size = sum(widths)
         raw = cls(codings, np.eye(size), np.ones(size), np.zeros(size))
         matrix = raw.raw_matrix(values, rows)
-        for term, span in zip(terms, raw.spans, strict=True):
-            simpler = [s for t, s in zip(terms, raw.spans, strict=True) if set(t) < set(term)]
-            raw._standardise(matrix, span, [j for s in simpler for j in range(s.start, s.stop)])
+        # Without an intercept, a category that keeps all its levels does the same work.
+        base = next((t for t in terms if len(t) < 2 and all(f.column in levels for f in t)), None)
+        spans = dict(zip(terms, raw.spans, strict=True))
+        for term in sorted(terms, key=lambda term: term != base):
+            simpler = [spans[t] for t in terms if set(t) < set(term) or t == base != term]
+            columns = [j for span in simpler for j in range(span.start, span.stop)]
+            raw._standardise(matrix, spans[term], columns)
         if INTERCEPT in terms:
             return replace(raw, constant=np.eye(size)[raw.spans[terms.index(INTERCEPT)].start])
         matrix = matrix[np.isfinite(matrix).all(axis=1)]
@@ -82,7 +86,7 @@ class Design:
     def _standardise(self, matrix: Array, span: slice, simpler: list[int]) -> None:
         """Centre and scale one term's columns in place, given its standardised simpler terms."""
         columns = matrix[:, span]
-        seen = np.isfinite(columns).all(axis=1)
+        seen = np.isfinite(columns.sum(axis=1) + matrix[:, simpler].sum(axis=1))
         known = columns[seen]
         size = np.sqrt((known**2).sum(axis=0) / max(len(known), 1))
         if simpler and len(known):

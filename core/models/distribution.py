@@ -62,6 +62,9 @@ class Truncated(Distribution):
     lower: Numbers
     upper: Numbers
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "positive", self.whole.positive)
+
     def _share(self, lower: Numbers, upper: Numbers) -> Array:
         part = np.where(lower < upper, self.whole.log_between(lower, upper), -np.inf)
         return np.exp(part - self.whole.log_between(self.lower, self.upper))

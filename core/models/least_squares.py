@@ -58,3 +58,27 @@ class LeastSquares:
     @property
     def sigma(self) -> float:
         return float(self.residual / np.sqrt(self.rows - len(self.root)))
+
+    @cached_property
+    def noise(self) -> float | None:
+        """Like `sigma`, but columns may be tied. None if too little is left to judge it by."""
+        y = self.triangle[:, -1]
+        best, _, rank, _ = np.linalg.lstsq(self.triangle[:, :-1], y, rcond=1e-7)
+        residual = np.linalg.norm(y - self.triangle[:, :-1] @ best)
+        if self.rows - rank < 3 or residual <= 1e-13 * np.linalg.norm(y):
+            return None
+        return float(residual / np.sqrt(self.rows - rank))
+
+
+def resistant_fit(matrix: Array, y: Array) -> tuple[Array, float]:
+    """Coefficients and a spread that outliers hardly move. The spread is 0 if most rows tie."""
+    coefficients = np.linalg.lstsq(matrix, np.full(len(y), np.median(y)))[0]
+    for turn in range(6):
+        distance = np.abs(y - matrix @ coefficients)
+        # The fit can pass through as many rows as it has coefficients, so those do not count.
+        spread = 1.4826 * np.median(np.sort(distance)[min(matrix.shape[1], len(y) - 1) :])
+        if turn == 5 or spread <= 1e-13 * np.abs(y).max():
+            break
+        weighted = matrix.T / np.maximum(distance / spread, 1) ** 2
+        coefficients = np.linalg.lstsq(weighted @ matrix, weighted @ y)[0]
+    return coefficients, float(spread) if spread > 1e-13 * np.abs(y).max() else 0.0

@@ -11,10 +11,11 @@ from ..errors import InputError, quoted
 from ..tables import Table
 from .families import FAMILIES, Family
 from .model import Model
-from .variables import encode, level_name, levels_of
+from .variables import check_scale, encode, level_name, levels_of
 
 YES_WORDS = {"1", "true", "t", "yes", "y", "success"}
 NO_WORDS = {"0", "false", "f", "no", "n", "failure"}
+LEFT_WORDS = ("left", "Left", "LEFT", "<")  # in an event column: the value is an upper limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,8 @@ def read_outcome(table: Table, model: Model, family: type[Family]) -> Outcome:
     else:
         lower, upper = _limits(table, model)
     _check_support(table, name, family, lower, upper)
+    if not family.leads_with_median():
+        check_scale(table, name, np.where(np.isinf(lower), upper, lower))
     floor = 0 if family.positive else -np.inf
     informative = (lower == upper) | (lower > floor) | (upper < np.inf)
     size = np.ones(len(table)) if model.size is None else read_size(table, model)
@@ -100,7 +103,10 @@ def _limits(table: Table, model: Model) -> tuple[Array, Array]:
     else:
         lower, upper = np.full(len(table), -np.inf), np.full(len(table), np.inf)
     if model.event is not None:
-        upper = np.where(_censored(table, model, lower == upper), np.inf, upper)
+        censored = _censored(table, model, lower == upper)
+        left = encode(table, model.event, {model.event: LEFT_WORDS}) >= 0
+        lower = np.where(censored & left, -np.inf, lower)
+        upper = np.where(censored & ~left, np.inf, upper)
     unseen = (lower < upper) | (name in (model.lower, model.upper))
     if model.lower is not None:
         bound = _bound(table, model.lower)

@@ -16,7 +16,7 @@ from .likelihood import Likelihood
 from .model import Model
 from .outcome import Outcome, read_outcome
 from .regression import Regression, Rows
-from .variables import Levels, Values, any_blank, encode, find_levels, outside_domain
+from .variables import Levels, Values, any_blank, check_scale, encode, find_levels, outside_domain
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +106,8 @@ def _check_predictors(
     table: Table, factors: list[Factor], values: Values, levels: Levels
 ) -> list[str]:
     for factor in factors:
+        if "log" not in factor.transforms:
+            check_scale(table, factor.column, values[factor.column])
         if (wrong := outside_domain(factor, values[factor.column])).any():
             value = values[factor.column][wrong][0]
             reason = f"{factor} cannot be taken of {value:g}. Correct it, or drop the transform"

@@ -55,6 +55,14 @@ def encode(table: Table, name: str, levels: Levels) -> Array:
     return np.array([*lookup, np.nan], dtype=float)[codes]
 
 
+def check_scale(table: Table, name: str, values: Array) -> None:
+    """Past these sizes, squares and products leave the range of floating point."""
+    sizes = np.abs(values)
+    if (largest := np.max(sizes, initial=0, where=sizes < np.inf)) and not 1e-50 < largest < 1e50:
+        wrong = "large" if largest > 1 else "small"
+        table.refuse(name, sizes == largest, f"{largest:g} is too {wrong}. Change the units")
+
+
 def any_blank(values: Values, rows: int) -> Array:
     return reduce(np.logical_or, map(np.isnan, values.values()), np.zeros(rows, dtype=bool))
 

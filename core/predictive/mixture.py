@@ -15,7 +15,7 @@ class Mixture:
     """Methods take and return arrays of shape (points, rows)."""
 
     parts: Distribution  # with parameters that broadcast to (components, rows)
-    weights: Array = field(default_factory=lambda: np.ones(1))  # one a component
+    weights: Array = field(default_factory=lambda: np.ones(1))  # by component, or also by row
     rows: int = 1
     finite_mean: bool = True
 
@@ -32,6 +32,8 @@ class Mixture:
 
     def _weigh(self, each: Array) -> Array:
         shape = np.broadcast_shapes(np.shape(each), (len(self.weights), self.rows))
+        if self.weights.ndim == 2:
+            return np.einsum("...kr,kr->...r", np.broadcast_to(each, shape), self.weights)
         return self.weights @ np.broadcast_to(each, shape)
 
     def pdf(self, y: Array) -> Array:
@@ -44,7 +46,14 @@ class Mixture:
         return np.minimum(self._average("sf", y), 1)
 
     def mean(self) -> Array:
-        return self._weigh(self.parts.mean()) if self.finite_mean else np.full(self.rows, np.inf)
+        if not self.finite_mean:
+            return np.full(self.rows, np.inf)
+        each = self.parts.mean()
+        mean = self._weigh(each)
+        if self.parts.positive and not self.discrete and len(self.weights) > 1000:
+            # An average that one draw carries is the mark of a tail too long to have a mean.
+            return np.where(np.max(each, axis=0) / len(self.weights) > mean / 10, np.inf, mean)
+        return mean
 
     def variance(self) -> Array:
         spread = self._weigh(self.parts.variance() + (self.parts.mean() - self.mean()) ** 2)
@@ -74,6 +83,10 @@ class Mixture:
         """Each row by itself: rows of one Predictive share θ through its `Shared`."""
         if len(self.weights) == 1:
             return self.parts.sample(rng, (count, self.rows))
+        if self.weights.ndim == 2:
+            passed = rng.random((count, 1, self.rows)) > np.cumsum(self.weights, axis=0)[:-1]
+            fresh = self.parts.sample(rng, (count, *self.weights.shape))
+            return np.take_along_axis(fresh, passed.sum(axis=1, keepdims=True), axis=1)[:, 0]
         chosen = rng.choice(len(self.weights), count, p=self.weights)
         # The k-th use of a component takes the k-th of its fresh values.
         order = np.argsort(chosen, kind="stable")

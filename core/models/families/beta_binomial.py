@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from ...arrays import Array, Generator, Numbers
-from .counting import DISPERSION, log_choose, log_rising, softplus
+from .counting import DISPERSION, log_ways
 from .family import LOGIT, PROBABILITY, Family
 
 MOST_TERMS_SUMMED = 1500
@@ -36,10 +36,8 @@ class BetaBinomial(Family):
 
     def logpdf(self, y: Numbers) -> Array:
         (a, b), n, k = self.shapes, self.size, np.minimum(y, self.size)
-        binomial = k * self.eta - n * softplus(self.eta) + log_choose(n, y)
-        return (
-            binomial + log_rising(a, k) + log_rising(b, n - k) - log_rising(1 / self.dispersion, n)
-        )
+        mass = log_ways(a, k) + log_ways(b, n - k) - log_ways(1 / self.dispersion, n)
+        return np.where(y > n, -np.inf, mass) if np.any(y > n) else mass
 
     def cdf(self, y: Numbers) -> Array:
         return _at_most(y, self.size, *self.shapes)
@@ -63,7 +61,7 @@ def _at_most(y: Numbers, n: Numbers, a: Array, b: Array) -> Array:
 
 
 def _summed(k: Array, n: Numbers, a: Array, b: Array) -> Array:
-    log_mass = log_rising(b, n) - log_rising(a + b, n) - n * np.log1p(a / b)
+    log_mass = log_ways(b, n) - log_ways(a + b, n)
     total = np.exp(log_mass) + 0 * k
     for j in range(int(np.nanmax(k, initial=0))):
         left = np.maximum(n - j - 1, 0)

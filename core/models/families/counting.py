@@ -9,18 +9,21 @@ from .family import Extra
 
 # Its square root is half-normal, which leaves room for no extra spread and for a great deal.
 DISPERSION = Extra("dispersion", "the spread beyond what chance alone gives", Gamma(0.5, 0.2))
+STIRLING = 1e4  # from here on his series is closer than a difference of log gammas
 
 
-def log_rising(a: Numbers, k: Numbers) -> Array:
-    """log[a (a+1) … (a+k−1) / aᵏ], which tends to 0 as `a` grows, without losing digits."""
+def log_ways(a: Numbers, k: Numbers) -> Array:
+    """log[a (a+1) … (a+k−1) / k!], with its digits kept however large `a` or `k` may be."""
     if np.ndim(k) == 1 and np.ndim(a) == 2 and a.shape[1] == 1 and 2 * k.max() + 2 < len(k):
         # Small counts repeat, so each is worked out once.
-        return log_rising(a, np.arange(k.max() + 1))[:, k.astype(np.intp)]
-    direct = special.gammaln(a + k) - special.gammaln(a) - k * np.log(a)
-    if np.max(a) < 1e4:
+        return log_ways(a, np.arange(k.max() + 1))[:, k.astype(np.intp)]
+    direct = special.gammaln(a + k) - special.gammaln(a) - special.gammaln(k + 1)
+    if np.max(a) < STIRLING and np.max(k) < STIRLING:
         return direct
-    stirling = (a + k - 0.5) * np.log1p(k / a) - k + (1 / (a + k) - 1 / a) / 12
-    return np.where(a < 1e4, direct, stirling)
+    large, small = np.maximum(a, k + 1), np.minimum(a, k + 1)
+    rise = (small - 1) * (np.log(large) - 1) + (a + k - 0.5) * np.log1p((small - 1) / large)
+    stirling = rise + (1 / (a + k) - 1 / large) / 12 - special.gammaln(small)
+    return np.where(large < STIRLING, direct, stirling)
 
 
 def log_choose(n: Numbers, k: Numbers) -> Array:

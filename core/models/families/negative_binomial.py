@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from ...arrays import Array, Generator, Numbers
-from .counting import DISPERSION, log_rising, poisson_draws
+from .counting import DISPERSION, log_ways, poisson_draws
 from .family import LOG, RATE, Family
 
 
@@ -28,10 +28,8 @@ class NegativeBinomial(Family):
     positive = True
 
     def logpdf(self, y: Numbers) -> Array:
-        shape = 1 / self.dispersion
-        constant = special.xlogy(y, self.size) - special.gammaln(y + 1)
-        spread = (y + shape) * np.log1p(self.mean() * self.dispersion)
-        return y * self.eta - spread + log_rising(shape, y) + constant
+        shape, odds = 1 / self.dispersion, np.maximum(self.mean() * self.dispersion, 1e-300)
+        return log_ways(shape, y) - shape * np.log1p(odds) - y * np.log1p(1 / odds)
 
     def cdf(self, y: Numbers) -> Array:
         return self._tail(y, upper=False)

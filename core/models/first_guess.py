@@ -1,0 +1,24 @@
+"""A rough fit, which sets the default prior of the noise and tells the samplers where to start."""
+
+from ..arrays import Array
+from .families import StudentT
+from .least_squares import resistant_fit
+from .problem import Problem
+
+
+def noise(problem: Problem) -> float:
+    """The scatter about the fit or, where the rows cannot show it, about the outcome's mean."""
+    return problem.least_squares.noise or problem.centre_and_spread[1]
+
+
+def first_guess(problem: Problem) -> tuple[Array, float]:
+    """Standardised coefficients, and the scatter about them."""
+    fitted, (centre, spread) = problem.least_squares, problem.centre_and_spread
+    level = centre * problem.regression.designs[0].constant
+    if fitted.rows <= problem.usable.sum() / 2 or not fitted.noise:
+        return level, spread
+    if problem.regression.family is StudentT:
+        rows = problem.usable & problem.outcome.seen
+        best, scatter = resistant_fit(problem.rows.matrices[0][rows], problem.rough_eta[rows])
+        return best, scatter or fitted.noise
+    return (fitted.coefficients, fitted.noise) if fitted.identified else (level, spread)
