@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Numbers
+from .checks.held_out import HeldOut, leave_one_out
 from .comparison import Comparison, compare
 from .errors import InputError, quoted
 from .inference.belief import Belief, Drawn
@@ -148,6 +149,10 @@ class Posterior:
 
     def compare(self, two_rows: NewRows) -> Comparison:
         return compare(self.forecast(two_rows))
+
+    def loo(self) -> HeldOut:
+        """How well each row is predicted from all the others."""
+        return leave_one_out(self)
 
     def cell(self, row: Hashable, column: str) -> Predictive:
         """The distribution of one unseen cell of the fitted table."""

@@ -1,1 +1,51 @@
 """Whether a prediction can be trusted. Each check returns a verdict and what to draw."""
+
+from .backtesting import Backtest, backtest
+from .elicit import prior_from_range
+from .held_out import HeldOut, leave_one_out
+from .influence import Conflict, Sensitivity, prior_conflict, prior_sensitivity
+from .likeness import Resemblance, resemblance
+from .misfit import Misfit, quick_misfit
+from .promise import Coverage, CoverageCurve, coverage, coverage_by_size, true_parameters
+from .ranking import Ranking, compare_families, compare_models, overlay
+from .residuals import Pattern, Patterns, group_dependence, residual_patterns, time_dependence
+from .shape import Shape, shape_tests
+from .suggest import ColumnSuggestion, FamilySuggestion, suggest_columns, suggest_family
+from .survival import kaplan_meier
+
+__all__ = [
+    "Backtest",
+    "ColumnSuggestion",
+    "Conflict",
+    "Coverage",
+    "CoverageCurve",
+    "FamilySuggestion",
+    "HeldOut",
+    "Misfit",
+    "Pattern",
+    "Patterns",
+    "Ranking",
+    "Resemblance",
+    "Sensitivity",
+    "Shape",
+    "backtest",
+    "compare_families",
+    "compare_models",
+    "coverage",
+    "coverage_by_size",
+    "group_dependence",
+    "kaplan_meier",
+    "leave_one_out",
+    "overlay",
+    "prior_conflict",
+    "prior_from_range",
+    "prior_sensitivity",
+    "quick_misfit",
+    "resemblance",
+    "residual_patterns",
+    "shape_tests",
+    "suggest_columns",
+    "suggest_family",
+    "time_dependence",
+    "true_parameters",
+]

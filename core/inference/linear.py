@@ -45,21 +45,7 @@ class NormalLinear(Belief):
 
     @classmethod
     def after(cls, problem: Problem, prior: JointPrior) -> Self:
-        choices, weights = completions(problem)
-        uncertain = ~problem.complete & problem.outcome.informative
-        values = {
-            name: np.tile(v[uncertain], (len(weights), 1)) for name, v in problem.values.items()
-        }
-        for cell, column in zip(problem.model.candidates, choices.T, strict=True):
-            here = np.flatnonzero(uncertain) == problem.table.position(cell.row)
-            options = Table(pd.DataFrame({cell.column: list(cell.values)}))
-            values[cell.column][:, here] = encode(options, cell.column, problem.levels)[
-                column, None
-            ]
-        matrix = problem.regression.designs[0].matrix(values, int(uncertain.sum()))
-        if not np.isfinite(matrix).all() or any((values[n] < 0).any() for n in problem.levels):
-            raise InputError("A candidate value is not one that its column can take. Correct it.")
-        matrix = np.broadcast_to(matrix, (len(weights), *matrix.shape[-2:]))
+        uncertain, matrix, weights = completed_rows(problem)
         fitted = problem.least_squares.adding(matrix, problem.rough_eta[uncertain])
         return cls._updated(problem.regression, prior, fitted, weights)
 
@@ -131,6 +117,22 @@ class NormalLinear(Belief):
             return None
         summed = (added - subtracted) @ rows.matrices[0]
         return Mixture(self.combination(summed[None], (added + subtracted).sum()), self.weights)
+
+
+def completed_rows(problem: Problem) -> tuple[Array, Array, Array]:
+    """Which rows have candidates, their matrix under each completion, and its prior weight."""
+    choices, weights = completions(problem)
+    uncertain = ~problem.complete & problem.outcome.informative
+    values = {name: np.tile(v[uncertain], (len(weights), 1)) for name, v in problem.values.items()}
+    for cell, column in zip(problem.model.candidates, choices.T, strict=True):
+        here = np.flatnonzero(uncertain) == problem.table.position(cell.row)
+        options = Table(pd.DataFrame({cell.column: list(cell.values)}))
+        values[cell.column][:, here] = encode(options, cell.column, problem.levels)[column, None]
+    matrix = problem.regression.designs[0].matrix(values, int(uncertain.sum()))
+    if not np.isfinite(matrix).all() or any((values[n] < 0).any() for n in problem.levels):
+        raise InputError("A candidate value is not one that its column can take. Correct it.")
+    matrix = np.broadcast_to(matrix, (len(weights), *matrix.shape[-2:]))
+    return uncertain, matrix, weights
 
 
 def completions(problem: Problem) -> tuple[Array, Array]:

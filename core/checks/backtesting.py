@@ -1,0 +1,155 @@
+"""Predicts each row from those before it, as a forecaster would have had to."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError
+from ..inference.estimate import estimate
+from ..inference.linear import NormalLinear
+from ..models.distribution import Distribution
+from ..predictive import Mixture
+from ..progress import report
+from .fitted import FEW_DRAWS, Fitted, known_rows, only_rows, quietly, refit
+from .scores import Scores, check_level
+from .tallies import Tally
+from .wording import level_text, percent
+
+MOST_TESTED, FEWEST_TESTED = 500, 3
+MOST_REFITS = {"linear": 200, "other": 20}
+COLUMNS = ["median", "lower", "upper", "plug_in_median", "plug_in_lower", "plug_in_upper"]
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    verdict: str
+    passed: bool
+    rows: pd.DataFrame  # when, value, censored, missed, plug_in_missed, and COLUMNS
+    methods: pd.DataFrame  # method, inside, log_score
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Forecasts:
+    """Filled in for the tested rows, by the Bayesian method and by the plug-in."""
+
+    tails: Array
+    quantiles: Array  # (method, tail, row)
+    scores: tuple[Scores, Scores]
+
+    def record(self, method: int, rows: Array, mixture: Mixture, scores: Scores) -> None:
+        self.quantiles[method][:, rows] = mixture.ppf(np.repeat(self.tails, len(rows), axis=1))
+        self.scores[method].put(rows, scores)
+
+
+@quietly
+def backtest(
+    posterior: Fitted, time: str | None = None, window: int | None = None, level: float = 0.95
+) -> Backtest:
+    """In the order of the `time` column, or the table's. `window` rows are kept, or all."""
+    check_level(level)
+    problem = posterior.problem
+    fewest = problem.regression.dimension + 2
+    if window is not None and (not isinstance(window, Integral) or window < 1):
+        raise InputError(f"The window must be a whole number of rows from 1, not {window}.")
+    order, when = in_time_order(posterior, time, known_rows(problem, fewest + FEWEST_TESTED))
+    ends = np.searchsorted(when, when)  # rows of the same time do not see each other
+    ready = np.flatnonzero((ends >= fewest) & problem.complete[order])
+    tested = ready[np.linspace(0, len(ready) - 1, min(len(ready), MOST_TESTED)).round().astype(int)]
+    ends = ends[tested]
+    starts = np.maximum(ends - (window or len(order)), 0)
+    tails = np.array([[1], [1 - level], [1 + level]]) / 2
+    blank = Scores.blank(len(tested)), Scores.blank(len(tested))
+    found = Forecasts(tails, np.full((2, 3, len(tested)), np.nan), blank)
+    notes = [f"{len(tested):,} evenly spaced rows are tested."] * (len(tested) < len(ready))
+    if not problem.complete[order].all():
+        notes.append("Rows with a blank predictor are learnt from, but not tested.")
+    if len(tested):
+        notes += _forecast(posterior, order, order[tested], starts, ends, found)
+    done = ~np.isnan(found.scores[0].log)
+    if done.sum() < FEWEST_TESTED:
+        raise InputError(
+            "Too few rows have enough rows before them to fit the model. Use a longer window, "
+            "fewer predictors or a proper prior."
+        )
+    if not done.all():
+        notes.append(f"{(~done).sum():,} rows had too little before them to fit the model.")
+    positions = order[tested][done]
+    rows = pd.DataFrame(found.quantiles.reshape(6, -1).T[done], columns=COLUMNS)
+    labels = positions + 1 if time is None else problem.table.frame[time].to_numpy()[positions]
+    outcome = problem.outcome.take(positions)
+    rows = rows.assign(when=labels, value=outcome.rough, censored=outcome.censored)
+    for method in ("", "plug_in_"):
+        lower, upper = rows[f"{method}lower"], rows[f"{method}upper"]
+        rows[f"{method}missed"] = (outcome.upper < lower) | (outcome.lower > upper)
+    scores = [one.take(done) for one in found.scores]
+    if scores[0].stretch.any():
+        notes.append("A count or a censored value that straddles an interval's end counts in part.")
+    methods = pd.DataFrame(
+        {
+            "method": ["Bayesian", "plug-in"],
+            "inside": [one.share_inside(level) for one in scores],
+            "log_score": [one.log.sum() for one in scores],
+        }
+    )
+    verdict, passed = _verdict(scores[0], scores[1], level, window)
+    return Backtest(verdict, passed, rows, methods, tuple(notes))
+
+
+def in_time_order(posterior: Fitted, time: str | None, positions: Array) -> tuple[Array, Array]:
+    """Those of the rows that have a time, earliest first, and their times."""
+    when = positions if time is None else posterior.problem.table.numbers(time)[positions]
+    order = np.argsort(when, kind="stable")[: np.isfinite(when).sum()]
+    return positions[order], when[order]
+
+
+def _forecast(
+    posterior: Fitted, order: Array, tested: Array, starts: Array, ends: Array, found: Forecasts
+) -> list[str]:
+    problem = posterior.problem
+
+    def record(method: int, rows: Array, parts: Distribution, weights: Array) -> None:
+        scores = Scores.of(parts, problem.outcome.take(tested[rows]), np.log(weights)[:, None])
+        found.record(method, rows, Mixture(parts, weights, len(rows)), scores)
+
+    if tally := Tally.of_prior(posterior):
+        running = np.pad(
+            tally.of_rows(problem.outcome.take(order)).cumsum(axis=1), [(0, 0), (1, 0)]
+        )
+        sums, size = running[:, ends] - running[:, starts], problem.outcome.size[tested]
+        record(0, np.arange(len(tested)), tally.plus(sums).predictive(size), np.ones(1))
+        record(1, np.arange(len(tested)), tally.alone(sums).plug_in(size), np.ones(1))
+        return []
+    most = MOST_REFITS["linear" if isinstance(posterior.belief, NormalLinear) else "other"]
+    # Each refit reads all the rows before it, so a long table gets fewer.
+    refits = min(len(tested), most, max(5, 2_000_000 // len(order)))
+    for rows in np.array_split(np.arange(len(tested)), refits):
+        report("Predicting from earlier rows", rows[0] / len(tested))
+        past = only_rows(problem, order[starts[rows[0]] : ends[rows[0]]])
+        try:
+            belief = refit(posterior, past, posterior.prior, FEW_DRAWS).belief
+        except InputError:
+            continue
+        cases = problem.rows.take(tested[rows])
+        mixture = belief.predict(cases)
+        record(0, rows, mixture.parts, mixture.weights)
+        record(1, rows, problem.regression.given(estimate(past)[None], cases), np.ones(1))
+    note = f"The model is fitted at {refits} points in time, each for the rows up to the next."
+    return [note] * (refits < len(tested))
+
+
+def _verdict(scores: Scores, plug_in: Scores, level: float, window: int | None) -> tuple[str, bool]:
+    share, low = scores.share_inside(level), float(scores.under(0.5).mean())
+    found = (
+        f"Predicted from {f'up to {window:,}' if window else 'all the'} rows before them, "
+        f"{percent(share)} of {len(scores.log):,} values fell inside their {level_text(level)} "
+        f"intervals (plug-in: {percent(plug_in.share_inside(level))})"
+    )
+    if scores.breaks_balance():
+        return f"{found}, and the predictions ran too {'high' if low > 0.5 else 'low'}.", False
+    if scores.breaks_promise(level):
+        return f"{found}, so the intervals were too {'wide' if share > level else 'narrow'}.", False
+    return f"{found}, which is in line with the promise.", True

@@ -1,0 +1,131 @@
+"""Scores each row as if it had not been seen: exactly, by reweighting draws, or by refitting."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..inference.linear import NormalLinear, completed_rows
+from ..models.distribution import Distribution, Exponentiated
+from ..models.families import StudentT
+from ..models.problem import Problem
+from ..predictive.groups import row_blocks
+from ..progress import report
+from .fitted import Fitted, given_each_draw, refit, without_outcomes
+from .importance import smoothed
+from .scores import Scores, log_likelihood
+from .tallies import Tally
+
+MOST_REFITS = 20
+# With many rows each moves the posterior little, so fewer draws serve.
+MOST_EVALUATIONS, FEWEST_DRAWS = 8_000_000, 100
+
+
+def leave_each_out(posterior: Fitted, positions: Array) -> tuple[Scores, str, list[str]]:
+    """The scores of these rows, the method's name and its notes."""
+    problem, belief = posterior.problem, posterior.belief
+    if isinstance(belief, NormalLinear):
+        return _linear(problem, belief, positions), "exact", []
+    if tally := Tally.of_prior(posterior):
+        outcome = problem.outcome.take(positions)
+        own = tally.of_rows(outcome)
+        rest = tally.plus(np.maximum(own.sum(axis=1, keepdims=True) - own, 0))
+        return Scores.of(rest.predictive(outcome.size), outcome), "exact", []
+    distinct, twin = _distinct(problem, positions)
+    if belief.chains is None:
+        return _refitted(posterior, distinct, len(distinct)).take(twin), "exact", []
+    scores, notes = _reweighted(posterior, distinct)
+    return scores.take(twin), "Pareto-smoothed importance sampling", notes
+
+
+def scored_by(posterior: Fitted, positions: Array) -> Scores:
+    """Fitted rows under a posterior that has not seen their outcomes."""
+    problem = posterior.problem
+    if posterior.belief.chains is None:
+        mixture = posterior.belief.predict(problem.rows.take(positions))
+        weights = np.log(mixture.weights)[:, None]
+        return Scores.of(mixture.parts, problem.outcome.take(positions), weights)
+    scores = Scores.blank(len(positions))
+    for part, parts in given_each_draw(posterior, positions, len(posterior.belief.theta)):
+        scores.put(part, Scores.of(parts, problem.outcome.take(positions[part])))
+    return scores
+
+
+def _linear(problem: Problem, belief: NormalLinear, positions: Array) -> Scores:
+    scores, complete = Scores.blank(len(problem.table)), positions[problem.complete[positions]]
+    for block in row_blocks(complete, belief.components):
+        scores.put(block, _downdated(problem, belief, block, problem.rows.matrices[0][block]))
+    if problem.model.candidates:
+        uncertain, matrix, _ = completed_rows(problem)
+        scores.put(uncertain, _downdated(problem, belief, uncertain, matrix))
+    return scores.take(positions)
+
+
+def _downdated(problem: Problem, belief: NormalLinear, positions: Array, matrix: Array) -> Scores:
+    """Taking a row out of a least-squares fit needs only its residual and its leverage."""
+    y = problem.rough_eta[positions]
+    room = 1 - ((matrix @ np.linalg.inv(belief.fitted.root)) ** 2).sum(axis=-1)
+    error = (y - (matrix @ belief.fitted.coefficients[..., None])[..., 0]) / room
+    squares = belief.df * belief.scale[:, None] ** 2
+    rest = squares - error**2 * room
+    # Without such a row, the others leave a coefficient or the spread wholly unknown.
+    needed = (room < 1e-10) | (rest < 1e-12 * squares) | (belief.df <= 1)
+    width = np.where(needed, np.nan, np.sqrt(rest / np.float64(belief.df - 1) / room))
+    parts: Distribution = StudentT(y - error, width, belief.df - 1)
+    if problem.regression.family.positive:
+        parts = Exponentiated(parts)
+    outcome = problem.outcome.take(positions)
+    each = log_likelihood(parts, outcome)
+    log_weights = np.log(belief.weights)[:, None] - each
+    return Scores.weighing(each, parts, outcome, log_weights - np.logaddexp.reduce(log_weights))
+
+
+def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
+    """One position for each distinct row, and each row's place among those."""
+    outcome = problem.outcome
+    # A row with a blank is like no other, since more columns than these may inform it.
+    own = np.where(problem.complete, -1, np.arange(len(problem.table)))
+    columns = [*problem.values.values(), outcome.size, outcome.lower, outcome.upper, own]
+    rows = np.column_stack(columns)[positions]
+    whole = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1])))[:, 0]
+    _, first, twin = np.unique(whole, return_index=True, return_inverse=True)
+    return positions[first], twin
+
+
+def _reweighted(posterior: Fitted, positions: Array) -> tuple[Scores, list[str]]:
+    available = len(posterior.belief.theta)
+    thinned = min(available, max(MOST_EVALUATIONS // len(positions), FEWEST_DRAWS))
+    notes = [f"For speed, most rows are scored with {thinned:,} draws."] * (thinned < available)
+    scores, doubtful = Scores.blank(len(positions)), np.arange(len(positions))
+    for draws in sorted({thinned, available}):
+        trusted = np.zeros(len(doubtful), dtype=bool)
+        for part, parts in given_each_draw(posterior, positions[doubtful], draws):
+            outcome = posterior.problem.outcome.take(positions[doubtful[part]])
+            each = log_likelihood(parts, outcome)
+            log_weights, trusted[part] = smoothed(-each)
+            scores.put(doubtful[part], Scores.weighing(each, parts, outcome, log_weights))
+        doubtful = doubtful[~trusted]
+    if len(doubtful):
+        refits = min(len(doubtful), MOST_REFITS)
+        scores.put(doubtful, _refitted(posterior, positions[doubtful], refits))
+        notes.append(
+            "One row sways the fit so much that the model was fitted again without it."
+            if refits == 1
+            else f"{len(doubtful):,} rows sway the fit so much that the model was fitted again "
+            f"without them, {'one' if refits == len(doubtful) else 'a few'} at a time."
+        )
+    return scores, notes
+
+
+def _refitted(posterior: Fitted, positions: Array, refits: int) -> Scores:
+    scores, problem = Scores.blank(len(positions)), posterior.problem
+    for turn in range(refits):
+        report("Fitting without each row", turn / refits)
+        group = slice(turn, None, refits)
+        try:
+            rest = refit(posterior, without_outcomes(problem, positions[group]), posterior.prior)
+        except InputError:  # the other rows cannot be fitted alone
+            continue
+        scores.put(group, scored_by(replace(rest, problem=problem), positions[group]))
+    return scores

@@ -1,0 +1,108 @@
+"""Where outcomes fall in their predictions, and whether that looks like chance."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array, Generator, Numbers
+from ..errors import InputError
+from ..models.distribution import Distribution, within_support
+from ..models.outcome import Outcome
+
+ALARM = 0.01  # a result this unlikely under the model counts against it
+
+
+def log_likelihood(parts: Distribution, outcome: Outcome) -> Array:
+    """Of each row: the log density, the log mass or, if censored, the log chance of its range."""
+    seen = outcome.seen
+    at_value = parts.logpdf(outcome.rough)
+    if seen.all():
+        return at_value
+    return np.where(seen, at_value, parts.log_between(outcome.lower, outcome.upper))
+
+
+def chance_below(parts: Distribution, outcome: Outcome) -> Array:
+    return within_support(parts, "cdf", outcome.lower - parts.discrete)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One entry a row. A count or a censored value takes up a stretch of its prediction."""
+
+    log: Array  # NaN where the row cannot be scored
+    below: Array
+    stretch: Array
+
+    @classmethod
+    def blank(cls, rows: int) -> Self:
+        return cls(*np.full((3, rows), np.nan))
+
+    @classmethod
+    def of(cls, parts: Distribution, outcome: Outcome, log_weights: Numbers = None) -> Self:
+        """Under a mixture of `parts` along their first axis, with equal weights by default."""
+        each = np.atleast_2d(log_likelihood(parts, outcome))
+        return cls.weighing(each, parts, outcome, log_weights)
+
+    @classmethod
+    def weighing(
+        cls, each: Array, parts: Distribution, outcome: Outcome, log_weights: Numbers
+    ) -> Self:
+        """As `of`, for a caller that has each part's log likelihood already."""
+        if log_weights is None:
+            log_weights = -np.log(len(each))
+        terms = each + log_weights
+        peak = np.nan_to_num(terms.max(axis=0), neginf=0)
+        log = peak + np.log(np.exp(terms - peak).sum(axis=0))
+        below = (np.exp(log_weights) * np.atleast_2d(chance_below(parts, outcome))).sum(axis=0)
+        return cls(log, below, np.where(parts.discrete | ~outcome.seen, np.exp(log), 0))
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.log[rows], self.below[rows], self.stretch[rows])
+
+    def put(self, rows: Array | slice, found: "Scores") -> None:
+        self.log[rows], self.below[rows] = found.log, found.below
+        self.stretch[rows] = found.stretch
+
+    def pit(self, rng: Generator) -> Array:
+        """A random point of each stretch, which is uniform on (0, 1) under a right model."""
+        return np.clip(self.below + rng.random(len(self.below)) * self.stretch, 0, 1)
+
+    def under(self, cut: float) -> Array:
+        """How much of each row's stretch lies under a quantile of its prediction."""
+        return np.clip((cut - self.below) / np.maximum(self.stretch, 1e-300), 0, 1)
+
+    def share_inside(self, level: float) -> float:
+        """A stretch across an end counts in part, so the share to expect is the level itself."""
+        return float(np.mean(self.under((1 + level) / 2) - self.under((1 - level) / 2)))
+
+    def breaks_promise(self, level: float) -> bool:
+        return _is_off(self.share_inside(level), level, len(self.log))
+
+    def breaks_balance(self) -> bool:
+        """Half of the values should lie under their medians."""
+        return _is_off(float(self.under(0.5).mean()), 0.5, len(self.log))
+
+
+def _is_off(share: float, promised: float, rows: int) -> bool:
+    """Further from the promise than chance explains, and by enough to matter."""
+    hits = share * rows
+    as_few = special.betainc(max(rows - hits, 1e-9), hits + 1, 1 - promised)
+    as_many = special.betainc(max(hits, 1e-9), rows - hits + 1, promised)
+    return bool(2 * min(as_few, as_many) < ALARM and matters(share, promised))
+
+
+def matters(share: Numbers, promised: Numbers) -> Array:
+    """2 points at 95%, and 5 at 50%. With many rows, far smaller gaps are beyond chance."""
+    return np.abs(share - promised) > 0.1 * np.sqrt(promised * (1 - promised))
+
+
+def normal_scores(chances: Array) -> Array:
+    return special.ndtri(np.clip(chances, 1e-9, 1 - 1e-9))
+
+
+def check_level(level: float, what: str = "An interval's level") -> None:
+    if not isinstance(level, Real) or not 0 < level < 1:
+        raise InputError(f"{what} must lie between 0 and 1, as 0.95 does, not {level}.")
