@@ -16,7 +16,7 @@ from .numerals import OTHER_MARK, Numerals, are_whole, plain_numbers, read_numer
 from .reading import Log, counted
 from .spelling import DATE, MISSING, MISSING_NUMBER, NUMBER
 
-_IDENTIFIER = r"0\d+|\d{16,}"  # 007, or more digits than a float holds
+_IDENTIFIER = r"0\d+|0[xX]\w+|\d{16,}"  # 007, 0x1A, or more digits than a float holds
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ def _are_numbers(
 
 
 def _identifier(text: Text, found: Array) -> str | None:
-    if max(found.max(), -found.min()) < 1e15:
+    if found.max() < 1e15:
         zeros = mask(pc.starts_with(text, "0"))
         if not zeros.any():
             return None

@@ -99,4 +99,5 @@ def parts(text: Text, pattern: str) -> dict[str, Text]:
 
 
 def blanked(text: Text, where: Array) -> Text:
-    return pc.if_else(pa.array(where), None, text) if where.any() else text
+    # Not if_else: in some releases of Arrow it garbles a slice of strings.
+    return text.take(pa.array(np.arange(len(text)), mask=where)) if where.any() else text

@@ -73,8 +73,11 @@ class Top:
             # Titles may have as many words as the table has columns: take the last such line.
             data = next((i for i in wide if self._is_data(i)), first)
             above = [i for i in wide if i < data and self.is_header(i)]
-            above = [i for i in above if i == above[0] or not self._has_units(i)]
-            return above[-1] if above else data
+            above = [i for i in above if not self.values(self.rows[i])] or above[:1]
+            later = [
+                i for i in above[1:] if self.words(self.rows[i]) > 1 and not self._has_units(i)
+            ]
+            return later[-1] if later else above[0] if above else data
         below = first + 1
         if below < len(self.rows) and self._groups(first, below):
             return below

@@ -132,7 +132,7 @@ def _data_rows(grid: Grid, rows: Array, used: Array, names: list[str], top: Top,
 def _fit_names(grid: Grid, rows: Array, names: list[str], top: Top, log: Log) -> list[str]:
     """A name, perhaps empty, for each column. Refuses rows whose cells may have shifted."""
     widths = grid.widths[rows]
-    usual = int(np.bincount(widths).argmax())
+    usual = max(1, int(np.bincount(widths).argmax()))
     if top.spaced and names[:1] == ["#"] and len(names) == usual + 1:
         names = names[1:]
     if top.spaced and names[-1:] == [""] and grid.filled(len(names) - 1)[rows].mean() < 0.5:
@@ -142,7 +142,7 @@ def _fit_names(grid: Grid, rows: Array, names: list[str], top: Top, log: Log) ->
         if len(pc.unique(labels)) == len(rows) and grid.filled(0)[rows].all():
             log.note("The header is one name short, so the first column holds row names, as in R.")
             names = ["", *names]
-    names = names or [""] * (usual if top.spaced else max(usual, int(widths[0]), 1))
+    names = names or [""] * (usual if top.spaced else max(usual, int(widths[0])))
     width = len(names)
     beyond = [grid.filled(j)[rows] for j in range(width, len(grid.columns))]
     long = rows[np.logical_or.reduce(beyond)] if beyond else rows[:0]

@@ -1,5 +1,6 @@
 """From text to numbers, with their signs, units and detection limits."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,12 +41,14 @@ def plain_numbers(text: Text, decimal: str) -> Numerals | None:
             pc.replace_substring(text, ",", "."),
         )
         decimal = "," if commas else "."
-    try:
-        blocks = [pc.cast(chunk, pa.float64()) for chunk in getattr(text, "chunks", [text])]
-    except pa.ArrowInvalid:
-        return None
-    values = np.concatenate([block.to_numpy(zero_copy_only=False) for block in blocks])
-    return Numerals(values, decimal) if np.isnan(values).sum() == text.null_count else None
+    whole = matches(head, r"-?\d+").all() and not text.null_count
+    for kind in (pa.int64(), pa.float64()) if whole else (pa.float64(),):
+        with suppress(pa.ArrowInvalid):
+            blocks = [pc.cast(chunk, kind) for chunk in getattr(text, "chunks", [text])]
+            values = np.concatenate([block.to_numpy(zero_copy_only=False) for block in blocks])
+            blanks = np.count_nonzero(np.isnan(values))
+            return Numerals(values, decimal) if blanks == text.null_count else None
+    return None
 
 
 def read_numerals(text: Text, decimal: str) -> Numerals:
@@ -107,7 +110,7 @@ def seen(values: Array) -> Array:
 
 def are_whole(values: Array) -> bool:
     blocks = (values[part] for part in slices(len(values), CACHE_SIZED))
-    return all((block == np.floor(block)).all() for block in blocks)
+    return values.dtype.kind in "iu" or all((block == np.floor(block)).all() for block in blocks)
 
 
 def _narrow(text: Text) -> Text:

@@ -58,8 +58,8 @@ def _split(lines: list[str], separator: str) -> Split | None:
     under_titles = len(rows) > 2 and widths[-3:] == [width] * 3
     if 2 * wide.total() < len(rows) and not under_titles:
         return None
-    cells = [cell.strip() for row in rows[-30:] for cell in row[:30]]
-    value_share = sum(map(is_value, cells)) / len(cells)
+    cells = [cell.strip() for row in rows[-30:] for cell in row[:30] if cell.strip()]
+    value_share = sum(map(is_value, cells)) / max(len(cells), 1)
     if separator == " " and not any('"' in line or "  " in line.strip() for line in lines):
         heads_one_column = widths[0] == 1 and not any(
             len(row) == width and all(map(is_word, row)) for row in rows[:10]

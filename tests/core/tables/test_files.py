@@ -107,7 +107,7 @@ def test_what_is_written_is_read(cells, rows, style, encoding, title):
     assert list(zip(*cells(table).values(), strict=True)) == rows
 
 
-PIECES = [*'\n\n\n,,,;\t |"', *"1 2.5 3,5 <1 NA - x Total # 007 1/2/20 % é \r \0 1e999".split(" ")]
+PIECES = [*'\n\n\n\r,,,;\t |"\0-#%1xé', "2.5", "3,5", "<1", "NA", "Total", "007", "1/2/20", "1e999"]
 LINES = st.none() | st.integers(1, 5)
 
 

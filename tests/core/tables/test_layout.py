@@ -70,6 +70,8 @@ def test_lines_that_are_not_data_are_skipped_and_told(read, cells, text, lines):
         ("k,v / a,1 / Total Recall,3", {"k": ["a", "Total Recall"], "v": [1, 3]}),
         ('k,v / "a\nb",1 / c,2', {"k": ["a\nb", "c"], "v": [1, 2]}),
         ("x y / 1 2 / 3 4 / 5 7 provisional", XY),
+        ("k v / a oops / b 2 / c 3", {"k": ["a", "b", "c"], "v": [None, 2, 3]}),
+        ("x y / oops 2 / 3 4 / 5 7", {"x": [None, 3, 5], "y": [2, 4, 7]}),
         (
             "city      a    b / New York  1    2 / Rome           4 / Oslo      5    6",
             {"city": ["New York", "Rome", "Oslo"], "a": [1, None, 5], "b": [2, 4, 6]},
