@@ -106,6 +106,19 @@ class Table:
         limits = np.where(hidden[:, None], [lower, upper], known)
         return replace(self, frame=frame, bounds={**self.bounds, name: limits})
 
+    def as_written(self) -> pd.DataFrame:
+        """The frame for a reader: a column with limits or stray words shows them, as text."""
+        frame = self.frame.copy(deep=False)
+        for name in {*self.bounds, *self.strays}:
+            cells = frame[name].map("{:.15g}".format, na_action="ignore").astype(object)
+            if name in self.bounds:
+                limited = frame[name].isna().to_numpy() & np.isfinite(self.bounds[name]).any(axis=1)
+                cells[limited] = [_limit_text(*pair) for pair in self.bounds[name][limited]]
+            if name in self.strays:
+                cells = cells.mask(pd.notna(self.strays[name]), self.strays[name])
+            frame[name] = cells.astype("str")
+        return frame
+
     def position(self, row: Hashable) -> int:
         """Where the row with this label stands."""
         found = self.frame.index.get_indexer_for([row])
@@ -127,3 +140,9 @@ class Table:
         others = int(wrong.sum()) - 1
         more = f" {others:,} more {'row is' if others == 1 else 'rows are'} like it." * (others > 0)
         raise InputError(f"Column '{name}', {self.row_name(int(wrong.argmax()))}: {reason}.{more}")
+
+
+def _limit_text(lower: float, upper: float) -> str:
+    if np.isinf(lower) or np.isinf(upper):
+        return f"<{upper:.15g}" if np.isinf(lower) else f">{lower:.15g}"
+    return f"{lower:.15g} to {upper:.15g}"
