@@ -12,7 +12,7 @@ from ..inference.linear import NormalLinear
 from ..models.distribution import Distribution, within_support
 from ..models.families import Exponential, Family
 from ..models.joint_prior import JointPrior
-from ..models.least_squares import LeastSquares
+from ..models.least_squares import LeastSquares, plug_in_coverage
 from ..models.regression import Rows
 from ..predictive import Mixture
 from ..progress import report
@@ -77,8 +77,7 @@ class Experiment:
         df = len(self.sample) - len(design.root)
         if df < 1 or design.tied.any():
             return {}
-        leverage = ((self.cases.matrices[0] @ np.linalg.inv(design.root)) ** 2).sum(axis=1)
-        inside = 2 * special.stdtr(df, special.ndtri(self.tails[1]) / np.sqrt(1 + leverage)) - 1
+        inside = plug_in_coverage(design.leverage(self.cases.matrices[0]), df, self.level)
         proper = JointPrior.of(self.posterior.problem.regression, self.posterior.prior).proper
         exact = [CLASSICAL] if proper else [CLASSICAL, BAYESIAN]
         return {PLUG_IN: float(inside.mean()), **dict.fromkeys(exact, self.level)}

@@ -64,11 +64,3 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
         for row in np.flatnonzero(outside_domain(factor, column)).tolist():
             refused[row] = f"{factor} cannot be taken of {column[row]:g} in '{factor.column}'."
     return Cases(table, values, size, refused)
-
-
-def leverage(problem: Problem, cases: Cases) -> tuple[Array, float]:
-    """How unusual each case is, and how unusual the most unusual fitted row is."""
-    inverse = np.linalg.pinv(problem.least_squares.root)
-    new = problem.regression.designs[0].matrix(cases.values, len(cases.size))
-    fitted = problem.rows.matrices[0][problem.usable]
-    return ((new @ inverse) ** 2).sum(axis=1), float(((fitted @ inverse) ** 2).sum(axis=1).max())

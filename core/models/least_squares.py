@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import special
 
 from ..arrays import Array
 
@@ -55,6 +56,10 @@ class LeastSquares:
     def identified(self) -> bool:
         return self.rows >= len(self.triangle) and not self.tied.any() and self.has_scatter
 
+    def leverage(self, matrix: Array) -> Array:
+        """How far each of these rows lies from the fitted ones."""
+        return ((matrix @ np.linalg.pinv(self.root)) ** 2).sum(axis=-1)
+
     @property
     def sigma(self) -> float:
         return float(self.residual / np.sqrt(self.rows - len(self.root)))
@@ -82,3 +87,8 @@ def resistant_fit(matrix: Array, y: Array) -> tuple[Array, float]:
         weighted = matrix.T / np.maximum(distance / spread, 1) ** 2
         coefficients = np.linalg.lstsq(weighted @ matrix, weighted @ y)[0]
     return coefficients, float(spread) if spread > 1e-13 * np.abs(y).max() else 0.0
+
+
+def plug_in_coverage(leverage: Array, df: int, level: float) -> Array:
+    """How often the normal linear model's plug-in interval really holds a new value."""
+    return 2 * special.stdtr(df, special.ndtri((1 + level) / 2) / np.sqrt(1 + leverage)) - 1
