@@ -1,7 +1,8 @@
 """The one way to ask."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from .errors import InputError
 from .inference.routes import posterior_belief
 from .models.defaults import resolve_prior
 from .models.formula import Formula, parse_formula
+from .models.knowledge import Bounds, NotAtRandom
 from .models.model import Candidates, Model
 from .models.priors import Prior
 from .models.problem import Problem, prepare
@@ -34,10 +36,22 @@ def fit(
     lower: str | None = None,
     upper: str | None = None,
     candidates: Iterable[Candidates] = (),
+    auxiliary: Iterable[str] = (),
+    families: Mapping[str, str] | None = None,
+    bounds: Mapping[Hashable, tuple[float | None, float | None]] | Iterable[Bounds] = (),
+    whole: Iterable[str] | Mapping[str, bool] = (),
+    not_at_random: tuple[str, float] | NotAtRandom | None = None,
     draws: int = DRAWS,
     seed: int = 0,
 ) -> Posterior:
     """Fit a model, exactly where there is a closed form. docs/python.md explains each keyword."""
+    unseen: dict[str, Any] = {
+        "auxiliary": auxiliary,
+        "families": families,
+        "bounds": bounds,
+        "whole": whole,
+        "not_at_random": not_at_random,
+    }
     model = Model(
         formula if isinstance(formula, Formula) else parse_formula(formula),
         family,
@@ -49,6 +63,7 @@ def fit(
         lower=lower,
         upper=upper,
         candidates=tuple(candidates),
+        **unseen,
     )
     return solve(prepare(as_table(data, model.columns), model), prior, draws, seed)
 

@@ -10,6 +10,7 @@ from ..models.families import Binomial, Exponential, Poisson, ZeroInflatedPoisso
 from ..models.joint_prior import JointPrior
 from ..models.priors import Beta, Gamma, Prior
 from ..models.problem import Problem
+from .augmented import augment
 from .belief import Belief, Drawn
 from .conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
 from .linear import NormalLinear
@@ -23,12 +24,8 @@ Conjugate = PoissonGamma | ExponentialGamma | BinomialBeta | ZeroInflation
 def posterior_belief(problem: Problem, prior: Prior, draws: int, rng: Generator) -> Belief:
     joint = JointPrior.of(problem.regression, prior)
     exact_linear = not isinstance(prior, Mapping) and not problem.outcome.censored.any()
-    if problem.model.candidates and not exact_linear:
-        raise InputError(
-            "Candidate values need a normal or log-normal model without censoring, under the "
-            "reference or a conjugate prior."
-        )
-    _refuse_blank_predictors(problem)
+    if problem.needs_imputing or (problem.model.candidates and not exact_linear):
+        return augment(problem, joint, draws, rng)
     if exact_linear:
         return NormalLinear.after(problem, joint)
     known = problem.outcome.take(problem.usable)
@@ -64,12 +61,3 @@ def _conjugate(problem: Problem, prior: Prior) -> Conjugate | None:
     if family is Exponential:
         return ExponentialGamma(regression, rate)
     return PoissonGamma(regression, rate) if family is Poisson else None
-
-
-def _refuse_blank_predictors(problem: Problem) -> None:
-    for name, values in problem.values.items():
-        blank = np.isnan(values) & problem.outcome.informative
-        for cell in problem.model.candidates:
-            blank[problem.table.position(cell.row)] &= cell.column != name
-        if blank.any():
-            problem.table.refuse(name, blank, "a predictor is blank. Fill it in, or drop the row")

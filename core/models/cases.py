@@ -1,6 +1,7 @@
 """New rows to predict, coded as the fitted ones were."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,10 +21,18 @@ class Cases:
     size: Array
     refused: dict[int, str]  # by position: why the row cannot be predicted
 
-    @property
+    @cached_property
     def blank(self) -> Array:
         """Which rows lack a predictor."""
         return any_blank(self.values, len(self.size))
+
+    def limits(self, name: str, positions: Array) -> tuple[Array, Array]:
+        """Of a predictor's unseen cells, such as a detection limit."""
+        endless = np.full(len(positions), np.inf)
+        if name not in self.table.bounds:
+            return -endless, endless
+        lower, upper = self.table.bounds[name][positions].T
+        return lower, upper
 
     @property
     def accepted(self) -> Array:
@@ -63,4 +72,11 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
         column = values[factor.column]
         for row in np.flatnonzero(outside_domain(factor, column)).tolist():
             refused[row] = f"{factor} cannot be taken of {column[row]:g} in '{factor.column}'."
-    return Cases(table, values, size, refused)
+    cases = Cases(table, values, size, refused)
+    for name in values.keys() & table.bounds.keys():
+        unseen = np.flatnonzero(np.isnan(values[name]))
+        with np.errstate(all="ignore"):
+            possible = problem.chain.columns[name].possible(*cases.limits(name, unseen))
+        for row in unseen[~possible].tolist():
+            refused[row] = f"The limit given for '{name}' leaves no value that the column can take."
+    return cases

@@ -7,6 +7,15 @@ import numpy as np
 
 from ..errors import InputError
 from .formula import Formula
+from .knowledge import (
+    Bounds,
+    NotAtRandom,
+    as_bounds,
+    as_families,
+    as_names,
+    as_not_at_random,
+    as_whole,
+)
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,32 @@ class Candidates:
         return cls(row, column, tuple(values.tolist()), tuple(widths) if upper > lower else None)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Knowledge:
+    """What is said about incomplete columns. Whatever is left out is chosen from the data.
+
+    A column whose family is stated gets no bounds but the stated ones and the family's own.
+    """
+
+    families: tuple[tuple[str, str], ...] = ()  # column, family
+    bounds: tuple[Bounds, ...] = ()
+    whole: tuple[tuple[str, bool], ...] = ()
+    not_at_random: NotAtRandom | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "families", as_families(self.families or ()))
+        object.__setattr__(self, "bounds", as_bounds(self.bounds or ()))
+        object.__setattr__(self, "whole", as_whole(self.whole or ()))
+        object.__setattr__(self, "not_at_random", as_not_at_random(self.not_at_random))
+
+    @property
+    def mentioned(self) -> list[str]:
+        stated = [*self.bounds, *filter(None, [self.not_at_random])]
+        return [*dict(self.families), *dict(self.whole), *(part.column for part in stated)]
+
+
 @dataclass(frozen=True)
-class Model:
+class Model(Knowledge):
     formula: Formula
     family: str = "normal"
     exposure: str | None = None
@@ -52,6 +85,11 @@ class Model:
     lower: str | None = None  # columns with the limits of each unseen outcome
     upper: str | None = None
     candidates: tuple[Candidates, ...] = ()
+    auxiliary: tuple[str, ...] = ()  # columns that inform the imputations and nothing else
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "auxiliary", as_names(self.auxiliary or ()))
 
     @property
     def size(self) -> str | None:
@@ -62,4 +100,4 @@ class Model:
         """Every column that the model reads."""
         roles = (self.formula.outcome, self.size, self.event, self.lower, self.upper)
         named = [*(name for name in roles if name is not None), *self.formula.predictors]
-        return tuple(dict.fromkeys(named))
+        return tuple(dict.fromkeys([*named, *self.auxiliary]))

@@ -4,13 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError
 from ..tables import Table
+from .chain import Chain, check_mentioned, choose_columns, in_force
+from .column import Column
+from .column_choice import evident_bounds
 from .design import Design
-from .families import family_named
+from .families import Gaussian, family_named
 from .formula import INTERCEPT, Factor, Term
+from .knowledge import within_bounds
 from .least_squares import LeastSquares
 from .likelihood import Likelihood
 from .model import Model
@@ -74,9 +79,69 @@ class Problem:
         fallback = 1.0 if self.regression.family.positive else abs(centre) or 1.0
         return centre, spread if spread > 1e-13 * abs(centre) else fallback
 
+    @cached_property
+    def chain(self) -> Chain:
+        """The joint model of the predictors, the outcome and the auxiliary columns."""
+        table, model = self.table, self.model
+        terms = tuple(term for design in self.regression.designs for term in design.codings)
+        factors = [coding.factor for term in terms for coding in term]
+        levels = {**self.levels, **find_levels(table, map(Factor, model.auxiliary))}
+        columns = choose_columns(table, self.values, levels, model, factors=factors)
+        columns = choose_columns(table, model.auxiliary, levels, model, [*columns, self._column])
+        named = {column.name: column for column in columns}
+        return Chain(named, terms, model.formula.outcome, in_force(model.not_at_random, named))
+
+    @property
+    def _column(self) -> Column:
+        outcome, family = self.outcome, self.regression.family
+        told = outcome.informative | outcome.seen
+        lower, upper = np.where(told, outcome.lower, -np.inf), outcome.upper
+        name, seen = self.model.formula.outcome, lower[outcome.seen]
+        known = np.concatenate([seen, lower[outcome.censored], upper[outcome.censored]])
+        bounds = -np.inf, np.inf
+        if not family.discrete and name not in [stated.column for stated in self.model.bounds]:
+            known = np.append(
+                known[np.isfinite(known)], [-1e-300][: (upper[~outcome.seen] == 0).sum()]
+            )
+            bounds = evident_bounds(name, seen, known, Gaussian)
+        return Column(
+            name,
+            family,
+            np.where(outcome.seen, lower, np.nan),
+            lower,
+            upper,
+            options=None if outcome.labels is None else np.arange(2.0),
+            bounds=bounds,
+            domain=(-1e-300 if family.allows_zero else 0) if family.positive else -np.inf,
+            whole=family.discrete,
+        )
+
+    @cached_property
+    def outcome_is_parent(self) -> bool:
+        """Whether later links of the chain depend on the outcome, so that it too is imputed."""
+        model = self.model
+        unseen = not (self.complete & self.outcome.seen).all()
+        wanted = unseen and bool(model.auxiliary or model.not_at_random)
+        return wanted and bool(model.auxiliary or self.chain.not_at_random)
+
+    @cached_property
+    def needs_imputing(self) -> bool:
+        """Whether unseen cells bear on θ, other than those that have candidate values."""
+        for name, values in self.values.items():
+            blank = np.isnan(values) & self.outcome.informative
+            blank[
+                [self.table.position(c.row) for c in self.model.candidates if c.column == name]
+            ] = 0
+            if blank.any():
+                return True
+        return self.outcome_is_parent
+
 
 def prepare(table: Table, model: Model) -> Problem:
     family = family_named(model.family)
+    _check_knowledge(model)
+    name = model.formula.outcome
+    table = within_bounds(table, (b for b in model.bounds if b.row is not None or b.column == name))
     outcome = read_outcome(table, model, family)
     if not outcome.informative.any() and len(table):
         raise InputError(
@@ -95,7 +160,42 @@ def prepare(table: Table, model: Model) -> Problem:
     designs = tuple(Design.learn(terms, values, levels, len(table)) for terms in sides)
     if not all(design.names for design in designs):
         raise InputError("The formula leaves no coefficient to fit. Keep the intercept.")
-    return Problem(table, model, Regression(family, designs), levels, values, outcome, tuple(notes))
+    problem = Problem(table, model, Regression(family, designs), levels, values, outcome, (*notes,))
+    if model.mentioned or model.auxiliary:
+        with np.errstate(all="ignore"):
+            problem.chain  # noqa: B018 - a wrong setting is refused now, not at the first blank
+    return problem
+
+
+def _check_knowledge(model: Model) -> None:
+    outcome, predictors = model.formula.outcome, model.formula.predictors
+    check_mentioned(model, [outcome, *predictors, *model.auxiliary])
+    for name in set(model.auxiliary) & {outcome, *predictors}:
+        raise InputError(f"'{name}' is in the formula already, so it cannot be auxiliary too.")
+    if outcome in dict(model.families):
+        raise InputError(f"'{outcome}' is the outcome. Set its family with `family`.")
+
+
+def candidate_codes(problem: Problem) -> dict[tuple[int, str], tuple[Array, Array]]:
+    """By row position and column: a cell's candidate values as numbers, and their chances."""
+    terms = [term for design in problem.regression.designs for term in design.codings]
+    factors, codes = [coding.factor for term in terms for coding in term], {}
+    for cell in problem.model.candidates:
+        values = encode(
+            Table(pd.DataFrame({cell.column: cell.values})), cell.column, problem.levels
+        )
+        wrong = [
+            outside_domain(factor, values) for factor in factors if factor.column == cell.column
+        ]
+        if not wrong or np.any(
+            [*wrong, np.isnan(values), (values < 0) & (cell.column in problem.levels)]
+        ):
+            raise InputError(
+                f"Column '{cell.column}', row {cell.row}: a candidate value is not one that this "
+                "predictor can take. Correct it."
+            )
+        codes[problem.table.position(cell.row), cell.column] = values, np.array(cell.probabilities)
+    return codes
 
 
 def factors_of(sides: list[tuple[Term, ...]]) -> list[Factor]:

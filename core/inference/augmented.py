@@ -1,0 +1,90 @@
+"""The posterior of a model whose unseen cells are sampled along with θ."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array, Generator
+from ..models.chain import Chain
+from ..models.families import Gaussian, LogGaussian
+from ..models.joint_prior import JointPrior
+from ..models.node import IS_BLANK, LOWER, SIZE, UPPER, Node
+from ..models.problem import Problem, candidate_codes
+from .belief import Drawn
+from .gibbs import CHAINS, Joint, Part, Run, sample_joint
+from .target import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Augmented(Drawn):
+    run: Run
+    picked: Array  # which of the run's draws are this belief's
+
+
+def augment(
+    problem: Problem, prior: JointPrior, draws: int, rng: Generator, fewest_kept: int = 40
+) -> Augmented:
+    run = sample_joint(_joint(problem, prior), draws, rng, fewest_kept)
+    theta = run.theta[problem.model.formula.outcome]
+    picked = np.linspace(0, len(theta) - 1, CHAINS * -(-draws // CHAINS)).round().astype(int)
+    chains = theta[picked].reshape(CHAINS, -1, theta.shape[1])
+    return Augmented(problem.regression, chains, "data augmentation", run, picked)
+
+
+def columns_alone(chain: Chain, modelled: list[str], filled: list[str]) -> Joint:
+    """These columns' regressions over all the rows, with no outcome."""
+    values = {name: column.values for name, column in chain.columns.items()}
+    return Joint(chain, values, filled, [Part(np.arange(chain.rows), chain.nodes(modelled))])
+
+
+def _joint(problem: Problem, prior: JointPrior) -> Joint:
+    chain, outcome, name = problem.chain, problem.outcome, problem.model.formula.outcome
+    parent = problem.outcome_is_parent
+    columns = [c for c in chain.columns.values() if c.name in problem.values or parent]
+    listed = candidate_codes(problem)
+    candidates = {row: {c: listed[r, c] for r, c in listed if r == row} for row, _ in listed}
+    modelled = [
+        column.name
+        for column in columns
+        if column.name in problem.model.auxiliary
+        or (column.name != name and column.unseen.sum() > sum(c == column.name for _, c in listed))
+    ]
+    nodes = chain.nodes(modelled)
+    values = {name: column.values for name, column in chain.columns.items()}
+    size = np.where(np.isnan(outcome.size), np.round(np.nanmax(outcome.size)), outcome.size)
+    values |= {SIZE: size, LOWER: outcome.lower, UPPER: outcome.upper}
+    if chain.not_at_random:
+        values[IS_BLANK] = chain.columns[chain.not_at_random.column].blank.astype(float)
+        nodes.append(chain.missingness())
+    own = _outcome_node(problem, prior, parent or not outcome.censored.any())
+    seen = outcome.seen & outcome.informative | parent
+    right = outcome.censored & np.isinf(outcome.upper) & ~seen
+    between = outcome.censored & ~right & ~seen
+    kinds = [
+        (seen, [own]),
+        (right, [replace(own, method="logsf", arguments=(LOWER,))]),
+        (between, [replace(own, method="log_between", arguments=(LOWER, UPPER))]),
+        (~(seen | right | between), []),
+    ]
+    parts, plain = [], ~np.isin(np.arange(chain.rows), list(candidates))
+    for mask, scored in kinds:
+        parts.append(Part(np.flatnonzero(mask & plain), [*nodes, *scored]))
+        for row in filter(mask.__getitem__, candidates):
+            others = [node for node in nodes if node.name not in candidates[row]]
+            parts.append(Part(np.array([row]), [*others, *scored], candidates[row]))
+    return Joint(chain, values, [c.name for c in columns if c.unseen.any()], parts)
+
+
+def _outcome_node(problem: Problem, prior: JointPrior, uncensored: bool) -> Node:
+    regression, basis = problem.regression, problem.chain.basis
+    column = problem.chain.columns[problem.model.formula.outcome]
+    loadings = np.zeros((regression.coefficients, len(regression.designs), len(basis)))
+    for j, design in enumerate(regression.designs):
+        loadings[regression.spans[j], j] = design.to_user.T @ basis.raw(design.codings)
+    normal = uncensored and regression.family in (Gaussian, LogGaussian)
+    offset = -basis.raw([(column.coding(),)]) if normal else np.zeros(loadings.shape[1:])
+    target = Target.of(problem, prior)
+    start, unit = target.start, target.unit
+    return Node(
+        column.name, column.family, loadings, offset, prior, start, normal, sized=True, unit=unit
+    )

@@ -1,0 +1,135 @@
+"""Fills the unseen predictors of rows whose outcome is unknown, given the rest of each row."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Array, Generator, Numbers
+from ..models.cases import Cases
+from ..models.distribution import Distribution
+from ..models.families.family import IDENTITY, LOGIT
+from ..models.node import Node, Weights
+from ..models.problem import Problem
+from ..models.variables import Values
+from .augmented import Augmented, columns_alone
+from .belief import Belief
+from .gibbs import sample_joint
+from .noise import Noise
+from .sheet import Sheet
+
+COLUMN_DRAWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Filler:
+    """The predictors' regressions. One that the fit had no need of is fitted when first used."""
+
+    problem: Problem
+    fitted: Belief
+    seed: int
+    _known: dict[str, tuple[Node, Array]] = field(default_factory=dict)
+
+    def theta(self, belief: Belief, count: int, rng: Generator) -> tuple[Array, Array]:
+        """Draws of θ, and for each the draw of the predictors' regressions that goes with it."""
+        if not isinstance(belief, Augmented):
+            return belief.draw(count, rng), rng.permutation(max(count, len(belief.theta)))[:count]
+        chosen = np.resize(rng.permutation(len(belief.theta)), count)
+        return belief.theta[chosen], belief.picked[chosen]
+
+    def _regression(self, name: str) -> tuple[Node, Array]:
+        chain = self.problem.chain
+        if isinstance(self.fitted, Augmented) and name in (run := self.fitted.run).theta:
+            return run.joint.nodes[name], run.theta[name]
+        if name not in self._known:
+            # Complete columns come first in the chain, so each of them can be fitted alone.
+            incomplete = [n for n in self.problem.values if chain.columns[n].unseen.any()]
+            filled = incomplete if name in incomplete else []
+            joint = columns_alone(chain, filled or [name], filled)
+            draws = sample_joint(joint, COLUMN_DRAWS, np.random.default_rng(self.seed)).theta
+            self._known.update({n: (joint.nodes[n], theta) for n, theta in draws.items()})
+        return self._known[name]
+
+    def fill(self, cases: Cases, positions: Array, draws: Array, noise: Noise) -> Values:
+        """The predictors of these rows, with a leading axis of draws where any is unseen."""
+        chain, values = self.problem.chain, {n: v[positions] for n, v in cases.values.items()}
+        names = [name for name in chain.columns if name in values]
+        unseen = np.isnan([values[name] for name in names]).T
+        filled = {
+            name: np.tile(values[name], (len(draws), 1))
+            for name in np.array(names, dtype=object)[unseen.any(axis=0)]
+        }
+        # Nothing before a row's first unseen column in the chain says anything about it.
+        modelled = [n for n in names[unseen.any(axis=0).argmax() :] if not chain.constant(n)]
+        nodes, state = {}, dict[str, Weights]()
+        for name in modelled:
+            nodes[name], theta = self._regression(name)
+            state[name] = nodes[name].weights(theta[draws % len(theta)])
+        patterns, which = np.unique(unseen, axis=0, return_inverse=True)
+        for index in np.flatnonzero(patterns.any(axis=1)):
+            rows, blank = which.ravel() == index, np.flatnonzero(patterns[index])
+            known = {name: np.full(rows.sum(), np.nan) for name in chain.columns}
+            known |= {name: chain.columns[name].nearest(values[name][rows]) for name in names}
+            limits = {names[j]: cases.limits(names[j], positions[rows]) for j in blank}
+            later = [nodes[name] for name in names[blank[0] :] if name in nodes]
+            sheet = Sheet(chain, later, known, limits, noise.afresh())
+            sheet.relax(state)
+            for name in limits:
+                filled[name][:, rows] = sheet.values[name]
+        return {**values, **filled}
+
+    def lacks_mean(self, cases: Cases) -> Array:
+        """Where an unseen predictor's long tail leaves the outcome with no mean to speak of."""
+        family, lacking = self.problem.regression.family, np.zeros(len(cases.size), dtype=bool)
+        for name, values in cases.values.items():
+            if family.link is LOGIT or not (rows := np.flatnonzero(np.isnan(values))).size:
+                continue
+            column = self.problem.chain.columns[name]
+            if column.options is None:
+                lower, upper = column.limits(*cases.limits(name, rows))
+                if family.link is IDENTITY:
+                    lacking[rows] |= column.family.positive & np.isinf(upper)
+                else:
+                    lacking[rows] |= upper - lower > 20 * np.nanstd(column.values)
+        return lacking
+
+
+@dataclass(frozen=True)
+class Averaged(Distribution):
+    """For each draw of θ, the average over several draws of the unseen predictors."""
+
+    each: Distribution  # with parameters of shape (repeats × draws, rows)
+    repeats: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "discrete", self.each.discrete)
+        object.__setattr__(self, "positive", self.each.positive)
+
+    def _split(self, values: Array) -> Array:
+        return values.reshape(*values.shape[:-2], self.repeats, -1, values.shape[-1])
+
+    def _log_mean(self, logs: Array) -> Array:
+        split = self._split(logs)
+        top = np.nan_to_num(split.max(axis=-3), neginf=0)
+        return top + np.log(np.exp(split - top[..., None, :, :]).mean(axis=-3))
+
+    def logpdf(self, y: Numbers) -> Array:
+        return self._log_mean(self.each.logpdf(y))
+
+    def logcdf(self, y: Numbers) -> Array:
+        return self._log_mean(self.each.logcdf(y))
+
+    def logsf(self, y: Numbers) -> Array:
+        return self._log_mean(self.each.logsf(y))
+
+    def cdf(self, y: Numbers) -> Array:
+        return self._split(self.each.cdf(y)).mean(axis=-3)
+
+    def sf(self, y: Numbers) -> Array:
+        return self._split(self.each.sf(y)).mean(axis=-3)
+
+    def mean(self) -> Numbers:
+        return self._split(self.each.mean()).mean(axis=-3)
+
+    def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
+        *lead, draws, rows = shape
+        return self.each.sample(rng, (*lead, self.repeats * draws, rows))[..., :draws, :]

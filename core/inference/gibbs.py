@@ -1,0 +1,206 @@
+"""Alternates between a joint model's parameters and its unseen cells until the draws mix."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Generator, slices
+from ..errors import SamplingError
+from ..models.chain import Chain
+from ..models.node import IS_BLANK, Node
+from ..models.variables import Values
+from ..progress import report
+from .cells import State
+from .diagnostics import diagnose
+from .node_updates import update_for
+from .noise import Noise
+from .sampling import R_HAT
+from .sheet import Sheet
+
+CHAINS = 4  # lanes are many and short, so they are joined end to end into so many
+WARM_UP, FEWEST_JUDGED, MOST_THINNING = 16, 1000, 64
+MOST_KEPT = 8_000_000  # values of unseen cells, beyond which only some draws keep theirs
+SHEET_SIZE = 2**16  # lanes times rows
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Rows that the same nodes apply to."""
+
+    rows: Array
+    nodes: Sequence[Node]
+    candidates: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """A chain, the rows that it is to learn from, and the columns to fill in."""
+
+    chain: Chain
+    values: Values
+    filled: Sequence[str]
+    parts: Sequence[Part]
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        return {node.name: node for part in self.parts if len(part.rows) for node in part.nodes}
+
+    def sheet(self, part: Part, rows: Array, noise: Noise) -> Sheet:
+        values = {name: column[rows] for name, column in self.values.items()}
+        columns = (self.chain.columns[name] for name in self.filled)
+        limits = {column.name: (column.lower[rows], column.upper[rows]) for column in columns}
+        return Sheet(self.chain, part.nodes, values, limits, noise, part.candidates)
+
+    def incomplete(self, rows: Array) -> Array:
+        unseen = [self.chain.columns[name].unseen[rows] for name in self.filled]
+        return np.any([np.zeros(len(rows), dtype=bool), *unseen], axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Draws of every node's θ and, for those at `kept`, of every unseen cell."""
+
+    joint: Joint
+    theta: Mapping[str, Array]  # (draws, dimension), by node
+    kept: Array
+    cells: Mapping[str, Array]  # (kept draws, unseen cells), by column
+    lanes: int
+
+    def state(self, draws: Array) -> State:
+        return {name: self.joint.nodes[name].weights(t[draws]) for name, t in self.theta.items()}
+
+
+class Gibbs:
+    def __init__(self, joint: Joint, lanes: int, rng: Generator) -> None:
+        self.joint, self.lanes, self.sweeps = joint, lanes, 0
+        self.sheets: list[Sheet] = []
+        self.places: list[Array] = []
+        for part in joint.parts:
+            incomplete = joint.incomplete(part.rows)
+            for rows in (part.rows[~incomplete], part.rows[incomplete]):
+                for block in slices(len(rows), SHEET_SIZE // lanes):
+                    self.sheets.append(joint.sheet(part, rows[block], Noise(rng, lanes)))
+                    self.places.append(rows[block])
+        self.updates = {
+            name: update_for(node, self.sheets, lanes, rng) for name, node in joint.nodes.items()
+        }
+
+    def state(self) -> State:
+        return {name: update.node.weights(update.theta) for name, update in self.updates.items()}
+
+    def sweep(self, tuning: float = 0) -> None:
+        state = self.state()
+        for sheet in self.sheets:
+            sheet.sweep(state, tuning)
+        for update in self.updates.values():
+            update.step(tuning)
+        self.sweeps += 1
+
+    def warm_up(self, sweeps: int) -> None:
+        for turn in range(sweeps):
+            report("Tuning the sampler", turn / sweeps)
+            if not self.sweeps or turn == sweeps // 3:
+                for update in self.updates.values():
+                    update.settle(first=not self.sweeps)
+                for sheet in self.sheets:
+                    sheet.join_tied_cells(self.state())
+            self.sweep(tuning=min(1, 3 * (turn + 4) ** -0.7))
+
+    def run(self, length: int, thinning: int, fewest_kept: int) -> Run:
+        """So many draws of each lane, one lane after another."""
+        columns = [self.joint.chain.columns[name] for name in self.joint.filled]
+        ranks = {column.name: np.cumsum(column.unseen) - 1 for column in columns}
+        counts = {name: int(rank[-1]) + 1 for name, rank in ranks.items()}
+        wanted = max(MOST_KEPT // max(sum(counts.values()), 1), fewest_kept)
+        times = np.unique(np.linspace(length - 1, 0, min(-(-wanted // self.lanes), length)).round())
+        cells = {name: np.empty((self.lanes, len(times), n)) for name, n in counts.items()}
+        sources = [
+            (sheet.values[name], part.rows, cells[name], ranks[name][place[part.rows]])
+            for sheet, place in zip(self.sheets, self.places, strict=True)
+            for part in sheet.cells
+            for name in [part.column.name]
+        ]
+        slots = {int(time): slot for slot, time in enumerate(times)}
+        history: dict[str, list[Array]] = {name: [] for name in self.updates}
+        for time in range(length):
+            report("Sampling", time / length)
+            for _ in range(thinning):
+                self.sweep()
+            for name, update in self.updates.items():
+                history[name].append(update.theta)
+            for values, rows, store, where in sources if time in slots else ():
+                store[:, slots[time], where] = values[:, rows]
+        theta = {
+            name: np.stack(h, axis=1).reshape(-1, h[0].shape[1]) for name, h in history.items()
+        }
+        kept = (np.arange(self.lanes)[:, None] * length + times.astype(int)).ravel()
+        flat = {name: store.reshape(len(kept), counts[name]) for name, store in cells.items()}
+        return Run(self.joint, theta, kept, flat, self.lanes)
+
+
+def sample_joint(joint: Joint, draws: int, rng: Generator, fewest_kept: int = 40) -> Run:
+    """At least `draws` draws. The outcome's parameters are held to the strictest test."""
+    judged = max(draws, FEWEST_JUDGED)
+    lanes = _lanes(joint, judged)
+    return _mixed(Gibbs(joint, lanes, rng), -(-judged // lanes), 0.85, fewest_kept)
+
+
+def sample_tables(joint: Joint, count: int, rng: Generator) -> Run:
+    """Enough draws for `count` completed tables that are as good as independent."""
+    lanes = _lanes(joint, 6 * count)
+    return _mixed(Gibbs(joint, lanes, rng), max(24, 6 * -(-count // lanes)), 0.65, count)
+
+
+def _lanes(joint: Joint, draws: int) -> int:
+    """More lanes share each call's overhead, but each has to be warmed up."""
+    nodes = joint.nodes.values()
+    rows = np.arange(joint.chain.rows)
+    work = joint.incomplete(rows).sum() + len(rows) * (not all(node.normal for node in nodes))
+    best = min(math.sqrt(100 * draws / max(work, 1)), max(draws / 25, 20), 100)
+    return CHAINS * max(round(best / CHAINS), 1)
+
+
+def _mixed(gibbs: Gibbs, length: int, most_memory: float, fewest_kept: int) -> Run:
+    """A run that mixes too slowly, or began too soon, becomes the warm-up of a longer one."""
+    gibbs.warm_up(WARM_UP)
+    thinning, outcome = 1, gibbs.joint.chain.outcome
+    while True:
+        warmed = gibbs.sweeps
+        run = gibbs.run(length, thinning, fewest_kept)
+        slowness = {name: _slowness(theta, gibbs.lanes) for name, theta in run.theta.items()}
+        longest = max(slowness.values(), default=1)
+        shortfall = longest * (1 - most_memory) / (1 + most_memory)
+        if outcome in run.theta:
+            shortfall = max(shortfall, own := _shortfall(run.theta[outcome]))
+        if shortfall <= 1 and warmed >= 2.5 * longest * thinning:
+            return run
+        if thinning >= MOST_THINNING:
+            if own <= 1 if outcome in run.theta else shortfall <= 4:
+                return run
+            slowest = max(slowness, key=slowness.__getitem__)
+            raise SamplingError(
+                "The sampler ran much longer, but its chains still disagree about "
+                + ("which cells go blank" if slowest == IS_BLANK else f"'{slowest}'")
+                + ", so no numbers are shown. The seen cells say too little about so many unseen "
+                "ones. Use fewer incomplete columns, or a tighter prior."
+            )
+        thinning = min(math.ceil(thinning * min(max(1.2 * shortfall, 0.9), 8)), MOST_THINNING)
+        gibbs.warm_up(max(WARM_UP // 2, length * thinning // 10))
+
+
+def _slowness(theta: Array, lanes: int) -> float:
+    """How many draws are worth one, for the slowest parameter, by its lag-one correlation."""
+    steps = np.diff(theta.reshape(lanes, -1, theta.shape[1]), axis=1)
+    freshness = (steps**2).mean(axis=(0, 1)) / (2 * theta.var(axis=0))
+    return float(2 / max(np.nan_to_num(freshness).min(), 1e-6) - 1)
+
+
+def _shortfall(theta: Array) -> float:
+    """How many times as long the run should be, for its effective size and its R-hat."""
+    found = diagnose(theta.reshape(CHAINS, -1, theta.shape[1]))
+    allowed = (R_HAT - 1) * max(4000 / len(theta), 1)
+    needs = [len(theta) / 4 / found.ess.min(), (found.r_hat.max() - 1) / allowed]
+    return float(np.nan_to_num(needs, nan=np.inf).max())

@@ -1,0 +1,121 @@
+"""Rows that the same regressions apply to, with their unseen cells filled in each lane."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..arrays import Array
+from ..models.basis import Term
+from ..models.chain import Chain
+from ..models.node import SIZE, Node
+from ..models.variables import Values
+from .blocks import Block, find_blocks, tied
+from .cells import Cells, Continuous, Options, State, Surroundings
+from .noise import Noise
+
+
+class Sheet:
+    """A lane is one Markov chain, or one draw of θ. Rows without unseen cells need no lanes.
+
+    `limits` names the columns to fill in, with each row's own lower and upper limit. A cell among
+    `candidates` has those values and probabilities, in place of its column's regression.
+    """
+
+    def __init__(
+        self,
+        chain: Chain,
+        nodes: Sequence[Node],
+        values: Values,
+        limits: Mapping[str, tuple[Array, Array]],
+        noise: Noise,
+        candidates: Mapping[str, tuple[Array, Array]] | None = None,
+    ) -> None:
+        self.basis, self.noise, self.values = chain.basis, noise, dict(values)
+        self.nodes = {node.name: node for node in nodes}
+        self.count = len(next(iter(values.values())))
+        self.cells: list[Cells] = []
+        self.blocks: list[Block] = []
+        for name, column in chain.columns.items():
+            if name not in limits or not len(rows := np.flatnonzero(np.isnan(values[name]))):
+                continue
+            lower, upper = column.limits(*(limit[rows] for limit in limits[name]))
+            if column.family.sized_by == "trials":
+                upper = np.minimum(upper, values[SIZE][rows])
+            place = (self.basis, column, nodes, rows, np.array([lower, upper]))
+            if candidates and name in candidates:
+                options, chances = candidates[name]
+                cells: Cells = Options(*place[:-1], np.array([[-np.inf], [np.inf]])).among(
+                    options, np.log(chances)[:, None, None]
+                )
+            elif column.options is not None:
+                cells = Options(*place).among(column.options, np.zeros(1))
+            else:
+                cells = Continuous(*place)
+            self.cells.append(cells)
+            self.values[name] = np.tile(values[name], (noise.lanes, 1))
+            self.values[name][:, rows] = cells.start(noise)
+        # The features of a column that is neither seen nor filled in are read by no node.
+        shape = (self.noise.lanes, self.count) if self.cells else (self.count,)
+        self.features = np.nan_to_num(self.basis.features(self.values, shape, None), copy=False)
+        self._gram: Array | None = None
+
+    @property
+    def gram(self) -> Array:
+        if self._gram is None:
+            self._gram = self.features @ self.features.swapaxes(-1, -2)
+        return self._gram
+
+    def around(self, rows: Array, terms: list[Term], held: list[int], state: State) -> Surroundings:
+        rest = self.features.take(rows, axis=-1)
+        rest[:, held] = 0
+        return Surroundings(self.basis, terms, held, rest, _Taken(self.values, rows), state)
+
+    def put(self, rows: Array, around: Surroundings, drawn: Values) -> None:
+        features = around.features(drawn)
+        for place, position in enumerate(around.held):
+            self.features[:, position, rows] = np.nan_to_num(features[:, place], copy=False)
+        for name, values in drawn.items():
+            self.values[name][:, rows] = values
+        self._gram = None
+
+    def join_tied_cells(self, state: State) -> None:
+        self.blocks = find_blocks(self.basis, tied(self.cells, state), self.count)
+
+    def relax(self, state: State) -> None:
+        """With θ held, sweep until the cells have forgotten how they began."""
+        self.blocks = find_blocks(self.basis, self.cells, self.count)
+        continuous = [cells for cells in self.cells if isinstance(cells, Continuous)]
+        if any(cells.others for cells in continuous):
+            sweeps = 24
+        else:
+            sweeps = 1 if len(self.cells) == 1 else 4 if continuous == self.cells else 16
+        for turn in range(sweeps):
+            self.sweep(state, tuning=turn < sweeps // 2)
+
+    def sweep(self, state: State, tuning: float = 0) -> None:
+        for block in self.blocks:
+            around = self.around(block.rows, block.terms, block.held, state)
+            self.put(block.rows, around, block.draw(around, self.noise))
+        for cells in self.cells:
+            name, around = (
+                cells.column.name,
+                self.around(cells.rows, cells.terms, cells.held, state),
+            )
+            drawn = cells.draw(around, around.values[name], self.noise, tuning)
+            self.put(cells.rows, around, {name: drawn})
+
+    def lane(self, index: int) -> tuple[Array, Values]:
+        """The features and the values of one lane."""
+        values = {name: v[index] if v.ndim > 1 else v for name, v in self.values.items()}
+        return self.features[index] if self.cells else self.features, values
+
+
+class _Taken(dict[str, Array]):
+    """Some rows of each column, copied only when asked for."""
+
+    def __init__(self, values: Values, rows: Array) -> None:
+        self.whole, self.rows = values, rows
+
+    def __missing__(self, name: str) -> Array:
+        self[name] = self.whole[name].take(self.rows, axis=-1)
+        return self[name]

@@ -1,0 +1,68 @@
+"""Every column of every regression in a joint model, held once."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array
+from .column import Column, centre_and_spread
+from .design import Coding, Design
+from .variables import Values
+
+Term = tuple[Coding, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Centred and scaled features, the first a constant.
+
+    Each regression is a weighting of them, so one matrix of cross-products serves all the normal
+    ones, and a changed cell changes only the features that hold its column.
+    """
+
+    design: Design
+    centre: Array
+    scale: Array
+
+    @classmethod
+    def learn(cls, terms: Iterable[Term], columns: Mapping[str, Column]) -> Self:
+        codings = tuple(dict.fromkeys([(), *terms]))
+        design = Design(codings, np.eye(0), np.ones(0), np.zeros(0))
+        values = {name: column.values for name, column in columns.items()}
+        # A normal column's own feature is its latent value.
+        own = {(c.coding(),): c.centre_and_spread for c in columns.values() if c.normal}
+        moments = [(0.0, 1.0)] + [
+            own.get(term) or centre_and_spread(raw[np.isfinite(raw)])
+            for index, term in enumerate(codings[1:], 1)
+            for raw in design.term_columns(index, values)
+        ]
+        return cls(design, *np.transpose(moments))
+
+    def __len__(self) -> int:
+        return len(self.scale)
+
+    def positions(self, terms: Iterable[Term]) -> list[int]:
+        spans = (self.design.spans[self.design.codings.index(term)] for term in terms)
+        return [position for span in spans for position in range(span.start, span.stop)]
+
+    def holding(self, *names: str) -> list[Term]:
+        return [t for t in self.design.codings if any(c.factor.column in names for c in t)]
+
+    def features(self, values: Values, shape: tuple[int, ...], terms: list[Term] | None) -> Array:
+        """For values that broadcast to (..., rows), an array (..., features, rows)."""
+        terms = list(self.design.codings) if terms is None else terms
+        indices = map(self.design.codings.index, terms)
+        raws = [raw for index in indices for raw in self.design.term_columns(index, values)]
+        features = np.empty((*shape[:-1], len(raws), shape[-1]))
+        for place, (raw, j) in enumerate(zip(raws, self.positions(terms), strict=True)):
+            features[..., place, :] = (raw - self.centre[j]) / self.scale[j]
+        return features
+
+    def raw(self, terms: Iterable[Term]) -> Array:
+        """The weights that give back these terms' raw columns: (columns, features)."""
+        positions = self.positions(terms)
+        weights = np.diag(self.scale)[positions]
+        weights[:, 0] += self.centre[positions]
+        return weights

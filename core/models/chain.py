@@ -1,0 +1,175 @@
+"""The joint model of a table's columns, as a chain of regressions.
+
+Each predictor is regressed on those before it, complete ones first. Then come the outcome, the
+auxiliary columns and, for data that are not missing at random, whether a cell is blank.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError, quoted
+from ..tables import Table
+from .basis import Basis, Term
+from .column import Column, centre_and_spread
+from .column_choice import choose_column
+from .families import Binomial, Family
+from .families.categorical import Categorical
+from .formula import Factor
+from .joint_prior import JointPrior
+from .knowledge import NotAtRandom
+from .model import Knowledge
+from .node import IS_BLANK, Node
+from .priors import InverseChiSquared, LogNormal, ScalarPrior
+from .variables import Levels
+
+WEAK_SD = 2.5
+MOST_PARAMETERS = 1000  # in one column's regression
+MOST_FEATURES = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    columns: Mapping[str, Column]  # in the order of the chain
+    extra_terms: tuple[Term, ...] = ()  # the outcome's own
+    outcome: str | None = None
+    not_at_random: NotAtRandom | None = None
+
+    @cached_property
+    def basis(self) -> Basis:
+        columns = self.columns.values()
+        raw = any(column.raw_parents for column in columns)
+        terms = [(column.coding(plain),) for column in columns for plain in {False, raw}]
+        if self.not_at_random:
+            terms.append((self.columns[self.not_at_random.column].coding(raw=True),))
+        basis = Basis.learn([*terms, *self.extra_terms], self.columns)
+        if len(basis) > MOST_FEATURES:
+            raise InputError(
+                f"Imputing from these columns takes {len(basis):,} terms, and the limit is "
+                f"{MOST_FEATURES}. Use fewer columns, or merge rare categories."
+            )
+        return basis
+
+    @cached_property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())).values)
+
+    def nodes(self, names: Iterable[str]) -> list[Node]:
+        """Of these columns. One with a single possible value needs none."""
+        return [self._node(name) for name in names if not self.constant(name)]
+
+    def constant(self, name: str) -> bool:
+        column = self.columns[name]
+        return column.family is Categorical and np.size(column.options) == 1  # type: ignore
+
+    def _node(self, name: str) -> Node:
+        column, order = self.columns[name], list(self.columns)
+        earlier = [self.columns[other] for other in order[: order.index(name)]]
+        parents = self.basis.positions((c.coding(column.raw_parents),) for c in earlier)
+        family, seen = column.family, int((~column.unseen).sum())
+        if family is Categorical:
+            assert column.options is not None
+            counts = column.counts(column.options) + 0.5
+            middles = np.log(counts[1:] / counts[0])
+            return replace(self._weak(name, family, parents, middles, seen), codes=column.options)
+        if not column.normal:
+            known = column.rough[~np.isnan(column.rough)]
+            centre, spread = centre_and_spread(known)
+            unit = 1.0 if family.positive else spread
+            middles = np.zeros(family.linear_predictors)
+            middles[0] = math.log(max(centre, 1e-300)) if family.positive else centre
+            extras = [extra.prior or LogNormal(spread, 2) for extra in family.extras]
+            return self._weak(name, family, parents, middles, seen, extras, unit)
+        noise = InverseChiSquared(column.noise, 1) if column.noise else InverseChiSquared(0.7, 3)
+        node = self._weak(name, family, parents, np.zeros(1), seen, [noise])
+        own = self.basis.positions([(column.coding(),)])
+        return replace(node, offset=-np.eye(len(self.basis))[own], normal=True)
+
+    def missingness(self) -> Node:
+        """logit P(blank) = α + γ · the other columns + δ · the value, with δ as stated."""
+        assert self.not_at_random is not None
+        column = self.columns[self.not_at_random.column]
+        others = [(c.coding(),) for c in self.columns.values() if c is not column]
+        rarer = min(column.blank.sum(), (~column.blank).sum())
+        node = self._weak(IS_BLANK, Binomial, self.basis.positions(others), np.zeros(1), 4 * rarer)
+        centre, spread = centre_and_spread(column.values[~column.unseen])
+        value = self.basis.raw([(column.coding(raw=True),)])
+        value[:, 0] -= centre
+        return replace(node, offset=math.log(self.not_at_random.odds_ratio) * value / spread)
+
+    def _weak(
+        self,
+        name: str,
+        family: type[Family],
+        parents: list[int],
+        middles: Array,
+        seen: int,
+        extras: Sequence[ScalarPrior] = (),
+        unit: float = 1.0,
+    ) -> Node:
+        """A regression on main effects, with one intercept in `middles` a linear predictor."""
+        width, count = len(parents) + 1, len(middles)
+        if width * count > MOST_PARAMETERS:
+            raise InputError(
+                f"Imputing '{name}' would take {width * count:,} parameters, and the limit is "
+                f"{MOST_PARAMETERS:,}. Use fewer columns, or merge rare categories."
+            )
+        loadings = np.zeros((count, width, count, len(self.basis)))
+        for j in range(count):
+            loadings[j, np.arange(width), j, [0, *parents]] = 1
+        # Where rows are scarce, the slopes together may explain only about the whole spread.
+        slope = WEAK_SD if seen >= 10 * width else 1.5 / math.sqrt(max(len(parents), 1))
+        sds = unit * np.tile([2 * WEAK_SD] + [slope] * len(parents), count)
+        means = np.outer(middles, np.eye(width)[0]).ravel()
+        root = np.eye(len(sds), len(sds) + len(extras)) / sds[:, None]
+        scalars = tuple((j, 1, prior) for j, prior in enumerate(extras, len(sds)))
+        start = np.concatenate([means, *(prior.quantile(np.array([0.5])) for prior in extras)])
+        loadings = loadings.reshape(len(sds), count, -1)
+        prior = JointPrior(root, means / sds, scalars)
+        return Node(name, family, loadings, 0 * loadings[0], prior, start, unit=unit)
+
+
+def choose_columns(
+    table: Table,
+    names: Iterable[str],
+    levels: Levels,
+    knowledge: Knowledge,
+    earlier: Sequence[Column] = (),
+    factors: Sequence[Factor] = (),
+) -> list[Column]:
+    """Those with many categories go early, where their regressions are small."""
+
+    def rank(name: str) -> tuple[bool, int, int]:
+        blanks = int(table.column(name).isna().sum())
+        return blanks > 0, -len(levels.get(name, ())), blanks
+
+    columns = list(earlier)
+    for name in sorted(names, key=rank):
+        columns.append(choose_column(table, name, levels.get(name), knowledge, columns, factors))
+    return columns
+
+
+def check_mentioned(knowledge: Knowledge, names: Sequence[str]) -> None:
+    for name in knowledge.mentioned:
+        if name not in names:
+            raise InputError(
+                f"'{name}' is given a family, bounds or another setting for its blanks, but it is "
+                f"not among the columns in use: {quoted(names, 20)}. Correct the name."
+            )
+
+
+def in_force(stated: NotAtRandom | None, columns: Mapping[str, Column]) -> NotAtRandom | None:
+    """None where it would change nothing."""
+    if stated is None:
+        return None
+    column = columns[stated.column]
+    if column.labels is not None and len(column.labels) != 2:
+        raise InputError(
+            f"'{column.name}' holds categories, so none of its values is larger than another. "
+            "Choose a numeric or yes/no column as the one that is not missing at random."
+        )
+    return stated if stated.odds_ratio != 1 and column.blank.any() else None
