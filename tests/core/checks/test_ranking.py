@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from core import InputError, fit
+from core.checks import compare_families, compare_models, overlay
+from tests.core.support import example, fitted
+
+
+def test_skewed_spending_prefers_the_log_normal():
+    engel = example("food_engel")
+    found = compare_families(fit(engel, "food_expenditure ~ 1"))
+    assert not found.passed and found.table.model[0] == "Log-normal"
+    assert set(found.table.model) == {"Normal", "Log-normal", "Student t", "Exponential", "Weibull"}
+    gaps = np.subtract(*(found.posteriors[n].loo().pointwise for n in ("Normal", "Log-normal")))
+    normal = found.table.set_index("model").loc["Normal"]
+    assert normal.difference == approx(gaps.sum())
+    assert normal.difference_se == approx(gaps.std(ddof=1) * len(gaps) ** 0.5)
+    curves = overlay(found.posteriors)
+    assert np.trapezoid(curves, curves.index, axis=0) == approx(1, abs=0.03)
+
+
+def test_salamander_larvae_prefer_a_negative_binomial():
+    found = compare_families(fit(example("salamanders"), "ec_l ~ 1", "zero_inflated_poisson"))
+    assert not found.passed and "egative binomial" in found.table.model[0]
+    assert len(found.table) == 4
+
+
+def test_quiet_on_a_right_model_and_a_pinned_one_joins_in():
+    frame, posterior = fitted("normal")
+    found = compare_families(posterior, {"Through zero": fit(frame, "y ~ x - 1")})
+    assert found.passed
+    assert found.table.query("clearly_worse").model.tolist() == ["Through zero"]
+
+
+def test_only_rows_that_all_can_score_are_used():
+    frame = pd.DataFrame({"g": list("aaaabbbbc"), "y": [1.0, 2, 4, 3, 7, 5, 6, 9, 40]})
+    plain = fit(frame, "y ~ 1")
+    found = compare_models({"plain": plain, "groups": fit(frame, "y ~ g")})
+    assert found.rows == 8 and "1 row" in found.notes[0]
+    assert found.table.set_index("model").elpd["plain"] == approx(plain.loo().pointwise[:8].sum())
+
+
+def test_unlike_models_are_refused():
+    seasons = example("hurricanes")
+    counts = fit(seasons, "named_storms ~ 1", "poisson")
+    for other, message in [
+        (fit(seasons, "named_storms ~ 1"), "same kind"),
+        (fit(seasons, "hurricanes ~ 1", "poisson"), "different rows or outcomes"),
+        (fit(seasons[1:], "named_storms ~ 1", "poisson"), "different rows or outcomes"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            compare_models({"a": counts, "b": other})
+    with pytest.raises(InputError, match="No other family"):
+        compare_families(fit(example("salamanders"), "mined ~ 1", "binomial"))
