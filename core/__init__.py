@@ -2,6 +2,8 @@
 
 from .errors import InputError, SamplingError
 from .fitting import fit
+from .imputation import impute
+from .models.knowledge import Bounds, NotAtRandom
 from .models.model import Candidates
 from .models.priors import (
     Beta,
@@ -12,12 +14,14 @@ from .models.priors import (
     NormalInverseChiSquared,
     Reference,
 )
+from .pooling import pool
 from .posterior import Posterior
 from .predictive import Predictive
 from .tables import Table, read_table
 
 __all__ = [
     "Beta",
+    "Bounds",
     "Candidates",
     "Gamma",
     "InputError",
@@ -25,11 +29,14 @@ __all__ = [
     "LogNormal",
     "Normal",
     "NormalInverseChiSquared",
+    "NotAtRandom",
     "Posterior",
     "Predictive",
     "Reference",
     "SamplingError",
     "Table",
     "fit",
+    "impute",
+    "pool",
     "read_table",
 ]

@@ -1,6 +1,6 @@
 """How two described cases differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,4 +35,7 @@ def compare(forecast: Forecast) -> Comparison:
         given = forecast.given(len(forecast.belief.theta), np.random.default_rng(0))
         first, second = np.hsplit(given(np.arange(2)).typical(), 2)
         gap, ratio = Sample(first - second), Sample(first / second)
-    return Comparison(difference, Predictive.of(gap), Predictive.of(ratio))
+    gaps, ratios = Predictive.of(gap), Predictive.of(ratio)
+    if forecast.filler.lacks_mean(forecast.cases).any():
+        gaps, ratios = (replace(p, known_mean=lambda: np.full(1, np.nan)) for p in (gaps, ratios))
+    return Comparison(difference, gaps, ratios)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .errors import InputError
+from .errors import InputError, check_seed
 from .inference.routes import posterior_belief
 from .models.defaults import resolve_prior
 from .models.formula import Formula, parse_formula
@@ -75,8 +75,7 @@ def solve(
     fewest, most = DRAW_LIMITS
     if not isinstance(draws, Integral) or not fewest <= draws <= most:
         raise InputError(f"draws must be a whole number from {fewest} to {most:,}, not {draws}.")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"seed must be a whole number from 0, not {seed}.")
+    check_seed(seed)
     resolved, notes = resolve_prior(problem, prior)
     with np.errstate(all="ignore"):
         belief = posterior_belief(problem, resolved, draws, np.random.default_rng(seed))

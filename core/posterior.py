@@ -8,23 +8,26 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .arrays import Numbers
+from .arrays import Array, Numbers
+from .cells import one_cell, summarise
 from .checks.held_out import HeldOut, leave_one_out
 from .comparison import Comparison, compare
-from .errors import InputError, quoted
+from .errors import InputError, check_seed, quoted
+from .imputation import Imputed, check_count, completed, describe
+from .inference.augmented import Augmented
 from .inference.belief import Belief, Drawn
+from .inference.completion import Completion
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
-from .inference.linear import NormalLinear, completions
+from .inference.filling import Filler
 from .inference.routes import prior_belief
 from .models.cases import read_cases
-from .models.distribution import within_support
+from .models.distribution import Distribution, within_support
 from .models.families import Family
 from .models.priors import Prior
 from .models.problem import Problem
 from .prediction import Forecast
 from .predictive import Predictive
-from .predictive.mixture import Choices
 from .tables import Table, as_table
 
 NewRows: TypeAlias = Table | pd.DataFrame | dict[str, Any] | None
@@ -62,13 +65,18 @@ class Posterior:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was assumed or recoded, in plain words."""
+        problem, imputed = self.problem, list[str]()
         with np.errstate(all="ignore"):
-            undecided = [] if self.exact else left_to_prior(self.problem)
+            if isinstance(self.belief, Augmented):
+                problem = self.belief.completed(problem)
+                columns = self.belief.run.joint.chain.columns
+                imputed = describe(columns[name] for name in self.belief.run.joint.modelled)
+            undecided = [] if self.exact else left_to_prior(problem)
         decides = (
             f"The prior decides the size of {quoted(undecided)}: the data alone set no limit to "
             "it, as when a predictor separates the outcomes perfectly."
         )
-        return (*self.problem.notes, *self.prior_notes, *[decides][: len(undecided)])
+        return (*self.problem.notes, *imputed, *self.prior_notes, *[decides][: len(undecided)])
 
     @cached_property
     def draws(self) -> pd.DataFrame:
@@ -113,11 +121,14 @@ class Posterior:
     @cached_property
     def best_fit(self) -> Belief:
         with np.errstate(all="ignore"):
-            return Drawn(self.problem.regression, estimate(self.problem)[None, None], "plug-in")
+            # The best fit of the complete rows alone would answer another question.
+            imputed = isinstance(self.belief, Augmented)
+            best = np.median(self.belief.theta, axis=0) if imputed else estimate(self.problem)
+            return Drawn(self.problem.regression, best[None, None], "plug-in")
 
     def forecast(self, new_rows: NewRows = None, belief: Belief | None = None) -> Forecast:
         table = None if new_rows is None else as_table(new_rows, self.problem.model.columns)
-        return Forecast(belief or self.belief, read_cases(self.problem, table))
+        return Forecast(belief or self.belief, read_cases(self.problem, table), self._filler)
 
     def predict(self, new_rows: NewRows = None) -> Predictive:
         """A new value for each row, with all that is not known about the parameters."""
@@ -145,7 +156,7 @@ class Posterior:
     def chance_above(self, threshold: Numbers, new_rows: NewRows = None) -> Predictive:
         """The posterior of each row's chance of exceeding `threshold`."""
         at = np.asarray(threshold, dtype=float)
-        return self.forecast(new_rows).of(lambda family: within_support(family, "sf", at))
+        return self.forecast(new_rows).of(lambda family: within_support(family, "sf", at), True)
 
     def compare(self, two_rows: NewRows) -> Comparison:
         return compare(self.forecast(two_rows))
@@ -154,24 +165,41 @@ class Posterior:
         """How well each row is predicted from all the others."""
         return leave_one_out(self)
 
+    def given_each_draw(self, positions: Array, draws: int, repeats: int = 16) -> Distribution:
+        """Fitted rows' outcomes given each draw of θ, with parameters of shape (draws, rows).
+
+        A row's unseen predictors are integrated out, by `repeats` draws that ignore its outcome.
+        """
+        rng = np.random.default_rng([self.seed, 2, *positions[:1]])
+        with np.errstate(all="ignore"):
+            return self._filler.fitted_rows(positions, draws, repeats, rng)
+
+    @cached_property
+    def _filler(self) -> Filler:
+        return Filler(self.problem, self.belief, self.seed)
+
+    @cached_property
+    def completion(self) -> Completion:
+        return Completion(self.problem, self.prior, self.belief, self.seed)
+
     def cell(self, row: Hashable, column: str) -> Predictive:
         """The distribution of one unseen cell of the fitted table."""
-        problem, position = self.problem, self.problem.table.position(row)
-        for index, cell in enumerate(problem.model.candidates):
-            if (cell.row, cell.column) == (row, column) and isinstance(self.belief, NormalLinear):
-                weights = np.bincount(completions(problem)[0][:, index], self.belief.weights)
-                if column not in problem.levels:
-                    return Predictive.of(Choices(np.array(cell.values, dtype=float), weights))
-                choices = Choices(np.arange(len(weights), dtype=float), weights)
-                return replace(Predictive.of(choices), labels=cell.values)
-        outcome = problem.outcome.take(np.array([position]))
-        if column != problem.model.formula.outcome or outcome.seen[0]:
-            if column not in (problem.model.formula.outcome, *problem.model.formula.predictors):
-                raise InputError(f"'{column}' is not the outcome or a predictor of this model.")
-            name = problem.table.row_name(position)
-            raise InputError(f"Column '{column}', {name}: this cell was seen. Pick an unseen one.")
-        if not outcome.censored[0]:
-            return self.predict(problem.table.take(np.array([position])))
-        rows = problem.rows.take(np.array([position]))
         with np.errstate(all="ignore"):
-            return Predictive.of(self.belief.censored(rows, outcome.lower, outcome.upper))
+            return one_cell(self.completion, row, column)
+
+    def cells(self, level: float = 0.95) -> pd.DataFrame:
+        """Every unseen cell: its median and interval, or its likeliest label and probability."""
+        completion, rng = self.completion, np.random.default_rng(self.seed)
+        with np.errstate(all="ignore"):
+            draws = completion.draws(completion.affordable, rng)
+            return summarise(self.problem.table, completion.columns, draws, level)
+
+    def impute(self, m: int = 20, seed: int = 0) -> Imputed:
+        """`m` completed copies of the table. Columns outside the model stay as they are."""
+        check_count(m)
+        check_seed(seed)
+        with np.errstate(all="ignore"):
+            draws = self.completion.draws(m, np.random.default_rng([self.seed, seed]))
+            columns = self.completion.columns
+            tables = completed(self.problem.table.frame, columns, draws, m)
+        return Imputed(tables, describe(columns.values()))

@@ -8,7 +8,7 @@ from ..arrays import Array, Generator
 from ..models.chain import Chain
 from ..models.families import Gaussian, LogGaussian
 from ..models.joint_prior import JointPrior
-from ..models.node import IS_BLANK, LOWER, SIZE, UPPER, Node
+from ..models.node import LOWER, SIZE, UPPER, Node
 from ..models.problem import Problem, candidate_codes
 from .belief import Drawn
 from .gibbs import CHAINS, Joint, Part, Run, sample_joint
@@ -19,6 +19,13 @@ from .target import Target
 class Augmented(Drawn):
     run: Run
     picked: Array  # which of the run's draws are this belief's
+
+    def completed(self, problem: Problem) -> Problem:
+        """With one draw in each of the predictors' unseen cells."""
+        values = {name: column.copy() for name, column in problem.values.items()}
+        for name in values.keys() & self.run.cells.keys():
+            values[name][np.isnan(values[name])] = self.run.cells[name][-1]
+        return replace(problem, values=values)
 
 
 def augment(
@@ -31,10 +38,12 @@ def augment(
     return Augmented(problem.regression, chains, "data augmentation", run, picked)
 
 
-def columns_alone(chain: Chain, modelled: list[str], filled: list[str]) -> Joint:
+def columns_alone(
+    chain: Chain, modelled: list[str], filled: list[str], missingness: bool = False
+) -> Joint:
     """These columns' regressions over all the rows, with no outcome."""
-    values = {name: column.values for name, column in chain.columns.items()}
-    return Joint(chain, values, filled, [Part(np.arange(chain.rows), chain.nodes(modelled))])
+    nodes = chain.nodes(modelled) + (chain.missingness() if missingness else [])
+    return Joint(chain, chain.values, filled, [Part(np.arange(chain.rows), nodes)])
 
 
 def _joint(problem: Problem, prior: JointPrior) -> Joint:
@@ -49,13 +58,9 @@ def _joint(problem: Problem, prior: JointPrior) -> Joint:
         if column.name in problem.model.auxiliary
         or (column.name != name and column.unseen.sum() > sum(c == column.name for _, c in listed))
     ]
-    nodes = chain.nodes(modelled)
-    values = {name: column.values for name, column in chain.columns.items()}
+    nodes = chain.nodes(modelled) + chain.missingness()
     size = np.where(np.isnan(outcome.size), np.round(np.nanmax(outcome.size)), outcome.size)
-    values |= {SIZE: size, LOWER: outcome.lower, UPPER: outcome.upper}
-    if chain.not_at_random:
-        values[IS_BLANK] = chain.columns[chain.not_at_random.column].blank.astype(float)
-        nodes.append(chain.missingness())
+    values = {**chain.values, SIZE: size, LOWER: outcome.lower, UPPER: outcome.upper}
     own = _outcome_node(problem, prior, parent or not outcome.censored.any())
     seen = outcome.seen & outcome.informative | parent
     right = outcome.censored & np.isinf(outcome.upper) & ~seen

@@ -96,7 +96,7 @@ class Block:
             rest, origin = pull @ around.rest, {}
             for part in self.normal:
                 origin[part.column.name] = part.column.from_latent(np.zeros(1))
-            # The latent values u make `pull @ features` a standard normal z, which is root.T @ u + …
+            # Under the proposal, `pull @ features` is a standard normal z.
             z_now = rest + pull[..., self.held] @ around.features(now)
             z = np.stack([noise.normal(count) for _ in self.normal], axis=1)
             at_origin = rest + pull[..., self.held] @ around.features(trial | origin)

@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Array, Generator, Numbers
+from ..arrays import Array, Generator
 from ..models.cases import Cases
+from ..models.chain import Chain
 from ..models.distribution import Distribution
 from ..models.families.family import IDENTITY, LOGIT
 from ..models.node import Node, Weights
-from ..models.problem import Problem
+from ..models.problem import Problem, candidate_codes
 from ..models.variables import Values
 from .augmented import Augmented, columns_alone
+from .averaged import Averaged
 from .belief import Belief
 from .gibbs import sample_joint
 from .noise import Noise
@@ -29,6 +31,11 @@ class Filler:
     seed: int
     _known: dict[str, tuple[Node, Array]] = field(default_factory=dict)
 
+    @property
+    def chain(self) -> Chain:
+        augmented = isinstance(self.fitted, Augmented) and self.fitted
+        return augmented.run.joint.chain if augmented else self.problem.chain
+
     def theta(self, belief: Belief, count: int, rng: Generator) -> tuple[Array, Array]:
         """Draws of θ, and for each the draw of the predictors' regressions that goes with it."""
         if not isinstance(belief, Augmented):
@@ -37,7 +44,7 @@ class Filler:
         return belief.theta[chosen], belief.picked[chosen]
 
     def _regression(self, name: str) -> tuple[Node, Array]:
-        chain = self.problem.chain
+        chain = self.chain
         if isinstance(self.fitted, Augmented) and name in (run := self.fitted.run).theta:
             return run.joint.nodes[name], run.theta[name]
         if name not in self._known:
@@ -51,7 +58,7 @@ class Filler:
 
     def fill(self, cases: Cases, positions: Array, draws: Array, noise: Noise) -> Values:
         """The predictors of these rows, with a leading axis of draws where any is unseen."""
-        chain, values = self.problem.chain, {n: v[positions] for n, v in cases.values.items()}
+        chain, values = self.chain, {n: v[positions] for n, v in cases.values.items()}
         names = [name for name in chain.columns if name in values]
         unseen = np.isnan([values[name] for name in names]).T
         filled = {
@@ -77,13 +84,36 @@ class Filler:
                 filled[name][:, rows] = sheet.values[name]
         return {**values, **filled}
 
+    def fitted_rows(
+        self, positions: Array, count: int, repeats: int, rng: Generator
+    ) -> Distribution:
+        """Each fitted row's outcome given each of `count` draws of θ, the same at every call.
+
+        Its unseen predictors are drawn `repeats` times, without a look at the outcome.
+        """
+        problem, regression = self.problem, self.problem.regression
+        theta, draws = self.theta(self.fitted, count, np.random.default_rng([self.seed, 1]))
+        if problem.complete[positions].all():
+            return regression.given(theta, problem.rows.take(positions))
+        cases = Cases(problem.table, problem.values, problem.outcome.size, {})
+        values = self.fill(cases, positions, np.tile(draws, repeats), Noise(rng, repeats * count))
+        for (row, name), (options, chances) in candidate_codes(problem).items():
+            for place in np.flatnonzero(positions == row):
+                values[name][:, place] = rng.choice(options, repeats * count, p=chances)
+        rows = regression.rows(values, cases.size[positions])
+        channels = regression.channels(np.tile(theta, (repeats, 1)), rows)
+        if repeats == 1:
+            return regression.family.at(channels, rows.size)
+        stacked = [channel.reshape(repeats, count, -1) for channel in channels]
+        return Averaged(regression.family.at(stacked, rows.size), repeats)
+
     def lacks_mean(self, cases: Cases) -> Array:
         """Where an unseen predictor's long tail leaves the outcome with no mean to speak of."""
         family, lacking = self.problem.regression.family, np.zeros(len(cases.size), dtype=bool)
         for name, values in cases.values.items():
             if family.link is LOGIT or not (rows := np.flatnonzero(np.isnan(values))).size:
                 continue
-            column = self.problem.chain.columns[name]
+            column = self.chain.columns[name]
             if column.options is None:
                 lower, upper = column.limits(*cases.limits(name, rows))
                 if family.link is IDENTITY:
@@ -91,45 +121,3 @@ class Filler:
                 else:
                     lacking[rows] |= upper - lower > 20 * np.nanstd(column.values)
         return lacking
-
-
-@dataclass(frozen=True)
-class Averaged(Distribution):
-    """For each draw of θ, the average over several draws of the unseen predictors."""
-
-    each: Distribution  # with parameters of shape (repeats × draws, rows)
-    repeats: int
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "discrete", self.each.discrete)
-        object.__setattr__(self, "positive", self.each.positive)
-
-    def _split(self, values: Array) -> Array:
-        return values.reshape(*values.shape[:-2], self.repeats, -1, values.shape[-1])
-
-    def _log_mean(self, logs: Array) -> Array:
-        split = self._split(logs)
-        top = np.nan_to_num(split.max(axis=-3), neginf=0)
-        return top + np.log(np.exp(split - top[..., None, :, :]).mean(axis=-3))
-
-    def logpdf(self, y: Numbers) -> Array:
-        return self._log_mean(self.each.logpdf(y))
-
-    def logcdf(self, y: Numbers) -> Array:
-        return self._log_mean(self.each.logcdf(y))
-
-    def logsf(self, y: Numbers) -> Array:
-        return self._log_mean(self.each.logsf(y))
-
-    def cdf(self, y: Numbers) -> Array:
-        return self._split(self.each.cdf(y)).mean(axis=-3)
-
-    def sf(self, y: Numbers) -> Array:
-        return self._split(self.each.sf(y)).mean(axis=-3)
-
-    def mean(self) -> Numbers:
-        return self._split(self.each.mean()).mean(axis=-3)
-
-    def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
-        *lead, draws, rows = shape
-        return self.each.sample(rng, (*lead, self.repeats * draws, rows))[..., :draws, :]

@@ -48,11 +48,22 @@ class Joint:
     def nodes(self) -> dict[str, Node]:
         return {node.name: node for part in self.parts if len(part.rows) for node in part.nodes}
 
+    @property
+    def modelled(self) -> list[str]:
+        """The columns, other than the outcome, that are filled in from a model of their own."""
+        own = (name for name in self.filled if name in self.nodes or self.chain.constant(name))
+        return [name for name in own if name != self.chain.outcome]
+
     def sheet(self, part: Part, rows: Array, noise: Noise) -> Sheet:
         values = {name: column[rows] for name, column in self.values.items()}
         columns = (self.chain.columns[name] for name in self.filled)
         limits = {column.name: (column.lower[rows], column.upper[rows]) for column in columns}
         return Sheet(self.chain, part.nodes, values, limits, noise, part.candidates)
+
+    def options(self, row: int, name: str) -> Array:
+        """The few values that one cell can take."""
+        listed = [p.candidates for p in self.parts if name in p.candidates and row in p.rows]
+        return listed[0][name][0] if listed else np.asarray(self.chain.columns[name].options)
 
     def incomplete(self, rows: Array) -> Array:
         unseen = [self.chain.columns[name].unseen[rows] for name in self.filled]
@@ -68,6 +79,10 @@ class Run:
     kept: Array
     cells: Mapping[str, Array]  # (kept draws, unseen cells), by column
     lanes: int
+
+    def spaced(self, count: int, rng: Generator) -> Array:
+        """So many of the kept draws, as far apart as can be."""
+        return ((np.arange(count) + rng.random()) * len(self.kept) / count).astype(int)
 
     def state(self, draws: Array) -> State:
         return {name: self.joint.nodes[name].weights(t[draws]) for name, t in self.theta.items()}

@@ -26,6 +26,9 @@ class Cases:
         """Which rows lack a predictor."""
         return any_blank(self.values, len(self.size))
 
+    def unseen(self, position: int) -> list[str]:
+        return [name for name, column in self.values.items() if np.isnan(column[position])]
+
     def limits(self, name: str, positions: Array) -> tuple[Array, Array]:
         """Of a predictor's unseen cells, such as a detection limit."""
         endless = np.full(len(positions), np.inf)

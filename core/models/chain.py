@@ -25,7 +25,7 @@ from .knowledge import NotAtRandom
 from .model import Knowledge
 from .node import IS_BLANK, Node
 from .priors import InverseChiSquared, LogNormal, ScalarPrior
-from .variables import Levels
+from .variables import Levels, Values
 
 WEAK_SD = 2.5
 MOST_PARAMETERS = 1000  # in one column's regression
@@ -43,7 +43,7 @@ class Chain:
     def basis(self) -> Basis:
         columns = self.columns.values()
         raw = any(column.raw_parents for column in columns)
-        terms = [(column.coding(plain),) for column in columns for plain in {False, raw}]
+        terms = [(column.coding(plain),) for column in columns for plain in (False, raw)]
         if self.not_at_random:
             terms.append((self.columns[self.not_at_random.column].coding(raw=True),))
         basis = Basis.learn([*terms, *self.extra_terms], self.columns)
@@ -58,13 +58,20 @@ class Chain:
     def rows(self) -> int:
         return len(next(iter(self.columns.values())).values)
 
+    @property
+    def values(self) -> Values:
+        values = {name: column.values for name, column in self.columns.items()}
+        if self.not_at_random:
+            values[IS_BLANK] = self.columns[self.not_at_random.column].blank.astype(float)
+        return values
+
     def nodes(self, names: Iterable[str]) -> list[Node]:
         """Of these columns. One with a single possible value needs none."""
         return [self._node(name) for name in names if not self.constant(name)]
 
     def constant(self, name: str) -> bool:
         column = self.columns[name]
-        return column.family is Categorical and np.size(column.options) == 1  # type: ignore
+        return column.family is Categorical and np.asarray(column.options).size == 1
 
     def _node(self, name: str) -> Node:
         column, order = self.columns[name], list(self.columns)
@@ -89,9 +96,10 @@ class Chain:
         own = self.basis.positions([(column.coding(),)])
         return replace(node, offset=-np.eye(len(self.basis))[own], normal=True)
 
-    def missingness(self) -> Node:
+    def missingness(self) -> list[Node]:
         """logit P(blank) = α + γ · the other columns + δ · the value, with δ as stated."""
-        assert self.not_at_random is not None
+        if self.not_at_random is None:
+            return []
         column = self.columns[self.not_at_random.column]
         others = [(c.coding(),) for c in self.columns.values() if c is not column]
         rarer = min(column.blank.sum(), (~column.blank).sum())
@@ -99,7 +107,7 @@ class Chain:
         centre, spread = centre_and_spread(column.values[~column.unseen])
         value = self.basis.raw([(column.coding(raw=True),)])
         value[:, 0] -= centre
-        return replace(node, offset=math.log(self.not_at_random.odds_ratio) * value / spread)
+        return [replace(node, offset=math.log(self.not_at_random.odds_ratio) * value / spread)]
 
     def _weak(
         self,

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array
 from .design import Coding
 from .families import Family, Gaussian, LogGaussian
+from .families.categorical import Categorical
 from .formula import Factor
 
 
@@ -31,6 +32,19 @@ class Column:
     @cached_property
     def unseen(self) -> Array:
         return np.isnan(self.values)
+
+    @cached_property
+    def positions(self) -> Array:
+        """Of the unseen cells."""
+        return np.flatnonzero(self.unseen)
+
+    @property
+    def description(self) -> str:
+        low, high = self.bounds if self.family is not Categorical else (-np.inf, np.inf)
+        parts = [f"{self.family.label.lower()} ({self.reason})"]
+        parts += ["in whole numbers"] * (self.whole and not self.family.discrete)
+        parts += [f"at least {low:g}"] * (low > max(self.domain, -np.inf) + 1e-299)
+        return ", ".join(parts + [f"at most {high:g}"] * (high < np.inf))
 
     @cached_property
     def blank(self) -> Array:
@@ -105,7 +119,7 @@ class Column:
 
     def nearest(self, x: Array) -> Array:
         """For new rows: the closest values to which the family gives any chance."""
-        if self.options is not None and self.family.discrete and not self.family.positive:
+        if self.options is not None and self.family is Categorical:
             closest = np.abs(x[:, None] - self.options).argmin(axis=1)
             return np.where(np.isnan(x), x, self.options[closest])
         if self.on_log:

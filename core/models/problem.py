@@ -1,6 +1,6 @@
 """A table and a model made ready for inference, once for any number of priors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -87,12 +87,28 @@ class Problem:
         factors = [coding.factor for term in terms for coding in term]
         levels = {**self.levels, **find_levels(table, map(Factor, model.auxiliary))}
         columns = choose_columns(table, self.values, levels, model, factors=factors)
-        columns = choose_columns(table, model.auxiliary, levels, model, [*columns, self._column])
+        columns = choose_columns(
+            table, model.auxiliary, levels, model, [*columns, self._outcome_column]
+        )
         named = {column.name: column for column in columns}
         return Chain(named, terms, model.formula.outcome, in_force(model.not_at_random, named))
 
-    @property
-    def _column(self) -> Column:
+    @cached_property
+    def shown_outcome(self) -> Column:
+        """The outcome as a completed table holds it: rounded if it is whole, or as labels."""
+        column = self._outcome_column
+        seen, cut = column.values[~column.unseen], self.outcome.censored
+        typed = column.name in self.table.frame and self.table.frame[column.name].dtype.kind in "iu"
+        evident = bool(len(seen) and (seen % 1 == 0).all() and (typed or not cut.any()))
+        whole = column.whole or dict(self.model.whole).get(column.name, evident)
+        # A censored value lies above its limit, not on it.
+        lower = np.where(
+            cut & np.isinf(column.upper), np.nextafter(column.lower, np.inf), column.lower
+        )
+        return replace(column, lower=lower, whole=whole, labels=self.outcome.labels)
+
+    @cached_property
+    def _outcome_column(self) -> Column:
         outcome, family = self.outcome, self.regression.family
         told = outcome.informative | outcome.seen
         lower, upper = np.where(told, outcome.lower, -np.inf), outcome.upper
@@ -114,6 +130,7 @@ class Problem:
             bounds=bounds,
             domain=(-1e-300 if family.allows_zero else 0) if family.positive else -np.inf,
             whole=family.discrete,
+            reason="it is the outcome",
         )
 
     @cached_property

@@ -1,0 +1,177 @@
+"""Completed copies of a table, for analyses made elsewhere."""
+
+import re
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Array
+from .errors import InputError, check_seed, quoted
+from .inference.augmented import columns_alone
+from .inference.gibbs import sample_tables
+from .models.chain import Chain, check_mentioned, choose_columns, in_force
+from .models.column import Column
+from .models.column_choice import MOST_LEVELS
+from .models.formula import Factor
+from .models.knowledge import Bounds, NotAtRandom, as_names, as_not_at_random, within_bounds
+from .models.model import Knowledge
+from .models.variables import find_levels
+from .tables import Table, as_table
+
+MOST_TABLES = 1000
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|key|no|nr)($|[\W_]))|[a-z]I[Dd]$|^Unnamed: ")
+
+
+class Imputed(list[pd.DataFrame]):
+    """Completed tables. `notes` says how each column was treated."""
+
+    def __init__(self, tables: Iterable[pd.DataFrame], notes: Iterable[str] = ()) -> None:
+        super().__init__(tables)
+        self.notes = tuple(notes)
+
+
+def impute(
+    data: Table | pd.DataFrame,
+    m: int = 20,
+    *,
+    columns: Iterable[str] | None = None,
+    families: Mapping[str, str] | None = None,
+    bounds: Mapping[Hashable, tuple[float | None, float | None]] | Iterable[Bounds] = (),
+    whole: Iterable[str] | Mapping[str, bool] = (),
+    not_at_random: tuple[str, float] | NotAtRandom | None = None,
+    seed: int = 0,
+) -> Imputed:
+    """`m` completed tables, from a joint model of `columns`, or of all that suit one."""
+    check_count(m)
+    stated: dict[str, Any] = {"families": families, "bounds": bounds, "whole": whole}
+    knowledge = Knowledge(**stated, not_at_random=as_not_at_random(not_at_random))
+    table = as_table(data)
+    frame = table.frame
+    if isinstance(data, pd.DataFrame):  # text that was read as numbers stays text if complete
+        complete = frame.notna().all().to_numpy() | frame.isna().all().to_numpy()
+        frame = data.copy(deep=False)
+        for place in np.flatnonzero(~complete & (frame.dtypes.array != table.frame.dtypes.array)):
+            frame.isetitem(place, table.frame.iloc[:, place].array)
+    chain, cells, notes = draw_cells(table, knowledge, columns, m, seed)
+    left = [name for name in table.frame if name not in cells and table.frame[name].isna().any()]
+    if left and columns is None:
+        message = f"Blanks remain in {quoted(left)}. The result's `notes` say why."
+        warnings.warn(message, stacklevel=2)
+    tables = completed(frame.set_axis(table.frame.columns, axis=1), chain.columns, cells, m)
+    notes += describe(chain.columns[name] for name in cells)
+    return Imputed((t.set_axis(frame.columns, axis=1) for t in tables), [*table.notes, *notes])
+
+
+def draw_cells(
+    table: Table, knowledge: Knowledge, columns: Iterable[str] | None, count: int, seed: int
+) -> tuple[Chain, dict[str, Array], list[str]]:
+    """The joint model, `count` draws of each unseen cell by column, and what was left out."""
+    check_seed(seed)
+    if not len(table):
+        raise InputError("The table has no rows. Add at least one.")
+    offered = table.frame.columns if columns is None else as_names(columns)
+    reasons = {name: _unsuitable(table, name, columns is None) for name in offered}
+    notes = [f"'{name}' is left as it is, since {why}." for name, why in reasons.items() if why]
+    if notes and columns is not None:
+        name = next(filter(reasons.get, reasons))
+        raise InputError(f"'{name}' cannot be used, since {reasons[name]}. Leave it out.")
+    if not (names := [name for name, why in reasons.items() if not why]):
+        raise InputError(" ".join(["No column can be imputed, or inform an imputation.", *notes]))
+    check_mentioned(knowledge, names)
+    table = within_bounds(table, (stated for stated in knowledge.bounds if stated.row is not None))
+    rng, levels = np.random.default_rng(seed), find_levels(table, map(Factor, names))
+    with np.errstate(all="ignore"):
+        named = {column.name: column for column in choose_columns(table, names, levels, knowledge)}
+        chain = Chain(named, not_at_random=in_force(knowledge.not_at_random, named))
+        if not (filled := [name for name, column in named.items() if column.unseen.any()]):
+            return chain, {}, notes
+        run = sample_tables(columns_alone(chain, filled, filled, missingness=True), count, rng)
+    chosen = run.spaced(count, rng)
+    cells = {
+        name: c.tidy(run.cells[name][chosen], c.lower[c.unseen], c.upper[c.unseen])
+        for name, c in named.items()
+        if name in filled
+    }
+    return chain, cells, notes
+
+
+def _unsuitable(table: Table, name: str, guessing: bool) -> str:
+    column = table.column(name).dropna()
+    if not len(column):
+        return "it has no values to learn from"
+    if column.dtype.kind in "mc" or isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        return "it holds neither plain numbers nor categories"
+    if table.is_numeric(name):
+        named = guessing and IDENTIFIER.search(name) and column.dtype.kind != "M"
+        numbered = named and column.is_unique and (column % 1 == 0).all()
+        return "it looks like an identifier" if numbered else ""
+    if column.dtype == object and not all(isinstance(cell, Hashable) for cell in column):
+        return "it holds neither plain numbers nor categories"
+    distinct = column.nunique()
+    if guessing and (distinct > 2 * MOST_LEVELS or distinct > max(0.6 * len(column), 4)):
+        return f"its {distinct:,} different values look like names or free text, not categories"
+    return ""
+
+
+def check_count(m: int) -> None:
+    if not isinstance(m, Integral) or not 1 <= m <= MOST_TABLES:
+        raise InputError(f"m must be a whole number from 1 to {MOST_TABLES:,}, not {m!r}.")
+
+
+def describe(columns: Iterable[Column]) -> list[str]:
+    return [f"'{column.name}' is imputed as {column.description}." for column in columns]
+
+
+def completed(
+    frame: pd.DataFrame, columns: Mapping[str, Column], cells: Mapping[str, Array], count: int
+) -> list[pd.DataFrame]:
+    """Only the columns with unseen cells are copied."""
+    tables = [frame.copy(deep=False) for _ in range(count)]
+    for name, draws in cells.items():
+        column = columns[name]
+        original = frame[name] if name in frame else pd.Series(column.values, frame.index)
+        original, draws = _in_common(original, column, draws)
+        for table, values in zip(tables, draws, strict=True):
+            filled = original.array.copy()
+            filled[column.positions] = values
+            table[name] = pd.Series(filled, frame.index, original.dtype, copy=False)
+    return tables
+
+
+def _in_common(original: pd.Series, column: Column, draws: Array) -> tuple[pd.Series, Any]:
+    """The draws in the column's own type, which widens only if it cannot hold them."""
+    dtype = original.dtype
+    if column.labels is not None:
+        labels = np.array(column.labels, dtype=object)
+        if isinstance(dtype, pd.CategoricalDtype):
+            original = original.cat.add_categories([v for v in labels if v not in dtype.categories])
+        elif dtype.kind in "iuf":
+            labels = labels.astype(float)
+        elif dtype.kind == "b" and not all(isinstance(label, bool) for label in labels):
+            labels = np.array([False, True], dtype=object)
+        return original, labels[draws.astype(int)]
+    if dtype.kind == "M":
+        times = [pd.to_datetime(row * 86400, unit="s", utc=True).round("s") for row in draws]
+        return original, [row.tz_convert(original.dt.tz) for row in times]
+    if dtype.kind in "iu":
+        room = np.iinfo(getattr(dtype, "numpy_dtype", dtype))
+        if ((draws % 1 == 0) & (room.min <= draws) & (draws <= room.max)).all():
+            return original, draws.astype(room.dtype)
+    if dtype.kind != "f":
+        return pd.Series(column.values, original.index), draws
+    return original, draws.astype(getattr(dtype, "numpy_dtype", dtype))
+
+
+def long_form(original: pd.DataFrame, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The incomplete table and then each completed one, as R's `mice::as.mids` reads them."""
+    if taken := [name for name in (".imp", ".id") if name in original.columns]:
+        raise InputError(f"The long form needs the name {quoted(taken)}. Rename that column.")
+    parts = [original, *tables]
+    stacked = pd.concat(parts, ignore_index=True)
+    stacked.insert(0, ".id", np.tile(np.arange(1, len(original) + 1), len(parts)))
+    stacked.insert(0, ".imp", np.repeat(np.arange(len(parts)), len(original)))
+    return stacked
