@@ -8,16 +8,17 @@ import pandas as pd
 
 from .arrays import Array
 from .errors import InputError
+from .inference.belief import Drawn
 from .inference.completion import Completion
+from .inference.filling import Filler
 from .inference.linear import NormalLinear, completions
+from .models.cases import Cases
 from .models.column import Column
-from .models.distribution import Truncated
 from .models.model import Candidates
-from .predictive import Mixture, Predictive, Sample
+from .predictive import Predictive, Sample
 from .predictive.mixture import Choices
 from .tables import Table
 
-NEGLIGIBLE = 1e-3  # a chance of passing the column's evident bounds that is not worth cutting off
 SUMMARY = ["row", "column", "value", "lower", "upper", "probability"]
 
 
@@ -65,29 +66,21 @@ def _among_candidates(cell: Candidates, weights: Array, levels: Mapping[str, obj
 
 
 def _outcome(completion: Completion, position: int) -> Predictive:
+    """A blank outcome is a prediction like any other, and a censored one is cut to its limits."""
     problem, belief, at = completion.problem, completion.belief, np.array([position])
-    outcome, regression, column = (
-        problem.outcome.take(at),
-        problem.regression,
-        problem.shown_outcome,
-    )
-    lower, upper = replace(column, whole=False).limits(column.lower[at], column.upper[at])
+    outcome, regression = problem.outcome.take(at), problem.regression
     if problem.complete[position]:
         rows = problem.rows.take(at)
-        if outcome.censored[0]:
-            return Predictive.of(belief.censored(rows, lower, upper))
-        whole = belief.predict(rows)
     else:
         theta, values = completion.row(position)
-        parts = regression.given(theta, regression.rows(values, outcome.size))
-        weights = np.full(len(theta), 1 / len(theta))
-        whole = Mixture(parts, weights, 1, parts.mean_survives_mixing)
-    inside = 1 if whole.discrete else whole.cdf(upper[None]) - whole.cdf(lower[None])
-    if inside > 1 - NEGLIGIBLE and not outcome.censored[0]:
-        return Predictive.of(whole)
-    finite_mean = whole.finite_mean or bool(np.isfinite(upper[0]))
-    cut = Truncated(whole.parts, lower, upper)
-    return Predictive.of(Mixture(cut, whole.weights, 1, finite_mean))
+        belief = Drawn(regression, theta[None], belief.method)
+        rows = regression.rows(values, outcome.size)
+    if outcome.censored[0]:
+        return Predictive.of(belief.censored(rows, outcome.lower, outcome.upper))
+    marginal = belief.predict(rows)
+    if Filler(problem, belief, completion.seed).lacks_mean(Cases.fitted(problem))[position]:
+        marginal = replace(marginal, finite_mean=False)
+    return Predictive.of(marginal)
 
 
 def summarise(

@@ -95,7 +95,7 @@ class Filler:
         theta, draws = self.theta(self.fitted, count, np.random.default_rng([self.seed, 1]))
         if problem.complete[positions].all():
             return regression.given(theta, problem.rows.take(positions))
-        cases = Cases(problem.table, problem.values, problem.outcome.size, {})
+        cases = Cases.fitted(problem)
         values = self.fill(cases, positions, np.tile(draws, repeats), Noise(rng, repeats * count))
         for (row, name), (options, chances) in candidate_codes(problem).items():
             for place in np.flatnonzero(positions == row):

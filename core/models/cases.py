@@ -21,6 +21,10 @@ class Cases:
     size: Array
     refused: dict[int, str]  # by position: why the row cannot be predicted
 
+    @classmethod
+    def fitted(cls, problem: Problem) -> "Cases":
+        return cls(problem.table, problem.values, problem.outcome.size, {})
+
     @cached_property
     def blank(self) -> Array:
         """Which rows lack a predictor."""
