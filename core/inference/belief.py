@@ -1,14 +1,18 @@
 """A distribution over θ, prior or posterior, and what follows from it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..arrays import Array, Generator, Numbers
 from ..models.distribution import Truncated
+from ..models.formula import MOST_COEFFICIENTS
 from ..models.regression import Regression, Rows
-from ..predictive import Mixture, Sample
+from ..predictive import Mixture, Predictive, Sample
+from ..predictive.condensed import Condense, Condenser
+from ..predictive.groups import row_blocks
+from ..predictive.predictive import Block
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,23 @@ class Belief:
 
     def predict(self, rows: Rows) -> Mixture:
         return self.mixed(rows)
+
+    def condensed(self, rows: Rows) -> Predictive:
+        """As `predict`, for thousands of rows at once: each gets only the components it needs."""
+        blocks: list[Block] = []
+        left = np.arange(len(rows))
+        for condense in self.condensers:
+            if len(left):
+                quick, served = condense(rows.take(left))
+                blocks += [(left[served], partial(lambda built: built, quick))][: quick.rows]
+                left = left[~served]
+        for block in row_blocks(left, self.components):
+            blocks.append((block, partial(self.predict, rows.take(block))))
+        return Predictive(len(rows), blocks)
+
+    @property
+    def condensers(self) -> list[Condense]:
+        return []
 
     def mixed(self, rows: Rows) -> Mixture:
         """The family's own distribution, averaged over the draws."""
@@ -87,6 +108,11 @@ class Drawn(Belief):
     @cached_property
     def theta(self) -> Array:
         return self.draws.reshape(-1, self.draws.shape[-1])
+
+    @cached_property
+    def condensers(self) -> list[Condense]:
+        condenser = Condenser(self.regression, self.theta)
+        return [condenser.coarse, condenser.fine] if len(self.theta) > 2 * MOST_COEFFICIENTS else []
 
     def draw(self, count: int, rng: Generator) -> Array:
         return self.theta[np.resize(rng.permutation(len(self.theta)), count)]

@@ -103,3 +103,6 @@ class Lomax(Distribution):
 
     def mean(self) -> Numbers:
         return self.scale / np.maximum(self.shape - 1, 0)
+
+    def variance(self) -> Numbers:
+        return self.mean() ** 2 * self.shape / np.maximum(self.shape - 2, 0)

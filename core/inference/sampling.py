@@ -54,7 +54,7 @@ def settle(sampler: Sampler, draws: int, doublings: int) -> tuple[Array, Array]:
     for doubling in range(doublings + 1):
         found = diagnose(chains)
         unsettled = ~((found.r_hat < R_HAT) & (found.ess > judged / 4))
-        # The excess of R-hat over 1 halves with each doubling, so some runs are not worth finishing.
+        # R-hat's excess over 1 halves with each doubling, so some runs are not worth finishing.
         hopeless = doubling and found.r_hat.max() - 1 > 4 * (R_HAT - 1) * 2 ** (
             doublings - doubling
         )

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError, quoted
-from .families import Exponential, Gaussian, LogGaussian, StudentT
-from .families.family import IDENTITY, LOGIT
+from .families import Exponential, Gaussian, LogGaussian, StudentT, Weibull
+from .families.family import IDENTITY, LOGIT, Extra
 from .first_guess import first_guess, noise
 from .priors import (
     Beta,
@@ -109,13 +109,18 @@ def _weak_natural(problem: Problem, name: str) -> ScalarPrior:
     return Gamma(0.5, float(0.5 * known.size.mean() / max(known.lower.mean(), 1)))
 
 
-def _weak_noise(problem: Problem) -> ScalarPrior:
-    """Where the likelihood could climb for ever as σ falls, the prior must hold σ up."""
-    if not problem.least_squares.noise:
+def _weak_extra(problem: Problem, extra: Extra) -> ScalarPrior:
+    """Where the likelihood could climb for ever as the scatter shrinks, the prior holds it up."""
+    fitted, family = problem.least_squares, problem.regression.family
+    if family is Weibull and fitted.rows and not fitted.has_scatter:
+        return Gamma(1, 0.5)
+    if extra.prior:
+        return extra.prior
+    if not fitted.noise:
         return InverseChiSquared(noise(problem), 2)
-    if problem.regression.family is StudentT:
+    if family is StudentT:
         return InverseChiSquared(first_guess(problem)[1], 1)
-    return LogNormal(noise(problem), 2)
+    return LogNormal(fitted.noise, 2)
 
 
 def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str, ParameterPrior]:
@@ -131,7 +136,7 @@ def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str,
             prior[name] = _weak_natural(problem, name)
     names = regression.names[regression.coefficients :]
     for name, extra in zip(names, regression.family.extras, strict=True):
-        prior[name] = extra.prior or _weak_noise(problem)
+        prior[name] = _weak_extra(problem, extra)
     return prior | dict(stated)
 
 

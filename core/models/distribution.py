@@ -1,5 +1,6 @@
 """What every distribution offers. Parameters are arrays, so one object holds many."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -27,7 +28,6 @@ class Distribution:
         raise NotImplementedError
 
     def variance(self) -> Numbers:
-        """Needed only of a parameter's distribution."""
         raise NotImplementedError
 
     def ppf(self, q: Numbers) -> Array:
@@ -93,13 +93,20 @@ class Truncated(Distribution):
         )
 
     def mean(self) -> Numbers:
-        # Tanh-sinh quadrature of the quantile function, which copes with an endless tail.
+        return self._expected(np.positive, self.whole.mean())
+
+    def variance(self) -> Numbers:
+        mean = self.mean()
+        return self._expected(lambda y: (y - mean) ** 2, self.whole.variance())
+
+    def _expected(self, function: Callable[[Array], Array], of_whole: Numbers) -> Array:
+        """By tanh-sinh quadrature of the quantile function, which copes with an endless tail."""
         t = np.linspace(-3, 3, 31)
         q = 1 / (1 + np.exp(-np.pi * np.sinh(t)))
         weights = np.cosh(t) * q * (1 - q)
-        mean = sum(w * self.ppf(at) for at, w in zip(q, weights / weights.sum(), strict=True))
-        endless = np.isinf(self.upper) | (np.isinf(self.lower) & (not self.whole.positive))
-        return np.where(endless & ~np.isfinite(self.whole.mean()), self.whole.mean(), mean)
+        total = sum(w * function(self.ppf(at)) for at, w in zip(q, weights, strict=True))
+        endless = np.isinf(self.upper) | (np.isinf(self.lower) & (not self.positive))
+        return np.where(endless & ~np.isfinite(of_whole), of_whole, total / weights.sum())
 
 
 @dataclass(frozen=True)
@@ -125,6 +132,9 @@ class Shifted(Distribution):
 
     def mean(self) -> Numbers:
         return self.start.mean() + self.shift
+
+    def variance(self) -> Numbers:
+        return self.start.variance()
 
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         return self.start.sample(rng, shape) + self.shift
@@ -163,6 +173,9 @@ class Exponentiated(Distribution):
 
     def mean(self) -> Numbers:
         """A log-t has no mean. The log-normal family gives its own."""
+        return np.inf
+
+    def variance(self) -> Numbers:
         return np.inf
 
 

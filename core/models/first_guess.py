@@ -8,6 +8,12 @@ from .problem import Problem
 
 def noise(problem: Problem) -> float:
     """The scatter about the fit or, where the rows cannot show it, about the outcome's mean."""
+    if not problem.least_squares.noise and (rows := problem.usable & ~problem.outcome.seen).any():
+        # Stand-ins for the censored values say more than nothing does.
+        rough = problem.least_squares.adding(
+            problem.rows.matrices[0][rows], problem.rough_eta[rows]
+        )
+        return rough.noise or problem.centre_and_spread[1]
     return problem.least_squares.noise or problem.centre_and_spread[1]
 
 

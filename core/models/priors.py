@@ -22,6 +22,11 @@ class _Checked:
             ):
                 wanted = "a finite number" if signed else "a number above zero"
                 raise InputError(f"{type(self).__name__}'s {number} must be {wanted}, not {value}.")
+            if not (signed or float(value) > 1e-150) or abs(float(value)) > 1e150:
+                raise InputError(
+                    f"{type(self).__name__}'s {number} of {value:g} is too extreme to compute "
+                    "with. Keep it between 1e-150 and 1e150."
+                )
 
 
 @dataclass(frozen=True)
@@ -114,6 +119,11 @@ class NormalInverseChiSquared(_Checked):
     sigma: float
     df: float
     coefficients: Mapping[str, Normal] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.coefficients, Mapping):
+            raise InputError("Give the coefficients' priors as a dict of Normal priors by name.")
 
 
 ParameterPrior = Normal | ScalarPrior

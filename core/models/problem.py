@@ -174,7 +174,10 @@ def prepare(table: Table, model: Model) -> Problem:
     levels = find_levels(table, factors)
     values = {name: encode(table, name, levels) for name in model.formula.predictors}
     notes = [*outcome.notes, *_check_predictors(table, factors, values, levels)]
-    designs = tuple(Design.learn(terms, values, levels, len(table)) for terms in sides)
+    # Rows without an outcome must not move the scales that default priors follow.
+    told = {name: column[outcome.informative] for name, column in values.items()}
+    rows = int(outcome.informative.sum())
+    designs = tuple(Design.learn(terms, told, levels, rows) for terms in sides)
     if not all(design.names for design in designs):
         raise InputError("The formula leaves no coefficient to fit. Keep the intercept.")
     problem = Problem(table, model, Regression(family, designs), levels, values, outcome, (*notes,))
@@ -235,6 +238,6 @@ def _check_predictors(
             raise InputError(f"Column '{name}' has no values. Leave it out of the model.")
         if name in levels and len(levels[name]) == 1:
             notes.append(f"'{name}' is '{levels[name][0]}' in every row, so it explains nothing.")
-        if name not in levels and table.frame[name].dtype.kind == "M":
-            notes.append(f"'{name}' holds dates, so its slope is for one day.")
+        if name not in levels and table.frame[name].dtype.kind in "mM":
+            notes.append(f"'{name}' holds dates or durations, so its slope is for one day.")
     return notes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -96,6 +97,13 @@ class Largest(Distribution):
                 largest = np.maximum(largest, values.max(axis=-1, keepdims=True))
         return largest
 
-    def mean(self) -> Numbers:
+    @cached_property
+    def _draws(self) -> Array:
         repeats = max(1, 64 // (self.rows * self.copies))
-        return self.sample(np.random.default_rng(0), (repeats, DRAWS, 1)).mean(axis=0)
+        return self.sample(np.random.default_rng(0), (repeats, DRAWS, 1))
+
+    def mean(self) -> Numbers:
+        return self._draws.mean(axis=0)
+
+    def variance(self) -> Numbers:
+        return self._draws.var(axis=0)

@@ -18,6 +18,7 @@ class Mixture:
     weights: Array = field(default_factory=lambda: np.ones(1))  # by component, or also by row
     rows: int = 1
     finite_mean: bool = True
+    guide: "Mixture | None" = None  # much the same but simpler, so its quantiles are good starts
 
     @property
     def discrete(self) -> bool:
@@ -25,7 +26,7 @@ class Mixture:
 
     def _average(self, method: str, y: Array) -> Array:
         result = np.empty(y.shape)
-        for points in slices(len(y), CACHE_SIZED // (len(self.weights) * self.rows)):
+        for points in slices(len(y), max(2, CACHE_SIZED // (len(self.weights) * self.rows))):
             each = within_support(self.parts, method, y[points, None, :])
             result[points] = self._weigh(np.exp(each) if method == "logpdf" else each)
         return result
@@ -62,12 +63,15 @@ class Mixture:
     def ppf(self, q: Array) -> Array:
         if len(self.weights) == 1 and not self.discrete:
             return np.broadcast_to(self.parts.ppf(q), q.shape)
-        # Random values only say where to start looking.
-        values = self._scatter()
         on_log = self.parts.positive and not self.discrete
-        values = np.sort(np.nan_to_num(np.log(values) if on_log else values).clip(-1e300, 1e300), 0)
-        values = values.clip(-700, 700) if on_log else values
+
+        def searched(y: Array) -> Array:
+            return np.nan_to_num(np.log(y)).clip(-700, 700) if on_log else y.clip(-1e300, 1e300)
+
+        # Random values only say where to start looking.
+        values = np.sort(np.nan_to_num(searched(self._scatter())), axis=0)
         guess = np.take_along_axis(values, (q * (len(values) - 1)).round().astype(int), axis=0)
+        guess = searched(self.guide.ppf(q)) if self.guide else guess
         spread = values[3 * len(values) // 4] - values[len(values) // 4]
         step = np.maximum(spread / 8, np.maximum(1e-9 * np.abs(guess), 1e-12))
         invert = partial(invert_discrete if self.discrete else invert_continuous, q=q, step=step)

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from numbers import Integral
 
 import numpy as np
 
-from ..arrays import Array, Numbers
+from ..arrays import Array, Generator, Numbers
 from ..errors import InputError
 from ..progress import report
 from .groups import Shared, maximum_of, row_blocks, sum_of
 from .mixture import Marginal
 
-Block = tuple[Array, Callable[[], Marginal]]  # row positions, and how to build them
+Block = tuple[Array, Callable[[], "Marginal | Predictive"]]  # row positions, and their builder
 MOST_COPIES = 10_000
 
 
@@ -48,9 +48,10 @@ class Predictive:
         notes = [f"\n  row {row}: {note}" for row, note in list(self.notes.items())[:5]]
         return f"<Predictive of {self.rows} row{'s' * (self.rows != 1)}{''.join(notes)}>"
 
-    @property
+    @cached_property
     def discrete(self) -> bool:
-        return any(build().discrete for _, build in self.blocks[:1])
+        with np.errstate(all="ignore"):
+            return any(build().discrete for _, build in self.blocks[:1])
 
     def _apply(self, method: str, *argument: Numbers) -> Array:
         try:
@@ -58,6 +59,10 @@ class Predictive:
             shape = np.broadcast_shapes(*(p.shape for p in points), (self.rows,))
         except (TypeError, ValueError):
             raise InputError(f"Give one number, or one for each of {self.rows} rows.") from None
+        if self.unit != 1 and method != "ppf":
+            points = [
+                np.round(p / self.unit, 9) if self.discrete else p / self.unit for p in points
+            ]
         grid = (int(np.prod(shape)) // max(self.rows, 1), self.rows)
         points = [np.broadcast_to(p, shape).reshape(grid) for p in points]
         result = np.full(grid, np.nan)
@@ -67,20 +72,17 @@ class Predictive:
                 result[:, positions] = getattr(build(), method)(*(p[:, positions] for p in points))
         return result.reshape(shape)
 
-    def _in_steps(self, value: Numbers) -> Numbers:
-        return value if self.unit == 1 else np.round(np.divide(value, self.unit), 9)
-
     def pdf(self, value: Numbers) -> Array:
         """The density or, for counts, the mass."""
-        return self._apply("pdf", self._in_steps(value)) / (1 if self.discrete else self.unit)
+        return self._apply("pdf", value) / (1 if self.discrete else self.unit)
 
     def cdf(self, value: Numbers) -> Array:
         """The chance of `value` or less."""
-        return self._apply("cdf", self._in_steps(value))
+        return self._apply("cdf", value)
 
     def sf(self, value: Numbers) -> Array:
         """The chance of more than `value`."""
-        return self._apply("sf", self._in_steps(value))
+        return self._apply("sf", value)
 
     def ppf(self, q: Numbers) -> Array:
         return self._apply("ppf", _probability(q, "A quantile")) * self.unit
@@ -92,12 +94,16 @@ class Predictive:
         """Infinite or NaN where the distribution has none."""
         return (self.known_mean() if self.known_mean else self._apply("mean")) * self.unit
 
+    def variance(self) -> Array:
+        variance = self._apply("variance") * self.unit**2
+        return np.where(np.isfinite(self.mean()), variance, np.nan) if self.known_mean else variance
+
     def sd(self) -> Array:
-        """Of a parameter."""
-        return np.sqrt(self._apply("variance")) * self.unit
+        return np.sqrt(self.variance())
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
-        level = float(_probability(level, "An interval's level"))
+        if _probability(level, "An interval's level").ndim:
+            raise InputError(f"An interval's level is one number, such as 0.95, not {level}.")
         lower, upper = self.ppf(np.array([[1 - level], [1 + level]]) / 2)
         return lower, upper
 
@@ -105,10 +111,12 @@ class Predictive:
         """The chance of a value from `lower` to `upper`, both included."""
         return self.cdf(upper) - self.cdf(lower) + (self.pdf(lower) if self.discrete else 0)
 
-    def sample(self, count: int, seed: int = 0) -> Array:
+    def sample(self, count: int, seed: int | Generator = 0) -> Array:
         """Shape (count, rows). The values in one line share one draw of the parameters."""
         if not isinstance(count, Integral) or count < 1:
             raise InputError(f"The number of values must be a whole number from 1, not {count}.")
+        if not isinstance(seed, Integral | Generator) or (isinstance(seed, Integral) and seed < 0):
+            raise InputError(f"seed must be a whole number from 0, not {seed}.")
         rng, values = np.random.default_rng(seed), np.full((count, self.rows), np.nan)
         with np.errstate(all="ignore"):
             given = self.shared.given(count, rng) if self.shared else None

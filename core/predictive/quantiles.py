@@ -1,5 +1,6 @@
 """Inverts many cdfs at once."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -15,23 +16,24 @@ ROUNDING = 1e-12
 def invert_discrete(cdf: Cdf, q: Array, guess: Array, step: Array) -> Array:
     """The least whole number whose cdf reaches q."""
 
-    def gap(y: Array) -> Array:
-        return cdf(y) - q * (1 - ROUNDING)
-
-    low, high, _, _ = _bracket(gap, np.round(guess), np.ceil(step))
-    while (high - low > np.maximum(1, 1e-15 * np.abs(high))).any():
-        middle = np.floor(low / 2 + high / 2)
-        reached = gap(middle) >= 0
-        low, high = np.where(reached, low, middle), np.where(reached, middle, high)
+    gap = _in_scores(cdf, q * (1 - ROUNDING))
+    low, high, low_gap, high_gap = _bracket(gap, np.round(guess), np.ceil(step))
+    for turn in itertools.count():
+        going = high - low > np.maximum(1, 1e-15 * np.abs(high))
+        if not going.any():
+            break
+        share = np.nan_to_num(low_gap / (low_gap - high_gap), nan=0.5) if turn % 3 < 2 else 0.5
+        trial = np.clip(np.round(low + share * (high - low)), low + 1, high - 1)
+        trial_gap = gap(np.where(going, trial, high))
+        down, up = going & (trial_gap >= 0), going & ~(trial_gap >= 0)
+        low, low_gap = np.where(up, trial, low), np.where(up, trial_gap, low_gap)
+        high, high_gap = np.where(down, trial, high), np.where(down, trial_gap, high_gap)
     return high
 
 
 def invert_continuous(cdf: Cdf, q: Array, guess: Array, step: Array) -> Array:
-    """By false position on the normal scores of the cdf, which are close to a straight line."""
-
-    def gap(y: Array) -> Array:
-        return special.ndtri(np.clip(cdf(y), 1e-300, 1 - 1e-16)) - special.ndtri(q)
-
+    """By false position."""
+    gap = _in_scores(cdf, q)
     far, best, far_gap, best_gap = _bracket(gap, guess, step)
     for turn in range(200):
         going = (np.abs(best_gap) > 1e-9) & (np.abs(best - far) > 1e-14 * np.abs(best))
@@ -46,6 +48,12 @@ def invert_continuous(cdf: Cdf, q: Array, guess: Array, step: Array) -> Array:
         far_gap = np.where(crossed, best_gap, far_gap * np.where(shrink > 0, shrink, 0.5))
         far, best, best_gap = np.where(crossed, best, far), trial, trial_gap
     return best
+
+
+def _in_scores(cdf: Cdf, q: Array) -> Cdf:
+    """How far the cdf is past q in normal scores, on which it is close to a straight line."""
+    target = special.ndtri(q)
+    return lambda y: special.ndtri(np.clip(cdf(y), 1e-305, 1 - 1e-16)) - target
 
 
 def _bracket(gap: Cdf, start: Array, step: Array) -> tuple[Array, Array, Array, Array]:
@@ -65,6 +73,5 @@ def _bracket(gap: Cdf, start: Array, step: Array) -> tuple[Array, Array, Array, 
 
 
 def _advance(down: Array, up: Array, low: Array, high: Array, new: Array) -> tuple[Array, Array]:
-    return np.where(down, new, np.where(up, high, low)), np.where(
-        up, new, np.where(down, low, high)
-    )
+    moved_low = np.where(down, new, np.where(up, high, low))
+    return moved_low, np.where(up, new, np.where(down, low, high))

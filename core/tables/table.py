@@ -57,13 +57,15 @@ class Table:
 
     def is_numeric(self, name: str) -> bool:
         """Numbers and dates are; labels and true/false are not."""
-        return self.frame[name].dtype.kind in "iufM"
+        return self.frame[name].dtype.kind in "iufmM"
 
     def numbers(self, name: str) -> Array:
-        """The column as floats, with NaN where unseen. A date counts days from 1970."""
+        """The column as floats, with NaN where unseen. A duration counts days; a date, from 1970."""
         column = self.column(name)
         if column.dtype.kind == "M":
             column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+        elif column.dtype.kind == "m":
+            column = column / pd.Timedelta(days=1)
         elif column.dtype.kind not in "iufb":
             parsed = pd.to_numeric(column.astype(object), errors="coerce")
             if (text := (parsed.isna() & column.notna()).to_numpy()).any():

@@ -3,11 +3,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ...arrays import Array, Generator, Numbers
+from ...arrays import CACHE_SIZED, Array, Generator, Numbers, slices
 from .counting import DISPERSION, log_ways
 from .family import LOGIT, PROBABILITY, Family
 
-MOST_TERMS_SUMMED = 1500
+MOST_TERMS_SUMMED = 3000
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,10 @@ class BetaBinomial(Family):
     def mean(self) -> Numbers:
         return self.size * special.expit(self.eta)
 
+    def variance(self) -> Numbers:
+        inflation = (1 + self.size * self.dispersion) / (1 + self.dispersion)
+        return self.mean() * special.expit(-self.eta) * inflation
+
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         return rng.binomial(np.int64(self.size), rng.beta(*self.shapes, shape)).astype(float)
 
@@ -61,13 +65,19 @@ def _at_most(y: Numbers, n: Numbers, a: Array, b: Array) -> Array:
 
 
 def _summed(k: Array, n: Numbers, a: Array, b: Array) -> Array:
-    log_mass = log_ways(b, n) - log_ways(a + b, n)
-    total = np.exp(log_mass) + 0 * k
-    for j in range(int(np.nanmax(k, initial=0))):
-        left = np.maximum(n - j - 1, 0)
-        log_mass = log_mass + np.log((left + 1) / (j + 1) * (a + j) / (b + left))
-        total += np.where(j < k, np.exp(log_mass), 0)
-    return total
+    """Each distribution's masses are added up once, however many values of k it is asked for."""
+    shape = np.broadcast_shapes(*map(np.shape, (k, n, a, b)))
+    own = shape[len(shape) - np.broadcast(n, a, b).ndim :]
+    n, a, b = (np.broadcast_to(x, own).reshape(-1, 1) for x in (n, a, b))
+    counts = np.broadcast_to(np.nan_to_num(k).astype(np.intp), shape).reshape(-1, len(n))
+    first, totals = log_ways(b, n) - log_ways(a + b, n), np.empty(counts.shape)
+    for part in slices(len(n), CACHE_SIZED // (counts.max(initial=0) + 1)):
+        j = np.arange(counts[:, part].max(initial=0), dtype=float)
+        left = np.maximum(n[part] - 1 - j, 0)
+        ratios = np.log((a[part] + j) / (b[part] + left) * ((left + 1) / (j + 1)))
+        sums = np.exp(np.hstack([first[part], ratios]).cumsum(axis=1)).cumsum(axis=1)
+        totals[:, part] = sums[np.arange(len(sums)), counts[:, part]]
+    return np.where(np.isnan(k), np.nan, totals.reshape(shape))
 
 
 def _beta_below(a: Numbers, b: Numbers, c: Numbers, d: Numbers) -> Array:

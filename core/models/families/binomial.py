@@ -35,5 +35,8 @@ class Binomial(Family):
     def mean(self) -> Numbers:
         return self.size * special.expit(self.eta)
 
+    def variance(self) -> Numbers:
+        return self.mean() * special.expit(-self.eta)
+
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         return rng.binomial(np.int64(self.size), special.expit(self.eta), shape).astype(float)

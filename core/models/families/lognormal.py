@@ -26,3 +26,6 @@ class LogGaussian(Family, Exponentiated):
 
     def mean(self) -> Numbers:
         return np.exp(self.eta + self.sigma**2 / 2)
+
+    def variance(self) -> Numbers:
+        return np.expm1(self.sigma**2) * self.mean() ** 2

@@ -49,6 +49,9 @@ class NegativeBinomial(Family):
     def mean(self) -> Numbers:
         return self.size * np.exp(self.eta)
 
+    def variance(self) -> Numbers:
+        return self.mean() * (1 + self.dispersion * self.mean())
+
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         rate = self.mean() * rng.gamma(1 / self.dispersion, self.dispersion, shape)
         return poisson_draws(rng, rate, shape)

@@ -43,5 +43,8 @@ class Gaussian(Family):
     def mean(self) -> Numbers:
         return self.eta
 
+    def variance(self) -> Numbers:
+        return self.sigma**2
+
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         return self.eta + self.sigma * rng.standard_normal(shape)

@@ -31,5 +31,8 @@ class Poisson(Family):
     def mean(self) -> Numbers:
         return self.size * np.exp(self.eta)
 
+    def variance(self) -> Numbers:
+        return self.mean()
+
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         return poisson_draws(rng, self.mean(), shape)

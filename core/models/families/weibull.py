@@ -45,3 +45,6 @@ class Weibull(Family):
 
     def mean(self) -> Numbers:
         return np.exp(self.eta + special.gammaln(1 + 1 / self.shape))
+
+    def variance(self) -> Numbers:
+        return np.exp(2 * self.eta + special.gammaln(1 + 2 / self.shape)) - self.mean() ** 2

@@ -44,6 +44,10 @@ class ZeroInflated(Family):
     def mean(self) -> Numbers:
         return special.expit(self.presence) * self.count.mean()
 
+    def variance(self) -> Numbers:
+        absent = special.expit(-self.presence) * self.count.mean() ** 2
+        return special.expit(self.presence) * (self.count.variance() + absent)
+
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         return (rng.random(shape) < special.expit(self.presence)) * self.count.sample(rng, shape)
 

@@ -1,0 +1,143 @@
+"""A few dozen weighted components that stand in for thousands of draws.
+
+A row sees θ only through its family's two or three channels, so a small Gauss rule in those
+channels can do the averaging. Each row's rule is tried against the draws, and a row that fails
+gets a finer one, and then all the draws. No row looks at another, so none depends on its batch.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import CACHE_SIZED, Array, slices
+from ..models.families.counting import DISPERSION
+from ..models.regression import Regression, Rows
+from .mixture import Mixture
+
+Condense = Callable[[Rows], tuple[Mixture, Array]]
+MOST_COMPONENTS = 36  # of the coarse rule, which serves nearly every row
+FEW_DRAWS = 500
+MOST_UNEVEN = 1.65  # mean square over squared mean: past this, rare draws carry a tail
+LEVELS = np.array([[0.025], [0.5], [0.975]])
+
+
+@dataclass(frozen=True, eq=False)
+class Condenser:
+    regression: Regression
+    theta: Array
+
+    @cached_property
+    def _few(self) -> Array:
+        """Some of the draws, moved to the mean and covariance of them all."""
+        theta = self.theta
+        few = theta[:: max(1, len(theta) // max(FEW_DRAWS, 20 * theta.shape[1]))]
+        white, own = np.linalg.qr(few - few.mean(axis=0))
+        root = np.linalg.qr(theta - theta.mean(axis=0), mode="r")
+        signs = np.copysign(1, np.diag(own)) * np.copysign(1, np.diag(root))
+        return theta.mean(axis=0) + (white * signs) @ root * np.sqrt(len(few) / len(theta))
+
+    def coarse(self, rows: Rows) -> tuple[Mixture, Array]:
+        """For rows whose density in each tail changes little from draw to draw; and which do."""
+        rule = self._rule(self._few, rows, [(6,), (5, 5), (4, 3, 3)])
+        probes = self._centre(rows).ppf(np.tile(LEVELS[::2], len(rows)))
+        if self.regression.family.discrete:
+            probes = np.array([probes[0].clip(0, (probes[1] - 1).clip(0)), probes[1].clip(1)])
+        mean, square = self._moments(self._few, rows, ["logpdf", "logpdf"], probes)
+        close = np.abs(self._mixture(rule, rows).pdf(probes) / mean - 1) < 0.02
+        served = (close & (square < MOST_UNEVEN * mean**2)).all(axis=0)
+        return self._mixture(rule[..., served], rows.take(served)), served
+
+    def fine(self, rows: Rows) -> tuple[Mixture, Array]:
+        """For rows whose own quantiles it gets right to about the draws' Monte Carlo error."""
+        rule = self._rule(self.theta, rows, [(16,), (9, 7), (7, 7, 5)])
+        found = self._mixture(rule, rows)
+        probes = found.ppf(np.tile(LEVELS, len(rows)))
+        probes[2] -= found.discrete & (probes[2] > 0)
+        chances = np.concatenate([found.cdf(probes[:2]), found.sf(probes[2:])])
+        mean, square = self._moments(self.theta, rows, ["logcdf", "logcdf", "logsf"], probes)
+        close = np.abs(chances - mean) <= np.minimum(0.02 * mean, 0.004)
+        # Components much narrower than their own scatter would make a lumpy density.
+        served = close.all(axis=0) & (square[1] - mean[1] ** 2 < 0.1)
+        return self._mixture(rule[..., served], rows.take(served)), served
+
+    def _rule(self, theta: Array, rows: Rows, sizes: list[tuple[int, ...]]) -> Array:
+        # A dispersion's log has a long left tail in which nothing changes. Its root has none.
+        dispersed, rules = DISPERSION in self.regression.family.extras, []
+        for part in slices(len(rows), 2 * CACHE_SIZED // len(theta)):
+            *channels, last = self.regression.channels(theta, rows.take(part))
+            channels.append(np.exp(last / 2) if dispersed else last)
+            rules.append(_product_rule(channels, sizes[len(channels) - 1]))
+        rule = np.concatenate(rules, axis=-1)
+        rule[-1] = 2 * np.log(rule[-1]) if dispersed else rule[-1]
+        return rule
+
+    def _moments(self, theta: Array, rows: Rows, methods: list[str], probes: Array) -> Array:
+        """The mean and the mean square over the draws of each method at its probe."""
+        moments = np.empty((2, *probes.shape))
+        for part in slices(len(rows), CACHE_SIZED // len(theta)):
+            drawn = self.regression.given(theta, rows.take(part))
+            for side, method in enumerate(methods):
+                values = np.exp(getattr(drawn, method)(probes[side, part]))
+                moments[:, side, part] = values.mean(axis=0), _mean(values, values)
+        return moments
+
+    def _mixture(self, rule: Array, rows: Rows) -> Mixture:
+        family, (weights, *nodes) = self.regression.family, rule
+        parts, guide = family.at(nodes, rows.size), self._centre(rows)
+        return Mixture(parts, weights, len(rows), family.mean_survives_mixing, guide)
+
+    def _centre(self, rows: Rows) -> Mixture:
+        return Mixture(self.regression.given(self._few.mean(axis=0)[None], rows), rows=len(rows))
+
+
+def _product_rule(channels: list[Array], sizes: tuple[int, ...]) -> Array:
+    """Weights, then each channel's nodes: shape (1 + channels, components, rows)."""
+    grid = np.indices(sizes).reshape(len(sizes), -1)
+    axes: list[tuple[Array, Array]] = []
+    shares, placed = list[Array](), list[Array]()
+    # The extras come first: they are the same for every row, and so cost next to nothing.
+    for channel, size, index in reversed(list(zip(channels, sizes, grid, strict=True))):
+        at = channel.mean(axis=0)
+        rest = channel - at
+        for draws, nodes in axes:
+            slope = _mean(rest, draws)
+            rest, at = rest - slope * draws, at + slope * nodes
+        sd = np.sqrt(_mean(rest, rest))
+        rest /= np.maximum(sd, 1e-300)
+        nodes, share = _gauss_rule(rest, size)
+        axes.append((rest, nodes[index]))
+        placed.insert(0, at + sd * nodes[index])
+        shares.insert(0, share)
+    # Sharing out each draw along all axes at once keeps the ways in which the channels interact.
+    others = np.ones((1, 1, len(channels[0])))
+    for share in shares[1:]:
+        others = others[:, :, None] * share[:, None]
+        others = others.reshape(len(others), -1, others.shape[-1])
+    weights = np.maximum(shares[0] @ others.swapaxes(1, 2), 0).reshape(len(shares[0]), -1).T
+    return np.array(np.broadcast_arrays(weights / weights.sum(axis=0), *placed))
+
+
+def _gauss_rule(draws: Array, size: int) -> tuple[Array, Array]:
+    """Golub and Welsch's nodes for each standardised column, and each draw's share in each node.
+
+    The shares, of shape (columns, nodes, draws), are the nodes' Lagrange polynomials.
+    """
+    jacobi = np.zeros((draws.shape[1], size, size))
+    jacobi[:, 1, 0] = 1
+    basis = np.empty((size, *draws.shape))
+    basis[0], basis[1] = 1, draws
+    for degree in range(1, size):
+        raised = draws * basis[degree]
+        jacobi[:, degree, degree] = centre = _mean(raised, basis[degree])
+        if degree < size - 1:
+            raised -= centre * basis[degree] + jacobi[:, degree, degree - 1] * basis[degree - 1]
+            jacobi[:, degree + 1, degree] = norm = np.sqrt(_mean(raised, raised))
+            basis[degree + 1] = raised / np.maximum(norm, 1e-300)
+    nodes, vectors = np.linalg.eigh(np.nan_to_num(jacobi))
+    return nodes.T, (vectors * vectors[:, :1]).swapaxes(1, 2) @ basis.transpose(2, 0, 1)
+
+
+def _mean(first: Array, second: Array) -> Array:
+    return np.einsum("ij,ij->j", first, second) / len(first)
