@@ -60,7 +60,7 @@ class Table:
         return self.frame[name].dtype.kind in "iufmM"
 
     def numbers(self, name: str) -> Array:
-        """The column as floats, with NaN where unseen. A duration counts days; a date, from 1970."""
+        """The column as floats, with NaN where unseen. Times count days; dates, from 1970."""
         column = self.column(name)
         if column.dtype.kind == "M":
             column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
