@@ -9,17 +9,17 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError
 from ..inference.estimate import estimate
-from ..inference.linear import NormalLinear
 from ..models.distribution import Distribution
 from ..predictive import Mixture
 from ..progress import report
 from .fitted import FEW_DRAWS, Fitted, known_rows, only_rows, quietly, refit
+from .row_draws import blanks_explain
 from .scores import Scores, check_level
 from .tallies import Tally
-from .wording import level_text, percent
+from .wording import BY_BLANKS, level_text, percent
 
 MOST_TESTED, FEWEST_TESTED = 500, 3
-MOST_REFITS = {"linear": 200, "other": 20}
+EXACT_REFITS, SAMPLED_REFITS = 200, 20
 COLUMNS = ["median", "lower", "upper", "plug_in_median", "plug_in_lower", "plug_in_upper"]
 
 
@@ -57,15 +57,16 @@ def backtest(
         raise InputError(f"The window must be a whole number of rows from 1, not {window}.")
     order, when = in_time_order(posterior, time, known_rows(problem, fewest + FEWEST_TESTED))
     ends = np.searchsorted(when, when)  # rows of the same time do not see each other
-    ready = np.flatnonzero((ends >= fewest) & problem.complete[order])
-    tested = ready[np.linspace(0, len(ready) - 1, min(len(ready), MOST_TESTED)).round().astype(int)]
-    ends = ends[tested]
+    ready = np.flatnonzero(ends >= fewest)
+    spaced = ready[np.linspace(0, len(ready) - 1, min(len(ready), MOST_TESTED)).round().astype(int)]
+    complete = problem.complete[order[spaced]]
+    tested, ends = spaced[complete], ends[spaced[complete]]
     starts = np.maximum(ends - (window or len(order)), 0)
     tails = np.array([[1], [1 - level], [1 + level]]) / 2
     blank = Scores.blank(len(tested)), Scores.blank(len(tested))
     found = Forecasts(tails, np.full((2, 3, len(tested)), np.nan), blank)
-    notes = [f"{len(tested):,} evenly spaced rows are tested."] * (len(tested) < len(ready))
-    if not problem.complete[order].all():
+    notes = [f"{len(tested):,} evenly spaced rows are tested."] * (len(spaced) < len(ready))
+    if not complete.all():
         notes.append("Rows with a blank predictor are learnt from, but not tested.")
     if len(tested):
         notes += _forecast(posterior, order, order[tested], starts, ends, found)
@@ -77,14 +78,7 @@ def backtest(
         )
     if not done.all():
         notes.append(f"{(~done).sum():,} rows had too little before them to fit the model.")
-    positions = order[tested][done]
-    rows = pd.DataFrame(found.quantiles.reshape(6, -1).T[done], columns=COLUMNS)
-    labels = positions + 1 if time is None else problem.table.frame[time].to_numpy()[positions]
-    outcome = problem.outcome.take(positions)
-    rows = rows.assign(when=labels, value=outcome.rough, censored=outcome.censored)
-    for method in ("", "plug_in_"):
-        lower, upper = rows[f"{method}lower"], rows[f"{method}upper"]
-        rows[f"{method}missed"] = (outcome.upper < lower) | (outcome.lower > upper)
+    rows = _rows(posterior, time, order[tested][done], found.quantiles[..., done])
     scores = [one.take(done) for one in found.scores]
     if scores[0].stretch.any():
         notes.append("A count or a censored value that straddles an interval's end counts in part.")
@@ -95,7 +89,7 @@ def backtest(
             "log_score": [one.log.sum() for one in scores],
         }
     )
-    verdict, passed = _verdict(scores[0], scores[1], level, window)
+    verdict, passed = _verdict(posterior, scores, order[spaced[~complete]], level, window)
     return Backtest(verdict, passed, rows, methods, tuple(notes))
 
 
@@ -123,7 +117,7 @@ def _forecast(
         record(0, np.arange(len(tested)), tally.plus(sums).predictive(size), np.ones(1))
         record(1, np.arange(len(tested)), tally.alone(sums).plug_in(size), np.ones(1))
         return []
-    most = MOST_REFITS["linear" if isinstance(posterior.belief, NormalLinear) else "other"]
+    most = EXACT_REFITS if posterior.belief.chains is None else SAMPLED_REFITS
     # Each refit reads all the rows before it, so a long table gets fewer.
     refits = min(len(tested), most, max(5, 2_000_000 // len(order)))
     for rows in np.array_split(np.arange(len(tested)), refits):
@@ -141,13 +135,30 @@ def _forecast(
     return [note] * (refits < len(tested))
 
 
-def _verdict(scores: Scores, plug_in: Scores, level: float, window: int | None) -> tuple[str, bool]:
+def _rows(posterior: Fitted, time: str | None, positions: Array, quantiles: Array) -> pd.DataFrame:
+    problem = posterior.problem
+    outcome = problem.outcome.take(positions)
+    when = positions + 1 if time is None else problem.table.frame[time].to_numpy()[positions]
+    rows = pd.DataFrame(quantiles.reshape(len(COLUMNS), -1).T, columns=COLUMNS)
+    for method in ("", "plug_in_"):
+        lower, upper = rows[f"{method}lower"], rows[f"{method}upper"]
+        rows[f"{method}missed"] = (outcome.upper < lower) | (outcome.lower > upper)
+    return rows.assign(when=when, value=outcome.rough, censored=outcome.censored)
+
+
+def _verdict(
+    posterior: Fitted, methods: list[Scores], blank_rows: Array, level: float, window: int | None
+) -> tuple[str, bool]:
+    scores, plug_in = methods
     share, low = scores.share_inside(level), float(scores.under(0.5).mean())
     found = (
         f"Predicted from {f'up to {window:,}' if window else 'all the'} rows before them, "
         f"{percent(share)} of {len(scores.log):,} values fell inside their {level_text(level)} "
         f"intervals (plug-in: {percent(plug_in.share_inside(level))})"
     )
+    off = scores.breaks_balance() or scores.breaks_promise(level)
+    if off and blanks_explain(posterior, scores, blank_rows, [level]):
+        return f"{found}; {BY_BLANKS}.", True
     if scores.breaks_balance():
         return f"{found}, and the predictions ran too {'high' if low > 0.5 else 'low'}.", False
     if scores.breaks_promise(level):

@@ -1,12 +1,12 @@
 """What a check needs of a posterior, and how it refits one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import Field, replace
 from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 
-from ..arrays import CACHE_SIZED, Array, Generator, slices
+from ..arrays import Array, Generator
 from ..errors import InputError
 from ..inference.belief import Belief
 from ..inference.routes import posterior_belief
@@ -16,7 +16,6 @@ from ..models.priors import Prior
 from ..models.problem import Problem
 from ..prediction import Forecast
 from ..predictive import Predictive
-from ..progress import report
 
 FEW_DRAWS = 1000  # for each of many refits
 
@@ -41,7 +40,7 @@ class Fitted(Protocol):
     def predict(self, new_rows: Any = None) -> Predictive: ...
     def predict_typical(self, new_rows: Any = None) -> Predictive: ...
     def forecast(self, new_rows: Any = None) -> Forecast: ...
-    def plug_in(self, new_rows: Any = None) -> Predictive: ...
+    def given_each_draw(self, positions: Array, draws: int, repeats: int) -> Distribution: ...
 
 
 F = TypeVar("F", bound=Fitted)
@@ -113,17 +112,6 @@ def at_most(count: int, positions: Array, rng: Generator) -> Array:
 
 def subsample_notes(used: int, rows: int) -> tuple[str, ...]:
     return (f"This uses {used:,} of the {rows:,} rows, picked at random.",) * (used < rows)
-
-
-def given_each_draw(
-    posterior: Fitted, positions: Array, draws: int
-) -> Iterator[tuple[slice, Distribution]]:
-    """Fitted rows' distributions, of shape (draws, rows), for one slice of `positions` a time."""
-    problem = posterior.problem
-    theta = posterior.belief.draw(draws, randomness(posterior, 1))
-    for part in slices(len(positions), 4 * CACHE_SIZED // draws):
-        report("Checking the rows", part.start / len(positions))
-        yield part, problem.regression.given(theta, problem.rows.take(positions[part]))
 
 
 def one_case(posterior: Fitted, new_row: Any) -> Predictive:

@@ -10,8 +10,9 @@ from ..arrays import Array
 from ..errors import InputError
 from .fitted import Fitted, known_rows, quietly, randomness
 from .leave_out import leave_each_out
+from .row_draws import blanks_explain
 from .scores import Scores
-from .wording import level_text, percent, rows_text
+from .wording import BY_BLANKS, level_text, percent, rows_text
 
 LEVELS = (0.5, 0.8, 0.95)
 
@@ -51,7 +52,7 @@ def leave_one_out(posterior: Fitted) -> HeldOut:
         notes.append("A count or a censored value that straddles an interval's end counts in part.")
     pointwise, pit = np.full((2, len(problem.table)), np.nan)
     pointwise[positions], pit[positions] = scores.log, scores.pit(randomness(posterior))
-    verdict, passed = _verdict(scores, problem.model.formula.outcome)
+    verdict, passed = _verdict(posterior, scores, positions)
     return HeldOut(
         verdict,
         passed,
@@ -70,7 +71,11 @@ def error_of_sum(terms: Array) -> float:
     return float(np.sqrt(len(terms) * terms.var(ddof=1))) if len(terms) > 1 else np.nan
 
 
-def _verdict(scores: Scores, outcome: str) -> tuple[str, bool]:
+def _verdict(posterior: Fitted, scores: Scores, positions: Array) -> tuple[str, bool]:
+    outcome, complete = (
+        posterior.problem.model.formula.outcome,
+        posterior.problem.complete[positions],
+    )
     broken = [level for level in LEVELS if scores.breaks_promise(level)]
     level = (broken or LEVELS)[-1]
     share = scores.share_inside(level)
@@ -78,6 +83,9 @@ def _verdict(scores: Scores, outcome: str) -> tuple[str, bool]:
         f"With each row predicted from the others, {percent(share)} of the values of '{outcome}' "
         f"fall inside their {level_text(level)} intervals"
     )
+    off = broken or scores.breaks_balance()
+    if off and blanks_explain(posterior, scores.take(complete), positions[~complete], LEVELS):
+        return f"{found}; {BY_BLANKS}.", True
     if broken:
         return (
             f"{found}, so those intervals are too {'wide' if share > level else 'narrow'}.",

@@ -1,19 +1,22 @@
 """Scores each row as if it had not been seen: exactly, by reweighting draws, or by refitting."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from ..inference.averaged import Averaged
 from ..inference.linear import NormalLinear, completed_rows
 from ..models.distribution import Distribution, Exponentiated
 from ..models.families import StudentT
+from ..models.outcome import Outcome
 from ..models.problem import Problem
 from ..predictive.groups import row_blocks
 from ..progress import report
-from .fitted import Fitted, given_each_draw, refit, without_outcomes
+from .fitted import Fitted, refit, without_outcomes
 from .importance import smoothed
+from .row_draws import RowDraws, averaged_over_blanks
 from .scores import Scores, log_likelihood
 from .tallies import Tally
 
@@ -39,16 +42,18 @@ def leave_each_out(posterior: Fitted, positions: Array) -> tuple[Scores, str, li
     return scores.take(twin), "Pareto-smoothed importance sampling", notes
 
 
-def scored_by(posterior: Fitted, positions: Array) -> Scores:
-    """Fitted rows under a posterior that has not seen their outcomes."""
-    problem = posterior.problem
-    if posterior.belief.chains is None:
-        mixture = posterior.belief.predict(problem.rows.take(positions))
-        weights = np.log(mixture.weights)[:, None]
-        return Scores.of(mixture.parts, problem.outcome.take(positions), weights)
-    scores = Scores.blank(len(positions))
-    for part, parts in given_each_draw(posterior, positions, len(posterior.belief.theta)):
-        scores.put(part, Scores.of(parts, problem.outcome.take(positions[part])))
+def _scored_by(posterior: Fitted, positions: Array, outcome: Outcome) -> Scores:
+    """Rows whose outcomes this posterior has not seen."""
+    problem, scores = posterior.problem, Scores.blank(len(positions))
+    complete, blank = (
+        np.flatnonzero(problem.complete[positions] == kind) for kind in (True, False)
+    )
+    for block in row_blocks(complete, posterior.belief.components):
+        mixture = posterior.belief.predict(problem.rows.take(positions[block]))
+        log_weights = np.log(mixture.weights)[:, None]
+        scores.put(block, Scores.of(mixture.parts, outcome.take(block), log_weights))
+    for part, parts in averaged_over_blanks(posterior, positions[blank]):
+        scores.put(blank[part], Scores.of(parts, outcome.take(blank[part])))
     return scores
 
 
@@ -94,18 +99,30 @@ def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
 
 
 def _reweighted(posterior: Fitted, positions: Array) -> tuple[Scores, list[str]]:
-    available = len(posterior.belief.theta)
+    problem, available = posterior.problem, len(posterior.belief.theta)
     thinned = min(available, max(MOST_EVALUATIONS // len(positions), FEWEST_DRAWS))
     notes = [f"For speed, most rows are scored with {thinned:,} draws."] * (thinned < available)
-    scores, doubtful = Scores.blank(len(positions)), np.arange(len(positions))
+    scores, trusted = Scores.blank(len(positions)), np.zeros(len(positions), dtype=bool)
+
+    def score(rows: Array, blocks: Iterator[tuple[slice, Distribution]]) -> None:
+        for part, parts in blocks:
+            outcome = problem.outcome.take(positions[rows[part]])
+            each = (
+                _steadied(parts, outcome)
+                if isinstance(parts, Averaged)
+                else log_likelihood(parts, outcome)
+            )
+            log_weights, trusted[rows[part]] = smoothed(-each)
+            scores.put(rows[part], Scores.weighing(each, parts, outcome, log_weights))
+
+    complete = problem.complete[positions]
     for draws in sorted({thinned, available}):
-        trusted = np.zeros(len(doubtful), dtype=bool)
-        for part, parts in given_each_draw(posterior, positions[doubtful], draws):
-            outcome = posterior.problem.outcome.take(positions[doubtful[part]])
-            each = log_likelihood(parts, outcome)
-            log_weights, trusted[part] = smoothed(-each)
-            scores.put(doubtful[part], Scores.weighing(each, parts, outcome, log_weights))
-        doubtful = doubtful[~trusted]
+        rows = np.flatnonzero(complete & ~trusted)
+        score(rows, RowDraws.of(posterior, draws, imputed=False).given(positions[rows]))
+    if len(rows := np.flatnonzero(~complete)):
+        notes.append("A row with a blank predictor is predicted from its other predictors.")
+        score(rows, averaged_over_blanks(posterior, positions[rows]))
+    doubtful = np.flatnonzero(~trusted)
     if len(doubtful):
         refits = min(len(doubtful), MOST_REFITS)
         scores.put(doubtful, _refitted(posterior, positions[doubtful], refits))
@@ -118,6 +135,19 @@ def _reweighted(posterior: Fitted, positions: Array) -> tuple[Scores, list[str]]
     return scores, notes
 
 
+def _steadied(parts: Averaged, outcome: Outcome) -> Array:
+    """Each draw's log likelihood, without the scatter that comes from averaging few fillings.
+
+    Left in, that scatter would pass for the row's sway on the fit, and lower its score.
+    """
+    logs = log_likelihood(parts.each, outcome)
+    peak = logs.max(axis=(0, 1))
+    each = np.exp(logs - peak)
+    means, noise = each.mean(axis=0), each.var(axis=0, ddof=1).mean(axis=0) / parts.repeats
+    real = np.sqrt(np.nan_to_num(1 - noise / means.var(axis=0, ddof=1)).clip(0, 1))
+    return peak + np.log(real * means + (1 - real) * means.mean(axis=0))
+
+
 def _refitted(posterior: Fitted, positions: Array, refits: int) -> Scores:
     scores, problem = Scores.blank(len(positions)), posterior.problem
     for turn in range(refits):
@@ -127,5 +157,7 @@ def _refitted(posterior: Fitted, positions: Array, refits: int) -> Scores:
             rest = refit(posterior, without_outcomes(problem, positions[group]), posterior.prior)
         except InputError:  # the other rows cannot be fitted alone
             continue
-        scores.put(group, scored_by(replace(rest, problem=problem), positions[group]))
+        scores.put(
+            group, _scored_by(rest, positions[group], problem.outcome.take(positions[group]))
+        )
     return scores

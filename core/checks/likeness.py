@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from .fitted import Fitted, given_each_draw, quietly, randomness
+from .fitted import Fitted, quietly, randomness
 from .replicates import REPLICATES, Replicates, chance_as_high
 from .scores import ALARM
 from .survival import follow_up, survival_at
@@ -43,7 +43,7 @@ def resemblance(posterior: Fitted) -> Resemblance:
     right_censored = outcome.censored.any() and np.isinf(outcome.upper[outcome.censored]).all()
     notes = data.notes
     if family.sized_by == "trials" and (outcome.size == 1).all():
-        picture = _calibration(posterior, data)
+        picture = _calibration(data)
     elif family.discrete:
         picture = _rootogram(data)
     elif right_censored and outcome.seen.any() and outcome.lower.min() >= 0:
@@ -134,20 +134,26 @@ def _survival(posterior: Fitted, data: Replicates) -> Picture:
     return Picture("survival", {"at": at}, real, np.array(simulated), 1 / len(times), gap_text)
 
 
-def _calibration(posterior: Fitted, data: Replicates) -> Picture:
+def _calibration(data: Replicates) -> Picture:
     """The share of yeses among rows with about the same predicted chance."""
-    blocks = given_each_draw(posterior, data.positions, REPLICATES)
-    chance = np.concatenate([parts.mean().mean(axis=0) for _, parts in blocks]).round(9)
-    groups = int(np.clip(len(chance) // 15, 2, 10))
-    cuts = np.quantile(chance, np.arange(1, groups) / groups)
-    places = np.searchsorted(cuts, chance, "left") + np.searchsorted(cuts, chance, "right")
-    member = places[:, None] == np.unique(places)
-    average = member / member.sum(axis=0)
-    at, real = chance @ average, data.outcome.lower[None] @ average
+    chances = np.hstack([parts.mean() for _, parts in data.draws.given(data.positions)])
+    # An imputed cell has seen its outcome, so each replicate sorts the rows by its own cells.
+    chances = chances if data.draws.cells else chances.mean(axis=0, keepdims=True)
+    chances = chances.round(9)
+    cuts = np.quantile(chances, np.linspace(0, 1, np.clip(chances.shape[1] // 15, 2, 10) + 1)[1:-1])
+    places = np.searchsorted(cuts, chances, "left") + np.searchsorted(cuts, chances, "right")
+    members = [
+        places == place for place in np.unique(places) if (places == place).any(axis=1).all()
+    ]
+    sizes = np.transpose([member.sum(axis=1) for member in members])
+    at, real, simulated = (
+        np.transpose([(values * member).sum(axis=1) for member in members]) / sizes
+        for values in (chances, data.outcome.lower, data.simulated)
+    )
 
     def gap_text(group: int, _: bool) -> str:
-        share, given = percent(real[0, group]), percent(at[group])
+        share, given = percent(real[:, group].mean()), percent(at[:, group].mean())
         return f"of the rows that it gives a chance of about {given}, {share} are a yes"
 
-    step = 1 / member.sum(axis=0)
-    return Picture("calibration", {"at": at}, real, data.simulated @ average, step, gap_text)
+    step = 1 / sizes.mean(axis=0)
+    return Picture("calibration", {"at": at.mean(axis=0)}, real, simulated, step, gap_text)

@@ -11,12 +11,12 @@ from ..arrays import Array
 from ..models.distribution import within_support
 from ..models.families import FAMILIES, Family, Gaussian
 from ..models.families.counting import DISPERSION
-from ..models.model import Model
+from ..models.model import Knowledge, Model
 from ..models.problem import Problem
 from ..predictive import Mixture
 from ..tables import Table
 from .fitted import at_most, quietly, subsample_notes
-from .rivals import BestFit, could_be_counts, same_kind, suited
+from .rivals import BestFit, as_family, could_be_counts, same_kind, suited
 from .scores import matters
 from .wording import family_text, level_text
 
@@ -56,8 +56,7 @@ def quick_misfit(problem: Problem) -> Misfit:
         f"The {family_text(rival.family)} family fits '{outcome}' clearly better than the "
         f"{family_text(own)}, whose {failing}."
     )
-    better = replace(rival.problem.model, candidates=problem.model.candidates)
-    return Misfit(verdict, False, better, notes)
+    return Misfit(verdict, False, as_family(problem.model, rival.family), notes)
 
 
 def _judged_rows(problem: Problem) -> tuple[Table, tuple[str, ...]]:
@@ -71,7 +70,9 @@ def _judged_rows(problem: Problem) -> tuple[Table, tuple[str, ...]]:
 
 def _best_fits(table: Table, model: Model, families: list[type[Family]]) -> list[BestFit]:
     """Of those families that the rows are enough to judge."""
-    problems = suited(table, replace(model, candidates=()), families)
+    # These rows are complete, so what is said about blanks has nothing to apply to.
+    unsaid = vars(Knowledge()) | {"candidates": (), "auxiliary": ()}
+    problems = suited(table, replace(model, **unsaid), families)
     return [
         BestFit.of(problem) for problem in problems if _spare_rows(problem) >= FEWEST_SPARE_ROWS
     ]

@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import Array
 from ..models.distribution import Truncated
 from ..models.outcome import Outcome
-from .fitted import Fitted, at_most, given_each_draw, known_rows, randomness, subsample_notes
+from .fitted import Fitted, at_most, known_rows, randomness, subsample_notes
+from .row_draws import RowDraws
 
 REPLICATES, MOST_ROWS, FEWEST_ROWS = 400, 2500, 5
 
@@ -17,6 +18,7 @@ REPLICATES, MOST_ROWS, FEWEST_ROWS = 400, 2500, 5
 class Replicates:
     """Arrays have shape (replicates, rows). Each replicate has its own draw of the parameters."""
 
+    draws: RowDraws
     positions: Array
     outcome: Outcome
     simulated: Array
@@ -30,14 +32,15 @@ class Replicates:
         outcome = posterior.problem.outcome.take(positions)
         simulated = np.empty((REPLICATES, len(positions)))
         completed = np.tile(outcome.rough, (REPLICATES, 1))
-        for part, parts in given_each_draw(posterior, positions, REPLICATES):
+        draws = RowDraws.of(posterior, REPLICATES)
+        for part, parts in draws.given(positions):
             real, shape = outcome.take(part), simulated[:, part].shape
             simulated[:, part] = parts.sample(rng, shape)
             if real.censored.any():
                 drawn = Truncated(parts, real.lower, real.upper).sample(rng, shape)
                 completed[:, part] = np.where(real.censored, drawn, real.lower)
         notes = subsample_notes(len(positions), len(known))
-        return cls(positions, outcome, simulated, completed, notes)
+        return cls(draws, positions, outcome, simulated, completed, notes)
 
 
 def chance_as_high(real: Array, simulated: Array) -> float:

@@ -10,8 +10,9 @@ from ..arrays import Array
 from ..errors import InputError
 from ..models.variables import encode, level_name, levels_of
 from .backtesting import in_time_order
-from .fitted import Fitted, at_most, given_each_draw, known_rows, quietly, randomness
-from .scores import ALARM, Scores, normal_scores
+from .fitted import Fitted, at_most, known_rows, quietly, randomness
+from .row_draws import RowDraws, has_blanks
+from .scores import ALARM, normal_scores
 
 MOST_POINTS, MOST_GROUPS_SHOWN, FEWEST_ROWS = 2000, 60, 8
 MOST_EVALUATIONS = 2_000_000
@@ -38,28 +39,29 @@ class Patterns:
 
 
 @quietly
-def residuals(posterior: Fitted) -> Array:
+def _residuals(posterior: Fitted) -> tuple[Array, RowDraws]:
     """Randomised quantile residuals, one for each row of the table; NaN without an outcome."""
     problem = posterior.problem
     positions = known_rows(problem, FEWEST_ROWS)
-    scores = Scores.blank(len(problem.table))
-    draws = int(np.clip(MOST_EVALUATIONS // len(positions), 10, 1000))
-    for part, parts in given_each_draw(posterior, positions, draws):
-        scores.put(positions[part], Scores.of(parts, problem.outcome.take(positions[part])))
-    return normal_scores(scores.pit(randomness(posterior)))
+    # An average over imputations would shrink the errors of the rows with blanks.
+    count = 1 if has_blanks(problem) else np.clip(MOST_EVALUATIONS // len(positions), 10, 1000)
+    draws = RowDraws.of(posterior, int(count))
+    errors = np.full(len(problem.table), np.nan)
+    errors[positions] = normal_scores(draws.scores(positions).pit(randomness(posterior)))
+    return errors, draws
 
 
 def residual_patterns(posterior: Fitted) -> Patterns:
     problem = posterior.problem
     if not problem.values:
         raise InputError("This model has no predictors to set its errors against.")
-    errors, found = residuals(posterior), {}
+    (errors, draws), found = _residuals(posterior), {}
+    rows = np.flatnonzero(~np.isnan(errors))
     # Two tests a predictor share one allowance of false alarms.
     alarm = ALARM / len(problem.values)
-    for name, values in problem.values.items():
-        rows = np.flatnonzero(~np.isnan(errors + values))
+    for name, values in draws.values(rows).items():
         labelled = name in problem.levels
-        groups = values[rows].astype(int) if labelled else _stretches(values[rows])
+        groups = values.ravel().astype(int) if labelled else _stretches(values.ravel())
         verdict, passed = f"The model's errors show no pattern along '{name}'.", False
         if _groups_differ(errors[rows], groups, alarm):
             verdict = f"The model misses part of how the outcome changes with '{name}'."
@@ -79,7 +81,7 @@ def residual_patterns(posterior: Fitted) -> Patterns:
 
 
 def time_dependence(posterior: Fitted, column: str) -> Pattern:
-    errors = residuals(posterior)
+    errors, _ = _residuals(posterior)
     # Shuffled, so that the table's order decides nothing among rows of the same time.
     known = randomness(posterior, 2).permutation(np.flatnonzero(~np.isnan(errors)))
     rows, when = in_time_order(posterior, column, known)
@@ -104,7 +106,7 @@ def time_dependence(posterior: Fitted, column: str) -> Pattern:
 
 
 def group_dependence(posterior: Fitted, column: str) -> Pattern:
-    table, errors = posterior.problem.table, residuals(posterior)
+    table, (errors, _) = posterior.problem.table, _residuals(posterior)
     codes = encode(table, column, {column: levels_of(table.column(column))})
     rows = np.flatnonzero(~np.isnan(errors + codes))
     groups = codes[rows].astype(int)
@@ -155,9 +157,9 @@ def _charts(
         rows=("residual", "size"),
         mean=("residual", "mean"),
     )
-    means = means.assign(limit=1.96 / np.sqrt(means["rows"]))
+    means = means.assign(limit=1.96 / np.sqrt(means["rows"])).dropna()
     means = means.nlargest(MOST_GROUPS_SHOWN, "rows").sort_index()
-    shown = np.flatnonzero(np.isin(groups, means.index))
+    shown = np.flatnonzero(np.isin(groups, means.index) & at.notna())
     points = points.iloc[at_most(MOST_POINTS, shown, randomness(posterior))]
     if labelled:
         points, means = (f.assign(at=list(map(level_name, f["at"]))) for f in (points, means))

@@ -8,8 +8,8 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError
 from ..models.distribution import Distribution
-from .fitted import Fitted, given_each_draw, quietly
-from .replicates import REPLICATES, Replicates, chance_as_high
+from .fitted import Fitted, quietly
+from .replicates import Replicates, chance_as_high
 from .scores import ALARM, normal_scores
 
 # What it means when the real data are too low on a test, and too high.
@@ -38,7 +38,7 @@ def shape_tests(posterior: Fitted) -> Shape:
         raise InputError(f"'{name}' is a yes or a no, which has no spread or skew of its own.")
     values = np.array([data.completed, data.simulated])
     placed = np.empty(values.shape)
-    for part, parts in given_each_draw(posterior, data.positions, REPLICATES):
+    for part, parts in data.draws.given(data.positions):
         placed[:, :, part] = [_placed(parts, one[:, part]) for one in values]
     centred = placed - placed.mean(axis=2, keepdims=True)
     variance = (centred**2).mean(axis=2)

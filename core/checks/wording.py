@@ -3,6 +3,7 @@
 from ..models.families import Family
 
 PEOPLE = ("Poisson", "Student", "Weibull")
+BY_BLANKS = "the rows with blanks differ from the rest, which accounts for any gap"
 
 
 def percent(share: float) -> str:
