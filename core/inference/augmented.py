@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Array, Generator
 from ..models.chain import Chain
-from ..models.families import Gaussian, LogGaussian
+from ..models.families import Binomial, Gaussian, LogGaussian
+from ..models.families.categorical import Categorical
 from ..models.joint_prior import JointPrior
 from ..models.node import LOWER, SIZE, UPPER, Node
 from ..models.problem import Problem, candidate_codes
@@ -89,7 +90,7 @@ def _outcome_node(problem: Problem, prior: JointPrior, uncensored: bool) -> Node
     normal = uncensored and regression.family in (Gaussian, LogGaussian)
     offset = -basis.raw([(column.coding(),)]) if normal else np.zeros(loadings.shape[1:])
     target = Target.of(problem, prior)
+    # The same distribution for a yes or a no, with its slope in closed form.
+    family = Categorical if column.family is Binomial and problem.outcome.labels else column.family
     start, unit = target.start, target.unit
-    return Node(
-        column.name, column.family, loadings, offset, prior, start, normal, sized=True, unit=unit
-    )
+    return Node(column.name, family, loadings, offset, prior, start, normal, sized=True, unit=unit)

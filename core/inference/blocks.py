@@ -56,8 +56,8 @@ class Block:
 
     def __init__(self, basis: Basis, cells: Sequence[Cells], rows: Array) -> None:
         self.rows = rows
-        self.terms = basis.holding(*(part.column.name for part in cells))
-        self.held = basis.positions(self.terms)
+        self.changing = basis.holding(*(part.column.name for part in cells))
+        self.held = self.changing.positions
         self.nodes = list(dict.fromkeys(node for part in cells for node in part.nodes))
         self.places = {part.column.name: np.searchsorted(part.rows, rows) for part in cells}
         self.listed = [part for part in cells if isinstance(part, Options)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Array
-from ..models.basis import Basis, Term
+from ..models.basis import Basis, Features
 from ..models.column import Column
 from ..models.node import Node, Weights
 from ..models.variables import Values
@@ -21,17 +21,20 @@ WIDER = 1.5  # than the column, for proposals that know nothing of the row
 class Surroundings:
     """Some rows with the features that hold certain columns taken out, to try values in them."""
 
-    basis: Basis
-    terms: list[Term]
-    held: list[int]  # the features of those terms
+    changing: Features
     rest: Array  # (lanes, features, rows)
     values: dict[str, Array]
     state: State
     fixed: dict[str, Array] = field(default_factory=dict)
 
+    @property
+    def held(self) -> list[int]:
+        return self.changing.positions
+
     def features(self, trial: Values) -> Array:
-        shape = np.broadcast_shapes(self.rest[:, 0].shape, *map(np.shape, trial.values()))
-        return self.basis.features(ChainMap(dict(trial), self.values), shape, self.terms)
+        lead = max(values.shape[:-2] for values in trial.values())
+        shape = (*lead, len(self.rest), self.rest.shape[-1])
+        return self.changing.at(ChainMap(dict(trial), self.values), shape)
 
     def linear(self, node: Node, features: Array) -> Array:
         weights = self.state[node.name].linear
@@ -63,8 +66,8 @@ class Cells:
         self, basis: Basis, column: Column, nodes: Sequence[Node], rows: Array, limits: Array
     ) -> None:
         self.column, self.rows, self.limits = column, rows, limits
-        self.terms = basis.holding(column.name)
-        self.held = basis.positions(self.terms)
+        self.changing = basis.holding(column.name)
+        self.held = self.changing.positions
         self.nodes = [n for n in nodes if n.name == column.name or n.used[self.held].any()]
 
     def start(self, noise: Noise) -> Array:
@@ -107,7 +110,8 @@ class Continuous(Cells):
     """The normal nodes that are straight in the latent value give a normal proposal.
 
     With no other nodes that is exact. Otherwise Metropolis's rule corrects it, and a random walk
-    serves the cells that the other nodes hold far more tightly.
+    serves the cells that the other nodes hold far more tightly. A square gives a cell two
+    peaks, and a reflection goes from one to the other.
     """
 
     def __init__(
@@ -117,10 +121,10 @@ class Continuous(Cells):
         own = column.coding()
         bent = [
             term
-            for term in self.terms
+            for term in self.changing.terms
             if [coding for coding in term if coding.factor.column == column.name] != [own]
         ]
-        crossed = [term for term in self.terms if term != (own,)]
+        crossed = [term for term in self.changing.terms if term != (own,)]
         self.own = basis.positions([(own,)])
         modelled = any(node.normal and node.name == column.name for node in nodes)
         straight = [
@@ -135,7 +139,14 @@ class Continuous(Cells):
         if not column.family.discrete:
             lower = np.maximum(lower, column.domain)
         self.lower, self.upper = column.latent(lower), column.latent(upper)
-        self.stride, self.rounds = np.ones(len(rows)), 1
+        self.stride, self.walks = np.ones(len(rows)), 1
+        curved = [
+            t for t in bent if any(c.factor.degree > 1 for c in t if c.factor.column == column.name)
+        ]
+        curved += [
+            term for term in bent if len({coding.factor.column for coding in term}) < len(term)
+        ]
+        self.curved = [node for node in self.others if node.used[basis.positions(curved)].any()]
 
     def start(self, noise: Noise) -> Array:
         return self._value(noise.between(np.zeros(1), np.ones(1), self.lower, self.upper))
@@ -173,24 +184,36 @@ class Continuous(Cells):
             return self._value(noise.between(mean, sd, self.lower, self.upper))
         if self.column.family.discrete:
             now = now + noise.uniform(count) - 0.5
-        u = self.column.latent(now)
-        excess = np.fmax(self._excess(around, u), -1e300)
-        for _ in range(self.rounds):
-            trial = noise.between(mean, sd, self.lower, self.upper)
-            tried = self._excess(around, trial)
-            jumped = noise.accepts(tried - excess)
-            u, excess = np.where(jumped, trial, u), np.where(jumped, tried, excess)
-            trial = u + sd * self.stride * noise.normal(count) * (0.2 + 2.5 * noise.uniform(1))
-            trial = np.where((self.lower < trial) & (trial < self.upper), trial, np.nan)
-            tried = self._excess(around, np.where(np.isnan(trial), u, trial))
-            walked = noise.accepts(
-                tried - excess + (u - trial) * (u + trial - 2 * mean) * (0.5 / sd**2)
-            )
-            u, excess = np.where(walked, trial, u), np.where(walked, tried, excess)
-            if tuning:
-                self.stride = np.minimum(
-                    self.stride * np.exp(3 * tuning * (walked.mean(axis=0) - 0.45)), 2
-                )
+        u, trial = self.column.latent(now), noise.between(mean, sd, self.lower, self.upper)
+        excess, tried = np.fmax(self._excess(around, np.array([u, trial])), -1e300)
+        jumped = noise.accepts(tried - excess)
+        u, excess = np.where(jumped, trial, u), np.where(jumped, tried, excess)
+
+        def move(trial: Array) -> Array:
+            """To a point from which the way back is just as likely."""
+            nonlocal u, excess
+            inside = (self.lower < trial) & (trial < self.upper)
+            tried = self._excess(around, trial := np.where(inside, trial, u))
+            gain = tried - excess + (u - trial) * (u + trial - 2 * mean) * (0.5 / sd**2)
+            moved = inside & noise.accepts(gain)
+            u, excess = np.where(moved, trial, u), np.where(moved, tried, excess)
+            return moved
+
+        for node in self.curved:
+            move(2 * self._vertex(around, node) - u)
+        for _ in range(self.walks):
+            chance = noise.uniform(1)
+            stride = np.where(chance < 0.15, 3, self.stride * (0.2 + 2.5 * chance))
+            walked = move(u + sd * stride * noise.normal(count)).mean(axis=0)
+            self.stride = np.minimum(self.stride * np.exp(3 * tuning * (walked - 0.4)), 2)
         if tuning and not noise.common:
-            self.rounds = int(np.clip(0.5 / (jumped.mean() + 1e-9), 1, 4))
+            shares = jumped.mean(axis=0)
+            self.walks = 0 if shares.min() > 0.4 else int(np.clip(0.5 / shares.mean(), 1, 4))
         return self._value(u)
+
+    def _vertex(self, around: Surroundings, node: Node) -> Array:
+        """Of the parabola through a node's linear predictor at three latent values."""
+        points = self.column.from_latent(np.array([-0.5, 0, 0.5]))[:, None, None]
+        features = around.features({self.column.name: points})
+        below, middle, above = around.linear(node, features)[..., 0, :]
+        return (below - above) / (4 * (below + above - 2 * middle))

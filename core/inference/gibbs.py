@@ -174,7 +174,7 @@ def _lanes(joint: Joint, draws: int) -> int:
     nodes = joint.nodes.values()
     rows = np.arange(joint.chain.rows)
     work = joint.incomplete(rows).sum() + len(rows) * (not all(node.normal for node in nodes))
-    best = min(math.sqrt(100 * draws / max(work, 1)), max(draws / 25, 20), 100)
+    best = min(math.sqrt(500 * draws / max(work, 1)), max(draws / 25, 20), 100)
     return CHAINS * max(round(best / CHAINS), 1)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..arrays import Array
-from ..models.basis import Term
+from ..models.basis import Features
 from ..models.chain import Chain
 from ..models.node import SIZE, Node
 from ..models.variables import Values
@@ -56,7 +56,8 @@ class Sheet:
             self.values[name][:, rows] = cells.start(noise)
         # The features of a column that is neither seen nor filled in are read by no node.
         shape = (self.noise.lanes, self.count) if self.cells else (self.count,)
-        self.features = np.nan_to_num(self.basis.features(self.values, shape, None), copy=False)
+        self.features = self.basis.of(self.basis.design.codings).at(self.values, shape)
+        self.features[~np.isfinite(self.features)] = 0
         self._gram: Array | None = None
 
     @property
@@ -65,15 +66,15 @@ class Sheet:
             self._gram = self.features @ self.features.swapaxes(-1, -2)
         return self._gram
 
-    def around(self, rows: Array, terms: list[Term], held: list[int], state: State) -> Surroundings:
+    def around(self, rows: Array, changing: Features, state: State) -> Surroundings:
         rest = self.features.take(rows, axis=-1)
-        rest[:, held] = 0
-        return Surroundings(self.basis, terms, held, rest, _Taken(self.values, rows), state)
+        rest[:, changing.positions] = 0
+        return Surroundings(changing, rest, _Taken(self.values, rows), state)
 
     def put(self, rows: Array, around: Surroundings, drawn: Values) -> None:
         features = around.features(drawn)
         for place, position in enumerate(around.held):
-            self.features[:, position, rows] = np.nan_to_num(features[:, place], copy=False)
+            self.features[:, position, rows] = features[:, place]
         for name, values in drawn.items():
             self.values[name][:, rows] = values
         self._gram = None
@@ -94,12 +95,12 @@ class Sheet:
 
     def sweep(self, state: State, tuning: float = 0) -> None:
         for block in self.blocks:
-            around = self.around(block.rows, block.terms, block.held, state)
+            around = self.around(block.rows, block.changing, state)
             self.put(block.rows, around, block.draw(around, self.noise))
         for cells in self.cells:
             name, around = (
                 cells.column.name,
-                self.around(cells.rows, cells.terms, cells.held, state),
+                self.around(cells.rows, cells.changing, state),
             )
             drawn = cells.draw(around, around.values[name], self.noise, tuning)
             self.put(cells.rows, around, {name: drawn})

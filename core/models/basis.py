@@ -1,7 +1,8 @@
 """Every column of every regression in a joint model, held once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -43,22 +44,20 @@ class Basis:
     def __len__(self) -> int:
         return len(self.scale)
 
+    @cached_property
+    def _indices(self) -> dict[Term, int]:
+        return {term: index for index, term in enumerate(self.design.codings)}
+
     def positions(self, terms: Iterable[Term]) -> list[int]:
-        spans = (self.design.spans[self.design.codings.index(term)] for term in terms)
+        spans = (self.design.spans[self._indices[term]] for term in terms)
         return [position for span in spans for position in range(span.start, span.stop)]
 
-    def holding(self, *names: str) -> list[Term]:
-        return [t for t in self.design.codings if any(c.factor.column in names for c in t)]
+    def holding(self, *names: str) -> "Features":
+        """Those that change with these columns."""
+        return self.of([t for t in self._indices if any(c.factor.column in names for c in t)])
 
-    def features(self, values: Values, shape: tuple[int, ...], terms: list[Term] | None) -> Array:
-        """For values that broadcast to (..., rows), an array (..., features, rows)."""
-        terms = list(self.design.codings) if terms is None else terms
-        indices = map(self.design.codings.index, terms)
-        raws = [raw for index in indices for raw in self.design.term_columns(index, values)]
-        features = np.empty((*shape[:-1], len(raws), shape[-1]))
-        for place, (raw, j) in enumerate(zip(raws, self.positions(terms), strict=True)):
-            features[..., place, :] = (raw - self.centre[j]) / self.scale[j]
-        return features
+    def of(self, terms: Sequence[Term]) -> "Features":
+        return Features(self, terms, [self._indices[t] for t in terms], self.positions(terms))
 
     def raw(self, terms: Iterable[Term]) -> Array:
         """The weights that give back these terms' raw columns: (columns, features)."""
@@ -66,3 +65,21 @@ class Basis:
         weights = np.diag(self.scale)[positions]
         weights[:, 0] += self.centre[positions]
         return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Some terms of a basis."""
+
+    basis: Basis
+    terms: Sequence[Term]
+    indices: list[int]  # of the terms
+    positions: list[int]  # of their features
+
+    def at(self, values: Values, shape: tuple[int, ...]) -> Array:
+        """For values that broadcast to (..., rows), an array (..., features, rows)."""
+        basis, features = self.basis, np.empty((*shape[:-1], len(self.positions), shape[-1]))
+        raws = (raw for index in self.indices for raw in basis.design.term_columns(index, values))
+        for place, (raw, j) in enumerate(zip(raws, self.positions, strict=True)):
+            np.multiply(raw - basis.centre[j], 1 / basis.scale[j], out=features[..., place, :])
+        return features

@@ -17,7 +17,7 @@ from ..tables import Table
 from .basis import Basis, Term
 from .column import Column, centre_and_spread
 from .column_choice import choose_column
-from .families import Binomial, Family
+from .families import Family
 from .families.categorical import Categorical
 from .formula import Factor
 from .joint_prior import JointPrior
@@ -82,7 +82,8 @@ class Chain:
             assert column.options is not None
             counts = column.counts(column.options) + 0.5
             middles = np.log(counts[1:] / counts[0])
-            return replace(self._weak(name, family, parents, middles, seen), codes=column.options)
+            codes = None if column.labels else column.options
+            return replace(self._weak(name, family, parents, middles, seen), codes=codes)
         if not column.normal:
             known = column.rough[~np.isnan(column.rough)]
             centre, spread = centre_and_spread(known)
@@ -103,7 +104,9 @@ class Chain:
         column = self.columns[self.not_at_random.column]
         others = [(c.coding(),) for c in self.columns.values() if c is not column]
         rarer = min(column.blank.sum(), (~column.blank).sum())
-        node = self._weak(IS_BLANK, Binomial, self.basis.positions(others), np.zeros(1), 4 * rarer)
+        node = self._weak(
+            IS_BLANK, Categorical, self.basis.positions(others), np.zeros(1), 4 * rarer
+        )
         centre, spread = centre_and_spread(column.values[~column.unseen])
         value = self.basis.raw([(column.coding(raw=True),)])
         value[:, 0] -= centre

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -23,19 +24,25 @@ class Categorical(Family):
 
     @classmethod
     def at(cls, channels: Sequence[Numbers], size: Numbers = 1.0) -> Self:
-        return cls(np.asarray(channels))
+        return cls(np.asarray(channels) if len(channels) > 1 else channels[0][None])
 
-    def _log_total(self) -> Array:
-        top = np.maximum(self.eta.max(axis=0), 0) if self.eta.max() > 700 else 0.0
-        return top + np.log(np.exp(-top) + np.exp(self.eta - top).sum(axis=0))
+    def _odds(self) -> tuple[Array, Array, Numbers]:
+        """Of each level after the first, the total of all, and the log of their unit."""
+        unit = np.maximum(self.eta.max(axis=0), 0) if self.eta.max() > 700 else 0.0
+        odds = np.exp(self.eta - unit if np.ndim(unit) else self.eta)
+        return odds, reduce(np.add, odds, np.exp(-unit)), unit
+
+    def _log_share(self, chosen: Array, total: Array, unit: Numbers) -> Array:
+        return reduce(np.add, chosen * self.eta) - (np.log(total) + unit)
+
+    def _chosen(self, y: Numbers) -> Array:
+        codes = np.arange(1, len(self.eta) + 1).reshape(-1, *[1] * (self.eta.ndim - 1))
+        return (y == codes).astype(float)
 
     def logpdf(self, y: Numbers) -> Array:
-        return sum((y == code) * eta for code, eta in enumerate(self.eta, 1)) - self._log_total()
+        return self._log_share(self._chosen(y), *self._odds()[1:])
 
     def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
         """`logpdf` and its slope in each log odds. Differences would cost a pass for each level."""
-        log_total = self._log_total()
-        chosen = [y == code for code in range(1, len(self.eta) + 1)]
-        pairs = list(zip(chosen, self.eta, strict=True))
-        slopes = [here - np.exp(eta - log_total) for here, eta in pairs]
-        return sum(here * eta for here, eta in pairs) - log_total, slopes
+        chosen, (odds, total, unit) = self._chosen(y), self._odds()
+        return self._log_share(chosen, total, unit), list(chosen - odds / total)
