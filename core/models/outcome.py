@@ -67,10 +67,11 @@ def read_outcome(table: Table, model: Model, family: type[Family]) -> Outcome:
             table.refuse(model.size, blank, f"the {family.sized_by} must be known. Fill it in")
         _check_size(table, model, upper, size, informative)
         informative &= size > 0
+    alone = not (model.auxiliary or model.not_at_random)
     if blanks := int(np.sum(np.isinf(lower) & np.isinf(upper))):
         notes.append(
             f"'{name}' is blank in {blanks:,} of {len(table):,} rows. Each is predicted by the "
-            "model, and none changes the fit of the others."
+            f"model{', and none changes the fit of the others' * alone}."
         )
     return Outcome(np.maximum(lower, floor), upper, size, informative, labels, tuple(notes))
 
