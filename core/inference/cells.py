@@ -47,7 +47,7 @@ class Surroundings:
     def score(self, nodes: Sequence[Node], trial: Values) -> Array:
         """The log likelihood of these nodes. Trial values may have a leading axis."""
         features, values = self.features(trial), ChainMap(dict(trial), self.values)
-        total = np.zeros(features[..., 0, :].shape)
+        total = np.zeros((*features.shape[:-2], features.shape[-1]))
         for node in nodes:
             channels = self.state[node.name].channels(self.linear(node, features))
             total += node.score(channels, values)

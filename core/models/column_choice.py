@@ -65,8 +65,8 @@ def choose_column(
     else:
         logged = any(factor.transforms[:1] == ("log",) for factor in factors)
         family, reason = _best_family(seen, pilots, whole, logged, own.any(), known.min() >= 0)
-    bounds = (-np.inf, np.inf) if stated else evident_bounds(name, seen, known, family)
-    bounds = given[-1] if given and stated else _overruled(bounds, given)
+    evident = (-np.inf, np.inf) if stated else evident_bounds(name, seen, known, family)
+    bounds = _overruled(evident, given)
     domain = max([_domain(factor) for factor in factors] + [-np.inf])
     if family.positive:
         domain = max(domain, -1e-300 if family.allows_zero else 0)

@@ -141,6 +141,11 @@ class Problem:
         wanted = unseen and bool(model.auxiliary or model.not_at_random)
         return wanted and bool(model.auxiliary or self.chain.not_at_random)
 
+    def under(self, model: Model) -> "Problem":
+        """With other beliefs about the blanks, and the formula and the bounds as they were."""
+        _check_knowledge(model)
+        return replace(self, model=model)
+
     @cached_property
     def needs_imputing(self) -> bool:
         """Whether unseen cells bear on θ, other than those that have candidate values."""

@@ -1,0 +1,127 @@
+"""Questions about a fit's blanks: where they are, how they were modelled, and what they change."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .checks.fitted import one_case, only_rows, refit
+from .errors import InputError
+from .inference.augmented import Augmented, augment
+from .inference.gibbs import CHAINS
+from .models.column import Column
+from .models.families.categorical import Categorical
+from .models.joint_prior import JointPrior
+from .models.knowledge import Bounds, NotAtRandom
+from .models.model import Model
+from .models.problem import Problem
+from .posterior import NewRows, Posterior
+from .tables import Table
+
+ODDS_RATIOS = (1 / 4, 1 / 2, 1, 2, 4)
+CURVE_DRAWS = 1000
+
+
+@dataclass(frozen=True)
+class Pattern:
+    rows: int
+    lost: int  # rows that have an unseen cell, which dropping would lose
+    by_column: pd.Series  # how many cells are unseen
+    patterns: pd.DataFrame  # a row a pattern, commonest first: True where unseen
+    counts: list[int]  # how many rows have each pattern
+
+
+def blank_pattern(table: Table, columns: Iterable[str] | None = None) -> Pattern:
+    """A cell that is known only by a limit counts as unseen."""
+    names = list(table.frame.columns if columns is None else dict.fromkeys(columns))
+    unseen = pd.DataFrame({name: table.column(name).isna().to_numpy() for name in names})
+    found = unseen.value_counts()
+    lost, patterns = int(unseen.any(axis=1).sum()), found.index.to_frame(index=False)
+    return Pattern(len(table), lost, unseen.sum(), patterns, found.tolist())
+
+
+def column_models(problem: Problem) -> list[Column]:
+    """Of each predictor and auxiliary column: its `family`, `reason`, `bounds` and `whole`."""
+    with np.errstate(all="ignore"):
+        return [c for c in problem.chain.columns.values() if c.name != problem.chain.outcome]
+
+
+def resolved(problem: Problem) -> Model:
+    """The model with every automatic choice about its columns written out."""
+    model, columns = problem.model, column_models(problem)
+    numeric = [column for column in columns if column.family is not Categorical]
+    chosen = [Bounds(c.name, *c.bounds) for c in numeric if np.isfinite(c.bounds).any()]
+    names = [stated.column for stated in chosen]
+    kept = [
+        stated for stated in model.bounds if stated.row is not None or stated.column not in names
+    ]
+    return replace(
+        model,
+        families=tuple((column.name, column.family.name) for column in columns),
+        bounds=(*chosen, *kept),
+        whole=(*model.whole, *((column.name, column.whole) for column in numeric)),
+    )
+
+
+def complete_rows_only(posterior: Posterior) -> Posterior:
+    """The fit, under the same prior, without the rows that lack a predictor or the outcome."""
+    problem = posterior.problem
+    if not len(positions := np.flatnonzero(problem.usable)):
+        raise InputError("Every row has a blank, so dropping incomplete rows would leave none.")
+    kept = only_rows(problem, positions)
+    model = replace(kept.model, auxiliary=(), not_at_random=None)
+    return refit(posterior, replace(kept, model=model, notes=()), posterior.prior)
+
+
+def with_odds_ratio(posterior: Posterior, column: str, odds_ratio: float) -> Posterior:
+    """The same fit, had larger values of `column` been so much likelier to go blank."""
+    model = replace(posterior.problem.model, not_at_random=NotAtRandom(column, odds_ratio))
+    return refit(posterior, posterior.problem.under(model), posterior.prior)
+
+
+def over_odds_ratios(
+    posterior: Posterior,
+    column: str,
+    new_row: NewRows = None,
+    odds_ratios: Sequence[float] = ODDS_RATIOS,
+    level: float = 0.95,
+) -> pd.DataFrame:
+    """For each ratio: a new value, the typical value of such rows, and the mean imputation."""
+    quick, rows = replace(posterior, draw_count=CURVE_DRAWS), []
+    for ratio in odds_ratios:
+        refitted, row = with_odds_ratio(quick, column, ratio), dict[str, Any]()
+        answers = {"": one_case(refitted, new_row), "typical_": refitted.predict_typical(new_row)}
+        for prefix, answer in answers.items():
+            ends = answer.median(), *answer.interval(level)
+            row |= {
+                prefix + k: v[0] for k, v in zip(["median", "lower", "upper"], ends, strict=True)
+            }
+        with np.errstate(all="ignore"):
+            cells = refitted.completion.draws(
+                refitted.completion.affordable, np.random.default_rng(0)
+            )
+        rows.append(row | {"imputed": np.nanmean(cells[column]) if column in cells else np.nan})
+    return pd.DataFrame(rows, pd.Index(odds_ratios, dtype=float, name="odds_ratio"))
+
+
+def by_sampling(posterior: Posterior) -> Posterior:
+    """The same posterior by data augmentation, to set beside an exact one."""
+    problem, rng = posterior.problem, np.random.default_rng(posterior.seed)
+    prior = JointPrior.of(problem.regression, posterior.prior)
+    with np.errstate(all="ignore"):
+        return replace(posterior, belief=augment(problem, prior, posterior.draw_count, rng))
+
+
+def traces(posterior: Posterior, row: Hashable, column: str) -> pd.DataFrame:
+    """The parameters and, last, one sampled cell; indexed by (chain, draw)."""
+    posterior.cell(row, column)
+    if not isinstance(posterior.belief, Augmented) or column not in posterior.belief.run.cells:
+        raise InputError(f"'{column}' was not sampled in this fit. Use `by_sampling` first.")
+    with np.errstate(all="ignore"):
+        theta, values = posterior.completion.row(posterior.problem.table.position(row))
+        parameters = posterior.problem.regression.report(theta)
+    index = pd.MultiIndex.from_product([range(CHAINS), range(len(theta) // CHAINS)])
+    frame = pd.DataFrame(parameters, index.set_names(["chain", "draw"]))
+    return frame.assign(**{f"{column}[{row}]": values[column][:, 0]})
