@@ -98,7 +98,7 @@ class Options(Cells):
 
     def draw(self, around: Surroundings, now: Array, noise: Noise, tuning: float) -> Array:
         # So many options at a time that the features of all of them stay small.
-        batches = -(-len(self.options) * len(self.held) * now.size // 2**20)
+        batches = 1 + len(self.options) * len(self.held) * now.size // 2**20
         scores = [
             around.score(self.nodes, {self.column.name: options[:, None, None]})
             for options in np.array_split(self.options, min(batches, len(self.options)))

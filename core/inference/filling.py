@@ -74,7 +74,7 @@ class Filler:
         patterns, which = np.unique(unseen, axis=0, return_inverse=True)
         for index in np.flatnonzero(patterns.any(axis=1)):
             rows, blank = which.ravel() == index, np.flatnonzero(patterns[index])
-            known = {name: np.full(rows.sum(), np.nan) for name in chain.columns}
+            known = {name: np.full(rows.sum(), np.nan) for name in chain.values}
             known |= {name: chain.columns[name].nearest(values[name][rows]) for name in names}
             limits = {names[j]: cases.limits(names[j], positions[rows]) for j in blank}
             later = [nodes[name] for name in names[blank[0] :] if name in nodes]

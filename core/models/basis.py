@@ -28,10 +28,9 @@ class Basis:
     scale: Array
 
     @classmethod
-    def learn(cls, terms: Iterable[Term], columns: Mapping[str, Column]) -> Self:
+    def learn(cls, terms: Iterable[Term], columns: Mapping[str, Column], values: Values) -> Self:
         codings = tuple(dict.fromkeys([(), *terms]))
         design = Design(codings, np.eye(0), np.ones(0), np.zeros(0))
-        values = {name: column.values for name, column in columns.items()}
         # A normal column's own feature is its latent value.
         own = {(c.coding(),): c.centre_and_spread for c in columns.values() if c.normal}
         moments = [(0.0, 1.0)] + [

@@ -17,6 +17,7 @@ from ..tables import Table
 from .basis import Basis, Term
 from .column import Column, centre_and_spread
 from .column_choice import choose_column
+from .design import Coding
 from .families import Family
 from .families.categorical import Categorical
 from .formula import Factor
@@ -46,7 +47,8 @@ class Chain:
         terms = [(column.coding(plain),) for column in columns for plain in (False, raw)]
         if self.not_at_random:
             terms.append((self.columns[self.not_at_random.column].coding(raw=True),))
-        basis = Basis.learn([*terms, *self.extra_terms], self.columns)
+        terms += [(coding,) for coding in self._as_seen]
+        basis = Basis.learn([*terms, *self.extra_terms], self.columns, self.values)
         if len(basis) > MOST_FEATURES:
             raise InputError(
                 f"Imputing from these columns takes {len(basis):,} terms, and the limit is "
@@ -58,12 +60,33 @@ class Chain:
     def rows(self) -> int:
         return len(next(iter(self.columns.values())).values)
 
-    @property
+    @cached_property
     def values(self) -> Values:
         values = {name: column.values for name, column in self.columns.items()}
         if self.not_at_random:
             values[IS_BLANK] = self.columns[self.not_at_random.column].blank.astype(float)
-        return values
+        return values | {coding.factor.column: seen for coding, seen in self._as_seen.items()}
+
+    @cached_property
+    def _as_seen(self) -> dict[Coding, Array]:
+        """What else may explain a blank: the other columns, as far as they were seen.
+
+        Were their imputations used, an odds ratio of 1 would not mean missing at random.
+        """
+        explaining: dict[Coding, Array] = {}
+        for name, column in self.columns.items():
+            if self.not_at_random is None or name == self.not_at_random.column:
+                continue
+            coding, known = column.coding(), ~np.isnan(column.rough)
+            if column.options is None:
+                usual = np.median(column.rough[known])
+            else:
+                usual = column.options[column.counts(column.options).argmax()]
+            factor = replace(coding.factor, column=f"\0seen {name}")
+            explaining[replace(coding, factor=factor)] = np.where(known, column.rough, usual)
+            if (limited := column.unseen & ~column.blank).any():
+                explaining[Coding(Factor(f"\0limited {name}"))] = limited.astype(float)
+        return explaining
 
     def nodes(self, names: Iterable[str]) -> list[Node]:
         """Of these columns. One with a single possible value needs none."""
@@ -102,7 +125,7 @@ class Chain:
         if self.not_at_random is None:
             return []
         column = self.columns[self.not_at_random.column]
-        others = [(c.coding(),) for c in self.columns.values() if c is not column]
+        others = [(coding,) for coding in self._as_seen]
         rarer = min(column.blank.sum(), (~column.blank).sum())
         node = self._weak(
             IS_BLANK, Categorical, self.basis.positions(others), np.zeros(1), 4 * rarer

@@ -44,7 +44,7 @@ def choose_column(
         if stated not in (None, Categorical) or any(b.column == name for b in knowledge.bounds):
             raise InputError(f"'{name}' holds categories, so it takes no other family or bounds.")
         endless, codes = np.full(len(table), np.inf), np.arange(len(labels), dtype=float)
-        values, reason = encode(table, name, {name: labels}), "it holds categories"
+        values, reason = encode(table, name, {name: labels}), "its values are labels"
         return Column(name, Categorical, values, -endless, endless, labels, codes, reason=reason)
     values, (lower, upper) = table.numbers(name), table.limits(name)
     own = np.isnan(values) & (np.isfinite(lower) | np.isfinite(upper))
@@ -65,7 +65,8 @@ def choose_column(
     else:
         logged = any(factor.transforms[:1] == ("log",) for factor in factors)
         family, reason = _best_family(seen, pilots, whole, logged, own.any(), known.min() >= 0)
-    evident = (-np.inf, np.inf) if stated else evident_bounds(name, seen, known, family)
+    free = stated or table.frame[name].dtype.kind == "M"
+    evident = (-np.inf, np.inf) if free else evident_bounds(name, seen, known, family)
     bounds = _overruled(evident, given)
     domain = max([_domain(factor) for factor in factors] + [-np.inf])
     if family.positive:

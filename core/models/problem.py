@@ -136,10 +136,10 @@ class Problem:
     @cached_property
     def outcome_is_parent(self) -> bool:
         """Whether later links of the chain depend on the outcome, so that it too is imputed."""
-        model = self.model
-        unseen = not (self.complete & self.outcome.seen).all()
-        wanted = unseen and bool(model.auxiliary or model.not_at_random)
-        return wanted and bool(model.auxiliary or self.chain.not_at_random)
+        model, stated = self.model, self.model.not_at_random
+        if model.auxiliary:
+            return not (self.complete & self.outcome.seen).all()
+        return bool(stated and stated.column == model.formula.outcome and self.chain.not_at_random)
 
     def under(self, model: Model) -> "Problem":
         """With other beliefs about the blanks, and the formula and the bounds as they were."""
