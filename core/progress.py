@@ -20,3 +20,12 @@ def reporting(listener: Listener) -> Iterator[None]:
 def report(task: str, fraction: float) -> None:
     if listener := _listener.get():
         listener(task, fraction)
+
+
+@contextmanager
+def step(task: str, fraction: float) -> Iterator[None]:
+    """One of many. The work inside can still be stopped, but does not move the bar about."""
+    report(task, fraction)
+    outer = _listener.get()
+    with reporting(lambda *_: outer(task, fraction) if outer else None):
+        yield

@@ -1,5 +1,6 @@
 """Predicts each row from those before it, as a forecaster would have had to."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -11,15 +12,16 @@ from ..errors import InputError
 from ..inference.estimate import estimate
 from ..models.distribution import Distribution
 from ..predictive import Mixture
-from ..progress import report
-from .fitted import FEW_DRAWS, Fitted, known_rows, only_rows, quietly, refit
+from ..progress import step
+from .fitted import FEW_DRAWS, Fitted, at_most, known_rows, only_rows, quietly, randomness, refit
 from .row_draws import blanks_explain
 from .scores import Scores, check_level
 from .tallies import Tally
 from .wording import BY_BLANKS, level_text, percent
 
 MOST_TESTED, FEWEST_TESTED = 500, 3
-EXACT_REFITS, SAMPLED_REFITS = 200, 20
+EXACT_FITS, SAMPLED_FITS = 250, 20
+MOST_ROWS_READ, MOST_SAMPLED_ROWS = 5_000_000, 3000
 COLUMNS = ["median", "lower", "upper", "plug_in_median", "plug_in_lower", "plug_in_upper"]
 
 
@@ -58,18 +60,18 @@ def backtest(
     order, when = in_time_order(posterior, time, known_rows(problem, fewest + FEWEST_TESTED))
     ends = np.searchsorted(when, when)  # rows of the same time do not see each other
     ready = np.flatnonzero(ends >= fewest)
-    spaced = ready[np.linspace(0, len(ready) - 1, min(len(ready), MOST_TESTED)).round().astype(int)]
+    spaced, runs = _runs(ready, _most_fits(posterior, min(window or len(order), len(order))))
     complete = problem.complete[order[spaced]]
     tested, ends = spaced[complete], ends[spaced[complete]]
     starts = np.maximum(ends - (window or len(order)), 0)
     tails = np.array([[1], [1 - level], [1 + level]]) / 2
     blank = Scores.blank(len(tested)), Scores.blank(len(tested))
     found = Forecasts(tails, np.full((2, 3, len(tested)), np.nan), blank)
-    notes = [f"{len(tested):,} evenly spaced rows are tested."] * (len(spaced) < len(ready))
+    notes = [f"{len(tested):,} rows from across the table are tested."] * (len(spaced) < len(ready))
     if not complete.all():
         notes.append("Rows with a blank predictor are learnt from, but not tested.")
     if len(tested):
-        notes += _forecast(posterior, order, order[tested], starts, ends, found)
+        notes += _forecast(posterior, order, order[tested], (starts, ends), runs[complete], found)
     done = ~np.isnan(found.scores[0].log)
     if done.sum() < FEWEST_TESTED:
         raise InputError(
@@ -100,9 +102,33 @@ def in_time_order(posterior: Fitted, time: str | None, positions: Array) -> tupl
     return positions[order], when[order]
 
 
+def _most_fits(posterior: Fitted, rows_each: int) -> int:
+    if Tally.of_prior(posterior):
+        return MOST_TESTED
+    if posterior.belief.chains is not None:
+        return SAMPLED_FITS
+    return int(np.clip(MOST_ROWS_READ // rows_each, SAMPLED_FITS, EXACT_FITS))
+
+
+def _runs(ready: Array, fits: int) -> tuple[Array, Array]:
+    """The rows to test, and which fit serves each. A fit serves the rows straight after it."""
+    if len(ready) <= MOST_TESTED:
+        return ready, np.arange(len(ready)) * fits // max(len(ready), 1)
+    length = MOST_TESTED // fits
+    firsts = np.linspace(0, len(ready) - length, fits).astype(int)
+    return ready[(firsts[:, None] + np.arange(length)).ravel()], np.repeat(np.arange(fits), length)
+
+
 def _forecast(
-    posterior: Fitted, order: Array, tested: Array, starts: Array, ends: Array, found: Forecasts
+    posterior: Fitted,
+    order: Array,
+    tested: Array,
+    spans: tuple[Array, Array],
+    runs: Array,
+    found: Forecasts,
 ) -> list[str]:
+    """`spans` say where in `order` each tested row's past starts and ends. Returns notes."""
+    starts, ends = spans
     problem = posterior.problem
 
     def record(method: int, rows: Array, parts: Distribution, weights: Array) -> None:
@@ -117,22 +143,25 @@ def _forecast(
         record(0, np.arange(len(tested)), tally.plus(sums).predictive(size), np.ones(1))
         record(1, np.arange(len(tested)), tally.alone(sums).plug_in(size), np.ones(1))
         return []
-    most = EXACT_REFITS if posterior.belief.chains is None else SAMPLED_REFITS
-    # Each refit reads all the rows before it, so a long table gets fewer.
-    refits = min(len(tested), most, max(5, 2_000_000 // len(order)))
-    for rows in np.array_split(np.arange(len(tested)), refits):
-        report("Predicting from earlier rows", rows[0] / len(tested))
-        past = only_rows(problem, order[starts[rows[0]] : ends[rows[0]]])
-        try:
+    most_rows = len(order) if posterior.belief.chains is None else MOST_SAMPLED_ROWS
+    fits, rng = (
+        np.split(np.arange(len(tested)), np.flatnonzero(np.diff(runs)) + 1),
+        randomness(posterior),
+    )
+    for rows in fits:
+        past = only_rows(problem, at_most(most_rows, order[starts[rows[0]] : ends[rows[0]]], rng))
+        with step("Predicting from earlier rows", rows[0] / len(tested)), suppress(InputError):
             belief = refit(posterior, past, posterior.prior, FEW_DRAWS).belief
-        except InputError:
-            continue
-        cases = problem.rows.take(tested[rows])
-        mixture = belief.predict(cases)
-        record(0, rows, mixture.parts, mixture.weights)
-        record(1, rows, problem.regression.given(estimate(past)[None], cases), np.ones(1))
-    note = f"The model is fitted at {refits} points in time, each for the rows up to the next."
-    return [note] * (refits < len(tested))
+            cases, best = problem.rows.take(tested[rows]), estimate(past)[None]
+            mixture = belief.predict(cases)
+            record(0, rows, mixture.parts, mixture.weights)
+            record(1, rows, problem.regression.given(best, cases), np.ones(1))
+    notes = []
+    if len(fits) < len(tested):
+        notes.append(f"The model is fitted {len(fits)} times, each time for the next few rows.")
+    if (ends - starts).max() > most_rows:
+        notes.append(f"Each fit uses at most {most_rows:,} earlier rows, picked at random.")
+    return notes
 
 
 def _rows(posterior: Fitted, time: str | None, positions: Array, quantiles: Array) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Samples drawn from a known truth, and the interval that each method makes of each sample."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..models.joint_prior import JointPrior
 from ..models.least_squares import LeastSquares, plug_in_coverage
 from ..models.regression import Rows
 from ..predictive import Mixture
-from ..progress import report
+from ..progress import step
 from .fitted import FEW_DRAWS, Fitted, only_rows, refit
 from .tallies import Tally
 
@@ -151,15 +152,12 @@ class Experiment:
         truth = regression.given(self.theta[None], template.rows)
         found = {method: np.full((2, repeats), np.nan) for method in (PLUG_IN, BAYESIAN)}
         for repeat in range(repeats):
-            report("Fitting simulated samples", repeat / repeats)
             y = truth.sample(rng, (1, len(self.sample)))[0]
             problem = replace(template, outcome=replace(template.outcome, lower=y, upper=y))
             case = self.cases.take(self.picks[[repeat]])
-            try:
+            with step("Fitting simulated samples", repeat / repeats), suppress(InputError):
                 belief = refit(self.posterior, problem, self.posterior.prior, FEW_DRAWS).belief
-            except InputError:
-                continue
-            best = regression.given(estimate(problem)[None], case)
-            found[PLUG_IN][:, [repeat]] = Mixture(best).ppf(tails)
-            found[BAYESIAN][:, [repeat]] = belief.predict(case).ppf(tails)
+                best = regression.given(estimate(problem)[None], case)
+                found[PLUG_IN][:, [repeat]] = Mixture(best).ppf(tails)
+                found[BAYESIAN][:, [repeat]] = belief.predict(case).ppf(tails)
         return found

@@ -23,7 +23,7 @@ from ..models.priors import (
     Reference,
 )
 from ..predictive import Predictive
-from ..progress import report
+from ..progress import step
 from .fitted import Fitted, one_case, quietly, refit
 from .scores import ALARM, check_level
 from .wording import level_text, number
@@ -148,9 +148,11 @@ def prior_sensitivity(posterior: Fitted, new_row: Any = None, level: float = 0.9
     of_chance, rows, notes = problem.outcome.labels is not None, [], []
     in_steps = one_case(posterior, new_row).discrete and not of_chance
     for done, weight in enumerate(WEIGHTS):
-        report("Varying the prior", done / len(WEIGHTS))
         try:
-            other = posterior if weight == 1 else refit(posterior, problem, weighted(prior, weight))
+            with step("Varying the prior", done / len(WEIGHTS)):
+                other = (
+                    posterior if weight == 1 else refit(posterior, problem, weighted(prior, weight))
+                )
         except SamplingError:
             notes.append(f"The model cannot be fitted with {weight:g} times the prior's weight.")
             continue

@@ -1,6 +1,7 @@
 """Scores each row as if it had not been seen: exactly, by reweighting draws, or by refitting."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..models.families import StudentT
 from ..models.outcome import Outcome
 from ..models.problem import Problem
 from ..predictive.groups import row_blocks
-from ..progress import report
+from ..progress import step
 from .fitted import Fitted, refit, without_outcomes
 from .importance import smoothed
 from .row_draws import RowDraws, averaged_over_blanks
@@ -151,13 +152,10 @@ def _steadied(parts: Averaged, outcome: Outcome) -> Array:
 def _refitted(posterior: Fitted, positions: Array, refits: int) -> Scores:
     scores, problem = Scores.blank(len(positions)), posterior.problem
     for turn in range(refits):
-        report("Fitting without each row", turn / refits)
         group = slice(turn, None, refits)
-        try:
-            rest = refit(posterior, without_outcomes(problem, positions[group]), posterior.prior)
-        except InputError:  # the other rows cannot be fitted alone
-            continue
-        scores.put(
-            group, _scored_by(rest, positions[group], problem.outcome.take(positions[group]))
-        )
+        hidden = positions[group]
+        # Rows that the others cannot be fitted without keep no score.
+        with step("Fitting without each row", turn / refits), suppress(InputError):
+            rest = refit(posterior, without_outcomes(problem, hidden), posterior.prior)
+            scores.put(group, _scored_by(rest, hidden, problem.outcome.take(hidden)))
     return scores

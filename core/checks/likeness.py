@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Array
 from .fitted import Fitted, quietly, randomness
 from .replicates import REPLICATES, Replicates, chance_as_high
-from .scores import ALARM
+from .scores import ALARM, bands
 from .survival import follow_up, survival_at
 from .wording import number, percent
 
@@ -139,17 +139,17 @@ def _calibration(data: Replicates) -> Picture:
     chances = np.hstack([parts.mean() for _, parts in data.draws.given(data.positions)])
     # An imputed cell has seen its outcome, so each replicate sorts the rows by its own cells.
     chances = chances if data.draws.cells else chances.mean(axis=0, keepdims=True)
-    chances = chances.round(9)
-    cuts = np.quantile(chances, np.linspace(0, 1, np.clip(chances.shape[1] // 15, 2, 10) + 1)[1:-1])
-    places = np.searchsorted(cuts, chances, "left") + np.searchsorted(cuts, chances, "right")
-    members = [
-        places == place for place in np.unique(places) if (places == place).any(axis=1).all()
-    ]
+    count = int(np.clip(chances.shape[1] // 15, 2, 10))
+    places = np.array([bands(line.round(9), count) for line in chances])
+    members = [places == place for place in np.unique(places)]
     sizes = np.transpose([member.sum(axis=1) for member in members])
-    at, real, simulated = (
-        np.transpose([(values * member).sum(axis=1) for member in members]) / sizes
-        for values in (chances, data.outcome.lower, data.simulated)
-    )
+
+    def averages(values: Array) -> Array:
+        """Where ties leave a replicate's band empty, it takes the other replicates' average."""
+        found = np.transpose([(values * member).sum(axis=1) for member in members]) / sizes
+        return np.where(sizes > 0, found, np.nanmean(found, axis=0))
+
+    at, real, simulated = map(averages, (chances, data.outcome.lower, data.simulated))
 
     def gap_text(group: int, _: bool) -> str:
         share, given = percent(real[:, group].mean()), percent(at[:, group].mean())

@@ -4,6 +4,7 @@ It reads no prior, so its result can be kept while a prior's sliders move.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def _judged_rows(problem: Problem) -> tuple[Table, tuple[str, ...]]:
 def _best_fits(table: Table, model: Model, families: list[type[Family]]) -> list[BestFit]:
     """Of those families that the rows are enough to judge."""
     # These rows are complete, so what is said about blanks has nothing to apply to.
-    unsaid = vars(Knowledge()) | {"candidates": (), "auxiliary": ()}
+    unsaid: dict[str, Any] = vars(Knowledge()) | {"candidates": (), "auxiliary": ()}
     problems = suited(table, replace(model, **unsaid), families)
     return [
         BestFit.of(problem) for problem in problems if _spare_rows(problem) >= FEWEST_SPARE_ROWS

@@ -76,7 +76,8 @@ def coverage(
     usable = np.flatnonzero(problem.usable)
     if not len(usable):
         raise InputError("Coverage needs a row with an outcome and all its predictors. Add one.")
-    size = min(len(usable), effort.usual_rows) if size is None else size
+    if size is None:
+        size = max(min(len(usable), effort.usual_rows), problem.regression.dimension)
     repeats = effort.repeats if repeats is None else repeats
     _check_count("The sample size", size, 1, effort.most_rows)
     _check_count("The number of repeats", repeats, 2, effort.most_repeats)

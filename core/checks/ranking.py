@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, quoted
+from ..progress import step
 from .fitted import F, Fitted, one_case, quietly, refit
 from .held_out import error_of_sum, leave_one_out
 from .rivals import same_kind, suited
@@ -34,12 +35,12 @@ def compare_families(posterior: F, pinned: Mapping[str, F] | None = None) -> Ran
     problem, notes = posterior.problem, []
     own = problem.regression.family
     posteriors = {own.label: posterior}
-    for rival in suited(
-        problem.table, problem.model, [f for f in same_kind(problem) if f is not own]
-    ):
+    families = [family for family in same_kind(problem) if family is not own]
+    for done, rival in enumerate(suited(problem.table, problem.model, families)):
         label = rival.regression.family.label
         try:
-            posteriors[label] = refit(posterior, rival, None)
+            with step("Fitting the other families", done / len(families)):
+                posteriors[label] = refit(posterior, rival, None)
         except InputError as error:
             notes.append(f"{label} is left out. {error}")
     for name, other in (pinned or {}).items():

@@ -12,7 +12,7 @@ from ..models.variables import encode, level_name, levels_of
 from .backtesting import in_time_order
 from .fitted import Fitted, at_most, known_rows, quietly, randomness
 from .row_draws import RowDraws, has_blanks
-from .scores import ALARM, normal_scores
+from .scores import ALARM, bands, normal_scores
 
 MOST_POINTS, MOST_GROUPS_SHOWN, FEWEST_ROWS = 2000, 60, 8
 MOST_EVALUATIONS = 2_000_000
@@ -38,7 +38,6 @@ class Patterns:
     predictors: dict[str, Pattern]
 
 
-@quietly
 def _residuals(posterior: Fitted) -> tuple[Array, RowDraws]:
     """Randomised quantile residuals, one for each row of the table; NaN without an outcome."""
     problem = posterior.problem
@@ -51,6 +50,7 @@ def _residuals(posterior: Fitted) -> tuple[Array, RowDraws]:
     return errors, draws
 
 
+@quietly
 def residual_patterns(posterior: Fitted) -> Patterns:
     problem = posterior.problem
     if not problem.values:
@@ -61,7 +61,7 @@ def residual_patterns(posterior: Fitted) -> Patterns:
     alarm = ALARM / len(problem.values)
     for name, values in draws.values(rows).items():
         labelled = name in problem.levels
-        groups = values.ravel().astype(int) if labelled else _stretches(values.ravel())
+        groups = values.ravel().astype(int) if labelled else _bands(values.ravel())
         verdict, passed = f"The model's errors show no pattern along '{name}'.", False
         if _groups_differ(errors[rows], groups, alarm):
             verdict = f"The model misses part of how the outcome changes with '{name}'."
@@ -80,6 +80,7 @@ def residual_patterns(posterior: Fitted) -> Patterns:
     return Patterns("The model's errors show no pattern along any predictor.", True, found)
 
 
+@quietly
 def time_dependence(posterior: Fitted, column: str) -> Pattern:
     errors, _ = _residuals(posterior)
     # Shuffled, so that the table's order decides nothing among rows of the same time.
@@ -87,7 +88,7 @@ def time_dependence(posterior: Fitted, column: str) -> Pattern:
     rows, when = in_time_order(posterior, column, known)
     if len(rows) < FEWEST_ROWS or when[0] == when[-1]:
         raise InputError(f"'{column}' needs different times for at least {FEWEST_ROWS} rows.")
-    periods, centred = _stretches(when), errors[rows] - errors[rows].mean()
+    periods, centred = _bands(when), errors[rows] - errors[rows].mean()
     correlation = centred[1:] @ centred[:-1] / (centred @ centred) + 1 / len(rows)
     beyond_chance = -special.ndtri(ALARM / 2) / np.sqrt(len(rows))
     if _groups_differ(centred, periods, ALARM):
@@ -105,6 +106,7 @@ def time_dependence(posterior: Fitted, column: str) -> Pattern:
     return Pattern(verdict, not finding, column, *charts)
 
 
+@quietly
 def group_dependence(posterior: Fitted, column: str) -> Pattern:
     table, (errors, _) = posterior.problem.table, _residuals(posterior)
     codes = encode(table, column, {column: levels_of(table.column(column))})
@@ -126,11 +128,8 @@ def group_dependence(posterior: Fitted, column: str) -> Pattern:
     return Pattern(verdict, not alike, column, *charts)
 
 
-def _stretches(values: Array) -> Array:
-    """Sorts the rows into a few runs of about the same length. Equal values stay together."""
-    ordered, count = np.sort(values), np.clip(np.sqrt(len(values)) // 1.5, 2, 10)
-    middle = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
-    return (middle * count // (2 * len(values))).astype(int)
+def _bands(values: Array) -> Array:
+    return bands(values, int(np.clip(np.sqrt(len(values)) // 1.5, 2, 10)))
 
 
 def _groups_differ(errors: Array, groups: Array, alarm: float) -> bool:

@@ -103,6 +103,13 @@ def normal_scores(chances: Array) -> Array:
     return special.ndtri(np.clip(chances, 1e-9, 1 - 1e-9))
 
 
+def bands(values: Array, count: int) -> Array:
+    """Numbers the rows by size in `count` bands, about equally full. Ties stay together."""
+    ordered = np.sort(values)
+    middle = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
+    return middle * count // (2 * len(values))
+
+
 def check_level(level: float, what: str = "An interval's level") -> None:
     if not isinstance(level, Real) or not 0 < level < 1:
         raise InputError(f"{what} must lie between 0 and 1, as 0.95 does, not {level}.")

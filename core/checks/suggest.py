@@ -18,6 +18,7 @@ from ..models.families import (
 from ..models.families.counting import DISPERSION
 from ..models.formula import Formula
 from ..models.model import Model
+from ..models.outcome import read_outcome
 from ..models.problem import Problem, prepare
 from ..tables import Table
 from .fitted import quietly
@@ -56,9 +57,17 @@ def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
         chosen = _best_fitting(start)
         why = _why(start.regression.family, chosen)
     families = [f for f in FAMILIES.values() if f.sized_by != "trials" or f in same_kind(start)]
-    suitable = [p.model.family for p in suited(table, model, families)]
+    suitable = [family.name for family in families if _holds(family, table, model)]
     reason = f"'{model.formula.outcome}' {kind}{why}, so the {family_text(chosen)} family suits it."
     return FamilySuggestion(chosen.name, reason, tuple(suitable))
+
+
+def _holds(family: type[Family], table: Table, model: Model) -> bool:
+    try:
+        read_outcome(table, as_family(model, family), family)
+    except InputError:
+        return False
+    return True
 
 
 def _plainest(table: Table, model: Model) -> tuple[Problem, str]:

@@ -44,7 +44,14 @@ def test_quiet_on_a_right_model(family):
 def test_a_long_table_is_thinned():
     counts = pd.DataFrame({"y": np.random.default_rng(0).poisson(4, 20_000)})
     found = backtest(fit(counts, "y ~ 1", "poisson"))
-    assert found.passed and len(found.rows) == 500 and "evenly spaced" in found.notes[0]
+    assert found.passed and len(found.rows) == 500 and "across the table" in found.notes[0]
+
+
+def test_a_window_stays_fresh_in_a_long_table():
+    rng = np.random.default_rng(0)
+    drifting = pd.DataFrame({"y": np.arange(20_000) / 300 + rng.normal(size=20_000)})
+    posterior = fit(drifting, "y ~ 1")
+    assert backtest(posterior, window=20).passed and not backtest(posterior).passed
 
 
 @pytest.mark.parametrize(

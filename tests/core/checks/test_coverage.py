@@ -8,6 +8,7 @@ from scipy import stats
 
 from core import Beta, Gamma, InputError, Normal, NormalInverseChiSquared, fit
 from core.checks import coverage, coverage_by_size, experiments, true_parameters
+from core.progress import reporting
 from tests.core.support import SIGMAS, assert_share, example, fitted
 
 ROAD = {"daily_traffic": [20], "truck_percent": [9], "access_points_per_mile": [12]}
@@ -84,6 +85,13 @@ def test_a_sampled_model_keeps_its_promise_better_than_the_plug_in(family):
     found = coverage(fitted(family)[1], size=10, repeats=25)
     plug_in, bayesian = found.rates.coverage
     assert found.passed and bayesian > plug_in
+
+
+def test_progress_only_rises_while_samples_are_fitted():
+    heard = []
+    with reporting(lambda task, fraction: heard.append(fraction)):
+        coverage(fitted("poisson")[1], size=10, repeats=4)
+    assert heard[-1] == 0.75 and np.all(np.diff(heard[heard.index(0.25) :]) >= 0)
 
 
 def test_fires_when_the_truth_is_far_from_a_firm_prior():
