@@ -53,7 +53,7 @@ CHECKS: dict[str, Callable[[Posterior], Any]] = {
 def simulate(truth: tuple, rows: int, slope: float, seed: int) -> tuple[pd.DataFrame, dict]:
     """A data set and the keywords that fit it. Times to an event are censored at random."""
     name, eta, others = truth
-    rng, family = np.random.default_rng(seed), FAMILIES[name]
+    rng, family = np.random.default_rng([seed, TRUTHS.index(truth)]), FAMILIES[name]
     x, size = rng.normal(size=rows), TRIALS if family.sized_by == "trials" else 1
     y = family(eta + slope * x, *others, size=size).sample(rng, (rows,))
     frame = pd.DataFrame({"y": y, "x": x, "size": size, "when": np.arange(rows)})
@@ -68,7 +68,7 @@ def label(truth: tuple) -> str:
     return f"{truth[0]}, η = {truth[1]}"
 
 
-def notice(count: int = 300) -> pd.DataFrame:
+def notice(count: int = 600) -> pd.DataFrame:
     """The percentage of right-model data sets on which the quick check fires."""
 
     def fires(truth: tuple, rows: int, slope: float, seed: int) -> bool:
@@ -91,8 +91,8 @@ def notice(count: int = 300) -> pd.DataFrame:
 def alarms(count: int = 30) -> pd.DataFrame:
     """The same for each of the other checks, on 60 rows with one predictor."""
     found = []
-    for number, truth in enumerate(TRUTHS):
-        for seed in range(number * count, (number + 1) * count):
+    for truth in TRUTHS:
+        for seed in range(count):
             frame, keywords = simulate(truth, 60, SLOPE, seed)
             try:
                 posterior = fit(frame, "y ~ x", truth[0], draws=1000, seed=seed, **keywords)

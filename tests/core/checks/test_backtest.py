@@ -5,7 +5,7 @@ from pytest import approx
 
 from core import Gamma, InputError, fit
 from core.checks import backtest
-from tests.core.support import example, fitted
+from tests.core.support import assert_share, example, fitted
 
 STORMS = {"formula": "named_storms ~ 1", "family": "poisson", "prior": Gamma(1, 0.1)}
 
@@ -41,10 +41,11 @@ def test_quiet_on_a_right_model(family):
     assert backtest(fitted(family)[1]).passed
 
 
-def test_a_long_table_is_thinned():
-    counts = pd.DataFrame({"y": np.random.default_rng(0).poisson(4, 20_000)})
-    found = backtest(fit(counts, "y ~ 1", "poisson"))
-    assert found.passed and len(found.rows) == 500 and "across the table" in found.notes[0]
+def test_long_tables_are_thinned_without_bias():
+    tables = np.random.default_rng(0).poisson(4, (20, 20_000))
+    found = [backtest(fit(pd.DataFrame({"y": y}), "y ~ 1", "poisson")) for y in tables]
+    assert len(found[0].rows) == 500 and "across the table" in found[0].notes[0]
+    assert_share(np.mean([one.methods.inside[0] for one in found]), 0.95, 20 * 500)
 
 
 def test_a_window_stays_fresh_in_a_long_table():
