@@ -12,6 +12,10 @@ Generator = np.random.Generator
 
 CACHE_SIZED = 2**15  # elements in a temporary that stays in the processor's cache
 
+# Once it has freed a block this large, glibc reuses smaller ones. Until then it asks the kernel
+# for fresh pages for each temporary, which takes several times as long as the arithmetic.
+np.empty(2**21)
+
 
 def slices(total: int, size: int) -> Iterator[slice]:
     size = max(size, 1)

@@ -8,9 +8,9 @@ from ..arrays import Array, Generator
 from ..errors import SamplingError, quoted
 from ..models.regression import Regression
 from .belief import Drawn
-from .diagnostics import diagnose
+from .diagnostics import Diagnostics, diagnose
 from .hamiltonian import Hamiltonian
-from .independence import Independence
+from .resampling import Resampling
 from .target import Target
 
 R_HAT = 1.01
@@ -31,12 +31,23 @@ class Sampler(Protocol):
 
 def sample(target: Target, draws: int, rng: Generator) -> Drawn:
     regression, peak = target.likelihood.regression, target.peak()
-    quick = Independence(target, peak, rng)
-    if quick.sound:
-        chains, unsettled = settle(quick, draws, doublings=2)
-        if quick.sound and not unsettled.any():
-            return Drawn(regression, chains, quick.name)
+    quick = Resampling(target, peak, rng)
+    if (chains := _resampled(quick, draws)) is not None:
+        return Drawn(regression, _thinned(chains, draws), quick.name)
     return trusted(regression, Hamiltonian(target, peak, rng), draws)
+
+
+def _resampled(quick: Resampling, draws: int) -> Array | None:
+    """Uneven weights may be the edge of a tail that is missed, and a longer run would show it."""
+    runs: list[Array] = []
+    while quick.sound and len(runs) < 4:
+        runs.append(quick.advance(_length(quick, draws)))
+        if len(runs) == 1 and quick.sound and quick.plentiful:
+            return runs[0]
+    if not quick.sound:
+        return None
+    chains = np.concatenate(runs, axis=1)[:, ::4]
+    return None if _unsettled(diagnose(chains), draws).any() else chains
 
 
 def trusted(regression: Regression, sampler: Sampler, draws: int) -> Drawn:
@@ -48,12 +59,11 @@ def trusted(regression: Regression, sampler: Sampler, draws: int) -> Drawn:
 
 def settle(sampler: Sampler, draws: int, doublings: int) -> tuple[Array, Array]:
     """Double the run, keeping every second draw, until it mixes. Says which parameters have not."""
-    judged = max(draws, FEWEST_JUDGED)
-    length = -(-judged // sampler.chains)
+    length = _length(sampler, draws)
     chains = sampler.advance(length)
     for doubling in range(doublings + 1):
         found = diagnose(chains)
-        unsettled = ~((found.r_hat < R_HAT) & (found.ess > judged / 4))
+        unsettled = _unsettled(found, draws)
         # R-hat's excess over 1 halves with each doubling, so some runs are not worth finishing.
         hopeless = doubling and found.r_hat.max() - 1 > 4 * (R_HAT - 1) * 2 ** (
             doublings - doubling
@@ -63,8 +73,20 @@ def settle(sampler: Sampler, draws: int, doublings: int) -> tuple[Array, Array]:
         stride = 2**doubling
         more = [sampler.advance(length)[:, ::-stride][:, ::-1] for _ in range(stride)]
         chains = np.concatenate([chains, *more], axis=1)[:, 1 : 2 * length : 2]
-    kept = np.linspace(0, length - 1, -(-draws // sampler.chains)).round().astype(int)
-    return chains[:, kept], unsettled
+    return _thinned(chains, draws), unsettled
+
+
+def _length(sampler: Sampler, draws: int) -> int:
+    return -(-max(draws, FEWEST_JUDGED) // sampler.chains)
+
+
+def _unsettled(found: Diagnostics, draws: int) -> Array:
+    return ~((found.r_hat < R_HAT) & (found.ess > max(draws, FEWEST_JUDGED) / 4))
+
+
+def _thinned(chains: Array, draws: int) -> Array:
+    count, length, _ = chains.shape
+    return chains[:, np.linspace(0, length - 1, -(-draws // count)).round().astype(int)]
 
 
 def failure(names: list[str]) -> str:

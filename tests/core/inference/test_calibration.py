@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.calibration import narrowed, p_value, ranks
-from core.inference.independence import Independence
+from core.inference.resampling import Resampling
 from core.models.families import FAMILIES
 
 
@@ -18,7 +18,7 @@ def test_draws_that_are_too_narrow_fail():
 
 def test_a_sampler_that_forgets_its_proposal_fails(monkeypatch):
     def without_proposal(self, z):
-        return 2 * self.target.value(self.shape.place(z))
+        return 2 * self.target.value(self.peak.place(z))
 
-    monkeypatch.setattr(Independence, "_log_weights", without_proposal)
+    monkeypatch.setattr(Resampling, "_log_weights", without_proposal)
     assert p_value(ranks("poisson", 60)) < 0.001

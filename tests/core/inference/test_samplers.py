@@ -10,7 +10,7 @@ from scipy import signal, stats
 from core import Beta, Gamma, NormalInverseChiSquared, SamplingError, fit
 from core.inference.diagnostics import diagnose, pareto_tail
 from core.inference.hamiltonian import Hamiltonian
-from core.inference.independence import Independence
+from core.inference.resampling import Resampling
 from core.inference.sampling import settle, trusted
 from core.inference.target import Ellipsoid, Target
 from core.models.families import FAMILIES
@@ -45,7 +45,7 @@ def assert_like_exact(exact, belief):
         assert_moments(sampled, name, row["mean"], row["sd"])
 
 
-@pytest.mark.parametrize("sampler", [Independence, Hamiltonian])
+@pytest.mark.parametrize("sampler", [Resampling, Hamiltonian])
 @pytest.mark.parametrize("family", EXACT)
 def test_sampler_finds_the_exact_answer(family, sampler):
     exact = exact_fit(family)
@@ -89,7 +89,7 @@ def test_derivatives_match_the_density(family):
 def test_a_sampled_fit_reports_its_method_and_repeats_itself():
     frame, posterior = fitted("weibull")
     summary = posterior.summary()
-    assert "Metropolis" in posterior.method
+    assert "resampling" in posterior.method
     assert posterior.draws.index.names == ["chain", "draw"]
     assert len(posterior.draws) == 4000
     assert (summary.r_hat < 1.01).all() and (summary.ess > 1000).all()
@@ -99,8 +99,8 @@ def test_a_sampled_fit_reports_its_method_and_repeats_itself():
 
 def test_a_proposal_that_is_too_narrow_is_unsound():
     target = target_of(exact_fit("normal"))
-    sampler = Independence(target, target.peak(), np.random.default_rng(0))
-    sampler.shape = Ellipsoid(sampler.shape.centre, sampler.shape.root / 4)
+    sampler = Resampling(target, target.peak(), np.random.default_rng(0))
+    sampler.peak = Ellipsoid(sampler.peak.centre, sampler.peak.root / 4)
     sampler.advance(1000)
     assert not sampler.sound
 
@@ -150,3 +150,12 @@ def test_effective_size_of_an_autoregression():
 def test_pareto_shape(k):
     weights = stats.genpareto(k).rvs(100_000, random_state=0)
     assert pareto_tail(np.log(weights))[0] == approx(k, abs=3 * (1 + k) / np.sqrt(949))
+
+
+def test_a_few_very_heavy_weights_are_unsound_whatever_their_pareto_shape():
+    target = target_of(exact_fit("normal"))
+    sampler = Resampling(target, target.peak(), np.random.default_rng(0))
+    sampler.advance(1000)
+    assert sampler.sound and sampler.plentiful
+    sampler.log_weights[0] = np.log(100) + sampler.log_weights.max()
+    assert pareto_tail(sampler.log_weights)[0] < 0.5 and not sampler.sound
