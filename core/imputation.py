@@ -62,7 +62,7 @@ def impute(
         message = f"Blanks remain in {quoted(left)}. The result's `notes` say why."
         warnings.warn(message, stacklevel=2)
     tables = completed(frame.set_axis(table.frame.columns, axis=1), chain.columns, cells, m)
-    notes += describe(chain.columns[name] for name in cells)
+    notes += chain.describe(list(cells))
     return Imputed((t.set_axis(frame.columns, axis=1) for t in tables), [*table.notes, *notes])
 
 
@@ -103,10 +103,10 @@ def _unsuitable(table: Table, name: str, guessing: bool) -> str:
     column = table.column(name).dropna()
     if not len(column):
         return "it has no values to learn from"
-    if column.dtype.kind in "mc" or isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype):
+    if column.dtype.kind == "c" or isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype):
         return "it holds neither plain numbers nor categories"
     if table.is_numeric(name):
-        named = guessing and IDENTIFIER.search(name) and column.dtype.kind != "M"
+        named = guessing and IDENTIFIER.search(name) and column.dtype.kind not in "mM"
         numbered = named and column.is_unique and (column % 1 == 0).all()
         return "it looks like an identifier" if numbered else ""
     if column.dtype == object and not all(isinstance(cell, Hashable) for cell in column):
@@ -120,10 +120,6 @@ def _unsuitable(table: Table, name: str, guessing: bool) -> str:
 def check_count(m: int) -> None:
     if not isinstance(m, Integral) or not 1 <= m <= MOST_TABLES:
         raise InputError(f"m must be a whole number from 1 to {MOST_TABLES:,}, not {m!r}.")
-
-
-def describe(columns: Iterable[Column]) -> list[str]:
-    return [f"'{column.name}' is imputed as {column.description}." for column in columns]
 
 
 def completed(
@@ -157,6 +153,8 @@ def _in_common(original: pd.Series, column: Column, draws: Array) -> tuple[pd.Se
     if dtype.kind == "M":
         times = [pd.to_datetime(row * 86400, unit="s", utc=True).round("s") for row in draws]
         return original, [row.tz_convert(original.dt.tz) for row in times]
+    if dtype.kind == "m":
+        return original, [pd.to_timedelta(row, unit="D").round("s") for row in draws]
     if dtype.kind in "iu":
         room = np.iinfo(getattr(dtype, "numpy_dtype", dtype))
         if ((draws % 1 == 0) & (room.min <= draws) & (draws <= room.max)).all():

@@ -13,7 +13,7 @@ from .cells import one_cell, summarise
 from .checks.held_out import HeldOut, leave_one_out
 from .comparison import Comparison, compare
 from .errors import InputError, check_seed, quoted
-from .imputation import Imputed, check_count, completed, describe
+from .imputation import Imputed, check_count, completed
 from .inference.augmented import Augmented
 from .inference.belief import Belief, Drawn
 from .inference.completion import Completion
@@ -69,8 +69,8 @@ class Posterior:
         with np.errstate(all="ignore"):
             if isinstance(self.belief, Augmented):
                 problem = self.belief.completed(problem)
-                columns = self.belief.run.joint.chain.columns
-                imputed = describe(columns[name] for name in self.belief.run.joint.modelled)
+                joint = self.belief.run.joint
+                imputed = joint.chain.describe(joint.modelled)
             undecided = [] if self.exact else left_to_prior(problem)
         decides = (
             f"The prior decides the size of {quoted(undecided)}: the data alone set no limit to "
@@ -202,4 +202,4 @@ class Posterior:
             draws = self.completion.draws(m, np.random.default_rng([self.seed, seed]))
             columns = self.completion.columns
             tables = completed(self.problem.table.frame, columns, draws, m)
-        return Imputed(tables, describe(columns.values()))
+        return Imputed(tables, self.notes)

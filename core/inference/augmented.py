@@ -10,7 +10,7 @@ from ..models.families import Binomial, Gaussian, LogGaussian
 from ..models.families.categorical import Categorical
 from ..models.joint_prior import JointPrior
 from ..models.node import LOWER, SIZE, UPPER, Node
-from ..models.problem import Problem, candidate_codes
+from ..models.problem import Problem
 from .belief import Drawn
 from .gibbs import CHAINS, Joint, Part, Run, sample_joint
 from .target import Target
@@ -51,7 +51,7 @@ def _joint(problem: Problem, prior: JointPrior) -> Joint:
     chain, outcome, name = problem.chain, problem.outcome, problem.model.formula.outcome
     parent = problem.outcome_is_parent
     columns = [c for c in chain.columns.values() if c.name in problem.values or parent]
-    listed = candidate_codes(problem)
+    listed = problem.candidates
     candidates = {row: {c: listed[r, c] for r, c in listed if r == row} for row, _ in listed}
     modelled = [
         column.name

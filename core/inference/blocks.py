@@ -6,8 +6,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..models.basis import Basis
+from ..models.families import Gaussian
 from ..models.variables import Values
-from .cells import Cells, Continuous, Options, State, Surroundings
+from .cells import Cells, Options, State, Surroundings
+from .continuous import Continuous
 from .noise import Noise
 
 MOST_PATTERNS = 64
@@ -16,12 +18,7 @@ TIGHT = 2.0  # a weight on a standardised feature, over σ or on the scale of lo
 
 def find_blocks(basis: Basis, cells: Sequence[Cells], count: int) -> list["Block"]:
     """One for each of the commonest patterns of two or more unseen cells."""
-    normal = [c for c in cells if isinstance(c, Continuous) and c.plain]
-    names = {c.column.name for c in normal}
-    usable = [
-        *(c for c in cells if isinstance(c, Options)),
-        *(c for c in normal if all(n in c.plain for n in c.nodes if n.name in names)),
-    ]
+    usable = [c for c in cells if not isinstance(c, Continuous) or c.plain]
     if len(usable) < 2:
         return []
     unseen = np.zeros((count, len(usable)), dtype=bool)
@@ -52,21 +49,27 @@ def tied(cells: Sequence[Cells], state: State) -> list[Cells]:
 
 
 class Block:
-    """Proposes other categories at random, then the normal cells given those."""
+    """Proposes other categories at random, then each normal cell given those proposed so far.
+
+    The cells still to come are integrated out, so where all is linear and unbounded it is exact.
+    """
 
     def __init__(self, basis: Basis, cells: Sequence[Cells], rows: Array) -> None:
-        self.rows = rows
-        self.changing = basis.holding(*(part.column.name for part in cells))
-        self.held = self.changing.positions
+        self.rows, self.changing = rows, basis.holding(*(part.column.name for part in cells))
         self.nodes = list(dict.fromkeys(node for part in cells for node in part.nodes))
         self.places = {part.column.name: np.searchsorted(part.rows, rows) for part in cells}
         self.listed = [part for part in cells if isinstance(part, Options)]
-        self.normal = [part for part in cells if isinstance(part, Continuous)]
-        self.own = [position for part in self.normal for position in part.own]
+        # A cell with limits of its own goes first, so that the others make room for it.
+        normal = (part for part in cells if isinstance(part, Continuous))
+        self.normal = sorted(normal, key=lambda part: not part.limited)
         self.plain = [
             node
             for node in self.nodes
-            if node.normal and all(node in p.plain or node not in p.nodes for p in self.normal)
+            if node.normal
+            and (
+                node.name in self.places
+                or all(node in part.plain or node not in part.nodes for part in self.normal)
+            )
         ]
 
     def _log_density(self, around: Surroundings, trial: Values) -> Array:
@@ -82,31 +85,50 @@ class Block:
     def draw(self, around: Surroundings, noise: Noise) -> Values:
         count = len(self.rows)
         now = {name: around.values[name] for name in self.places}
-        trial, gain = dict(now), np.zeros((noise.lanes, count))
-        for part in self.listed:
-            other = part.options[(noise.uniform(count) * len(part.options)).astype(int)]
-            name = part.column.name
+        trial = dict(now)
+        for name, options in ((part.column.name, part.options) for part in self.listed):
+            other = options[(noise.uniform(count) * len(options)).astype(int)]
             trial[name] = np.where(noise.uniform(count) < 0.7, other, now[name])
+        gain = -self._log_density(around, now)
         if self.normal:
             weights = around.whitened(self.plain)
-            slopes = weights[..., self.own]
-            root = np.linalg.cholesky(slopes.swapaxes(1, 2) @ slopes)
-            inverse = np.linalg.inv(root)
-            pull = inverse @ slopes.swapaxes(1, 2) @ weights
-            rest, origin = pull @ around.rest, {}
-            for part in self.normal:
-                origin[part.column.name] = part.column.from_latent(np.zeros(1))
-            # Under the proposal, `pull @ features` is a standard normal z.
-            z_now = rest + pull[..., self.held] @ around.features(now)
-            z = np.stack([noise.normal(count) for _ in self.normal], axis=1)
-            at_origin = rest + pull[..., self.held] @ around.features(trial | origin)
-            latent = inverse.swapaxes(1, 2) @ (z - at_origin)
-            gain += 0.5 * ((z**2).sum(axis=1) - (z_now**2).sum(axis=1))
-            for part, u in zip(self.normal, latent.swapaxes(0, 1), strict=True):
-                place = self.places[part.column.name]
-                gain[(u <= part.lower[place]) | (u >= part.upper[place])] = -np.inf
-                trial[part.column.name] = part.column.from_latent(u)
-        moved = noise.accepts(
-            gain + self._log_density(around, trial) - self._log_density(around, now)
-        )
+            slopes = weights[..., [part.own[0] for part in self.normal[::-1]]].swapaxes(1, 2)
+            root = np.linalg.cholesky(slopes @ slopes.swapaxes(1, 2))
+            # Each row of `pull` turns the features into one cell's standard score.
+            pull = np.linalg.solve(root, slopes @ weights)[:, ::-1]
+            sds = 1 / np.diagonal(root, 0, 1, 2)[:, ::-1]
+            gain += self._in_turn(around, pull, sds, now, None)
+            gain -= self._in_turn(around, pull, sds, trial, noise)
+        moved = noise.accepts(gain + self._log_density(around, trial))
         return {name: np.where(moved, trial[name], now[name]) for name in now}
+
+    def _in_turn(
+        self,
+        around: Surroundings,
+        pull: Array,
+        sds: Array,
+        values: dict[str, Array],
+        noise: Noise | None,
+    ) -> Array:
+        """The proposal's log density at `values`. Given noise, it first draws them, in place."""
+        so_far = values | {p.column.name: p.column.from_latent(np.zeros(1)) for p in self.normal}
+        rest, total = pull @ around.rest, np.zeros(around.rest[:, 0].shape)
+        for j, part in enumerate(self.normal):
+            name, sd = part.column.name, sds[:, j, None]
+            lower, upper = part.lower[self.places[name]], part.upper[self.places[name]]
+            pulled = pull[:, j : j + 1, around.held] @ around.features(so_far)
+            mean = -sd * (rest[:, j] + pulled[:, 0])
+            if noise:
+                values[name] = part.column.from_latent(noise.between(mean, sd, lower, upper))
+            so_far[name] = values[name]
+            total -= 0.5 * ((part.column.latent(values[name]) - mean) / sd) ** 2
+            if np.isfinite([lower, upper]).any():
+                total -= _log_mass((lower - mean) / sd, (upper - mean) / sd)
+        return total
+
+
+def _log_mass(low: Array, high: Array) -> Array:
+    """Of a standard normal. Most limits are too far away to matter."""
+    log_mass, near = np.zeros(low.shape), (low > -6) | (high < 6)
+    log_mass[near] = Gaussian(0.0, 1.0).log_between(low[near], high[near])
+    return log_mass

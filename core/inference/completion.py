@@ -1,7 +1,7 @@
 """Joint draws of all the unseen cells of a fitted table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -80,12 +80,9 @@ class Completion:
 
     def _tidy(self, name: str, values: Array) -> Array:
         column = self.columns[name]
-        listed = [c for c in self.problem.model.candidates if c.column == name]
-        kept = np.isin(
-            np.flatnonzero(column.unseen), [self.problem.table.position(c.row) for c in listed]
-        )
+        listed = [row for row, other in self.problem.candidates if other == name]
         tidied = column.tidy(values, column.lower[column.unseen], column.upper[column.unseen])
-        return np.where(kept, values, tidied) if listed else tidied
+        return np.where(np.isin(column.positions, listed), values, tidied) if listed else tidied
 
     def _values(self, cells: Mapping[str, Array], rows: Array) -> Values:
         values = {name: column[rows] for name, column in self.problem.values.items()}
@@ -104,7 +101,7 @@ class Completion:
         parts, shape = self._given(theta, rows, values), (len(theta), len(rows))
         if parts.discrete:
             return parts.sample(rng, shape) + 0 * self.problem.outcome.size[rows]
-        column = replace(self.problem.shown_outcome, whole=False)
+        column = self.problem.shown_outcome.unrounded
         limits = column.limits(column.lower[rows], column.upper[rows])
         return Truncated(parts, *limits).sample(rng, shape)
 

@@ -1,6 +1,7 @@
 """Fills the unseen predictors of rows whose outcome is unknown, given the rest of each row."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..models.chain import Chain
 from ..models.distribution import Distribution
 from ..models.families.family import IDENTITY, LOGIT
 from ..models.node import Node, Weights
-from ..models.problem import Problem, candidate_codes
+from ..models.problem import Problem
 from ..models.variables import Values
 from .augmented import Augmented, columns_alone
 from .averaged import Averaged
@@ -31,10 +32,12 @@ class Filler:
     seed: int
     _known: dict[str, tuple[Node, Array]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def chain(self) -> Chain:
-        augmented = isinstance(self.fitted, Augmented) and self.fitted
-        return augmented.run.joint.chain if augmented else self.problem.chain
+        """A new row's cells are never shown, and its limits need not be whole."""
+        fitted = self.fitted
+        chain = fitted.run.joint.chain if isinstance(fitted, Augmented) else self.problem.chain
+        return replace(chain, columns={name: c.unrounded for name, c in chain.columns.items()})
 
     def theta(self, belief: Belief, count: int, rng: Generator) -> tuple[Array, Array]:
         """Draws of θ, and for each the draw of the predictors' regressions that goes with it."""
@@ -71,7 +74,9 @@ class Filler:
         for name in modelled:
             nodes[name], theta = self._regression(name)
             state[name] = nodes[name].weights(theta[draws % len(theta)])
-        patterns, which = np.unique(unseen, axis=0, return_inverse=True)
+        limited = [np.isfinite(cases.limits(name, positions)).any(axis=0) for name in names]
+        kinds = unseen * (1 + np.transpose(limited))
+        patterns, which = np.unique(kinds, axis=0, return_inverse=True)
         for index in np.flatnonzero(patterns.any(axis=1)):
             rows, blank = which.ravel() == index, np.flatnonzero(patterns[index])
             known = {name: np.full(rows.sum(), np.nan) for name in chain.values}
@@ -97,7 +102,7 @@ class Filler:
             return regression.given(theta, problem.rows.take(positions))
         cases = Cases.fitted(problem)
         values = self.fill(cases, positions, np.tile(draws, repeats), Noise(rng, repeats * count))
-        for (row, name), (options, chances) in candidate_codes(problem).items():
+        for (row, name), (options, chances) in problem.candidates.items():
             for place in np.flatnonzero(positions == row):
                 values[name][:, place] = rng.choice(options, repeats * count, p=chances)
         rows = regression.rows(values, cases.size[positions])

@@ -181,19 +181,20 @@ def _lanes(joint: Joint, draws: int) -> int:
 def _mixed(gibbs: Gibbs, length: int, most_memory: float, fewest_kept: int) -> Run:
     """A run that mixes too slowly, or began too soon, becomes the warm-up of a longer one."""
     gibbs.warm_up(WARM_UP)
-    thinning, outcome = 1, gibbs.joint.chain.outcome
+    thinning, outcome = 1, gibbs.joint.chain.outcome or ""
     while True:
         warmed = gibbs.sweeps
         run = gibbs.run(length, thinning, fewest_kept)
         slowness = {name: _slowness(theta, gibbs.lanes) for name, theta in run.theta.items()}
         longest = max(slowness.values(), default=1)
         shortfall = longest * (1 - most_memory) / (1 + most_memory)
-        if outcome in run.theta:
-            shortfall = max(shortfall, own := _shortfall(run.theta[outcome]))
+        # Other regressions matter only through the outcome's, so in the end they may lag.
+        essential = _shortfall(run.theta[outcome]) if outcome in run.theta else shortfall / 4
+        shortfall = max(shortfall, essential)
         if shortfall <= 1 and warmed >= 2.5 * longest * thinning:
             return run
         if thinning >= MOST_THINNING:
-            if own <= 1 if outcome in run.theta else shortfall <= 4:
+            if essential <= 1:
                 return run
             slowest = max(slowness, key=slowness.__getitem__)
             raise SamplingError(

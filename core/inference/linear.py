@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from ..arrays import Array, Generator, stratified
@@ -18,9 +17,7 @@ from ..models.joint_prior import JointPrior
 from ..models.least_squares import LeastSquares
 from ..models.problem import Problem
 from ..models.regression import Regression, Rows
-from ..models.variables import encode
 from ..predictive import Mixture, Sample
-from ..tables import Table
 from .belief import Belief
 from .marginals import GammaPower
 
@@ -125,12 +122,10 @@ def completed_rows(problem: Problem) -> tuple[Array, Array, Array]:
     uncertain = ~problem.complete & problem.outcome.informative
     values = {name: np.tile(v[uncertain], (len(weights), 1)) for name, v in problem.values.items()}
     for cell, column in zip(problem.model.candidates, choices.T, strict=True):
-        here = np.flatnonzero(uncertain) == problem.table.position(cell.row)
-        options = Table(pd.DataFrame({cell.column: list(cell.values)}))
-        values[cell.column][:, here] = encode(options, cell.column, problem.levels)[column, None]
+        row = problem.table.position(cell.row)
+        options, _ = problem.candidates[row, cell.column]
+        values[cell.column][:, np.flatnonzero(uncertain) == row] = options[column, None]
     matrix = problem.regression.designs[0].matrix(values, int(uncertain.sum()))
-    if not np.isfinite(matrix).all() or any((values[n] < 0).any() for n in problem.levels):
-        raise InputError("A candidate value is not one that its column can take. Correct it.")
     matrix = np.broadcast_to(matrix, (len(weights), *matrix.shape[-2:]))
     return uncertain, matrix, weights
 

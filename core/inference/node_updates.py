@@ -90,7 +90,7 @@ class Leaping(Update):
 
     size = 0.8
 
-    def _target(self, parts: list[tuple[Node, Array, Values]], start: Array) -> Target:
+    def _target(self, parts: Sequence[tuple[Node, Array, Values]], start: Array) -> Target:
         return Target(cast(Likelihood, _Completed(parts)), self.node.prior, start, self.node.unit)
 
     def settle(self, first: bool) -> None:
@@ -118,7 +118,7 @@ class Leaping(Update):
 class _Completed:
     """A node's likelihood over sheets, in the form that Target asks for."""
 
-    parts: list[tuple[Node, Array, Values]]
+    parts: Sequence[tuple[Node, Array, Values]]
 
     def value(self, theta: Array) -> Array:
         weights, total = self.parts[0][0].weights(theta), np.zeros(len(theta))

@@ -10,7 +10,8 @@ from ..models.chain import Chain
 from ..models.node import SIZE, Node
 from ..models.variables import Values
 from .blocks import Block, find_blocks, tied
-from .cells import Cells, Continuous, Options, State, Surroundings
+from .cells import Cells, Options, State, Surroundings
+from .continuous import Continuous
 from .noise import Noise
 
 
@@ -38,7 +39,8 @@ class Sheet:
         for name, column in chain.columns.items():
             if name not in limits or not len(rows := np.flatnonzero(np.isnan(values[name]))):
                 continue
-            lower, upper = column.limits(*(limit[rows] for limit in limits[name]))
+            own = [limit[rows] for limit in limits[name]]
+            lower, upper = column.limits(*own)
             if column.family.sized_by == "trials":
                 upper = np.minimum(upper, values[SIZE][rows])
             place = (self.basis, column, nodes, rows, np.array([lower, upper]))
@@ -50,7 +52,7 @@ class Sheet:
             elif column.options is not None:
                 cells = Options(*place).among(column.options, np.zeros(1))
             else:
-                cells = Continuous(*place)
+                cells = Continuous(*place, limited=bool(np.isfinite(own).any()))
             self.cells.append(cells)
             self.values[name] = np.tile(values[name], (noise.lanes, 1))
             self.values[name][:, rows] = cells.start(noise)
@@ -86,10 +88,19 @@ class Sheet:
         """With θ held, sweep until the cells have forgotten how they began."""
         self.blocks = find_blocks(self.basis, self.cells, self.count)
         continuous = [cells for cells in self.cells if isinstance(cells, Continuous)]
+        for cells in (c for c in continuous if any(node.normal for node in c.others)):
+            name, around = cells.column.name, self.around(cells.rows, cells.changing, state)
+            self.put(
+                cells.rows, around, {name: cells.approach(around, around.values[name], self.noise)}
+            )
         if any(cells.others for cells in continuous):
             sweeps = 24
+        elif len(self.cells) == 1:
+            sweeps = 1
         else:
-            sweeps = 1 if len(self.cells) == 1 else 4 if continuous == self.cells else 16
+            sweeps = (
+                3 if continuous == self.cells and not any(c.limited for c in continuous) else 16
+            )
         for turn in range(sweeps):
             self.sweep(state, tuning=turn < sweeps // 2)
 

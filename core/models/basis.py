@@ -32,7 +32,9 @@ class Basis:
         codings = tuple(dict.fromkeys([(), *terms]))
         design = Design(codings, np.eye(0), np.ones(0), np.zeros(0))
         # A normal column's own feature is its latent value.
-        own = {(c.coding(),): c.centre_and_spread for c in columns.values() if c.normal}
+        own: dict[Term, tuple[float, float]] = {
+            (c.coding(),): c.centre_and_spread for c in columns.values() if c.normal
+        }
         moments = [(0.0, 1.0)] + [
             own.get(term) or centre_and_spread(raw[np.isfinite(raw)])
             for index, term in enumerate(codings[1:], 1)

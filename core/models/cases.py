@@ -10,7 +10,7 @@ from ..arrays import Array
 from ..errors import InputError, quoted
 from ..tables import Table
 from .outcome import read_size
-from .problem import Problem, factors_of
+from .problem import Problem
 from .variables import Values, any_blank, encode, level_name, outside_domain
 
 
@@ -75,7 +75,7 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
         was_date, is_date = (t.frame[name].dtype.kind == "M" for t in (problem.table, table))
         if was_date != is_date and not np.isnan(values[name]).all():
             raise InputError(f"'{name}' must hold dates in both the data and the new rows.")
-    for factor in factors_of([model.formula.terms, model.formula.presence or ()]):
+    for factor in problem.factors:
         column = values[factor.column]
         for row in np.flatnonzero(outside_domain(factor, column)).tolist():
             refused[row] = f"{factor} cannot be taken of {column[row]:g} in '{factor.column}'."
@@ -83,7 +83,7 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
     for name in values.keys() & table.bounds.keys():
         unseen = np.flatnonzero(np.isnan(values[name]))
         with np.errstate(all="ignore"):
-            possible = problem.chain.columns[name].possible(*cases.limits(name, unseen))
+            possible = problem.chain.columns[name].unrounded.possible(*cases.limits(name, unseen))
         for row in unseen[~possible].tolist():
             refused[row] = f"The limit given for '{name}' leaves no value that the column can take."
     return cases

@@ -88,6 +88,25 @@ class Chain:
                 explaining[Coding(Factor(f"\0limited {name}"))] = limited.astype(float)
         return explaining
 
+    def describe(self, imputed: Sequence[str]) -> list[str]:
+        """How these columns are imputed, and what the user should know of it."""
+        columns = [self.columns[name] for name in imputed]
+        notes = [f"'{column.name}' is imputed as {column.description}." for column in columns]
+        known = np.array([~column.blank for column in columns], dtype=np.float32)
+        apart = np.argwhere(np.triu(np.atleast_2d(known @ known.T) == 0, 1))
+        notes += [
+            f"{quoted(imputed[j] for j in pair)} are never seen in the same row, so the prior "
+            "decides how they are related."
+            for pair in apart[:3]
+        ]
+        if stated := self.not_at_random:
+            notes.append(
+                f"'{stated.column}' is taken to be missing not at random: one standard deviation "
+                f"more multiplies the odds of a blank by {stated.odds_ratio:.3g}. The data cannot "
+                "confirm this."
+            )
+        return notes
+
     def nodes(self, names: Iterable[str]) -> list[Node]:
         """Of these columns. One with a single possible value needs none."""
         return [self._node(name) for name in names if not self.constant(name)]
@@ -152,7 +171,7 @@ class Chain:
                 f"Imputing '{name}' would take {width * count:,} parameters, and the limit is "
                 f"{MOST_PARAMETERS:,}. Use fewer columns, or merge rare categories."
             )
-        loadings = np.zeros((count, width, count, len(self.basis)))
+        loadings: Array = np.zeros((count, width, count, len(self.basis)))
         for j in range(count):
             loadings[j, np.arange(width), j, [0, *parents]] = 1
         # Where rows are scarce, the slopes together may explain only about the whole spread.

@@ -1,12 +1,12 @@
 """A column of the joint model: its cells, its family, and the values that it can take."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Numbers
 from .design import Coding
 from .families import Family, Gaussian, LogGaussian
 from .families.categorical import Categorical
@@ -60,6 +60,14 @@ class Column:
     def on_log(self) -> bool:
         return self.family.positive and not self.family.discrete and not self.family.allows_zero
 
+    @property
+    def unrounded(self) -> "Column":
+        return (
+            replace(self, whole=False)
+            if self.options is None and not self.family.discrete
+            else self
+        )
+
     def coding(self, raw: bool = False) -> Coding:
         """How it enters the regressions of later columns."""
         logged = self.on_log and not raw
@@ -102,12 +110,12 @@ class Column:
     def _sorted(self) -> Array:
         return np.sort(self.values)
 
-    def limits(self, lower: Array, upper: Array) -> tuple[Array, Array]:
+    def limits(self, lower: Numbers, upper: Numbers) -> tuple[Array, Array]:
         """Some cells' own limits, narrowed to what the column can hold."""
         lower = np.maximum(lower, max(self.bounds[0], self.domain))
         upper = np.minimum(upper, self.bounds[1])
         if self.whole:
-            return np.ceil(np.where(lower > self.domain, lower, lower + 1e-9)), np.floor(upper)
+            return np.maximum(np.ceil(lower), np.floor(self.domain) + 1), np.floor(upper)
         return lower, upper
 
     def possible(self, lower: Array, upper: Array) -> Array:
@@ -129,7 +137,7 @@ class Column:
 
     def tidy(self, x: Array, lower: Array, upper: Array) -> Array:
         """Sampled values as they are shown: rounded, where the column is whole."""
-        return np.clip(np.round(x), *self.limits(lower, upper)) + 0.0 if self.whole else x
+        return np.clip(np.round(x) if self.whole else x, *self.limits(lower, upper)) + 0.0
 
 
 def rough_values(values: Array, lower: Array, upper: Array, positive: bool) -> Array:

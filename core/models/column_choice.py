@@ -16,17 +16,15 @@ from .families.negative_binomial import NegativeBinomial
 from .families.poisson import Poisson
 from .formula import Factor
 from .model import Knowledge
+from .support import domain, evident_bounds, known_values, overruled
 from .variables import encode
 
 COLUMN_FAMILIES: dict[str, type[Family]] = {
-    name: family
-    for name, family in [*FAMILIES.items(), (Categorical.name, Categorical)]
-    if family.sized_by != "trials"
+    **{name: family for name, family in FAMILIES.items() if family.sized_by != "trials"},
+    Categorical.name: Categorical,
 }
 MOST_LEVELS = 30
 NARROW = 2.0  # whole numbers with a smaller spread are weighed one by one, not rounded
-REACH = 10  # times its largest value, which no imputation in a skewed column passes
-PERCENT_WORDS = ("%", "percent", "pct")
 
 
 def choose_column(
@@ -39,90 +37,54 @@ def choose_column(
 ) -> Column:
     """`earlier` are the columns that it is regressed on; `factors`, its uses in the formula."""
     stated = _stated_family(name, knowledge)
-    given = [b.limits for b in knowledge.bounds if b.column == name and b.row is None]
+    mine = [bounds for bounds in knowledge.bounds if bounds.column == name]
+    if table.column(name).isna().all():
+        raise InputError(f"Column '{name}' has no values. Leave it out of the model.")
     if labels is not None:
-        if stated not in (None, Categorical) or any(b.column == name for b in knowledge.bounds):
+        if stated not in (None, Categorical) or mine:
             raise InputError(f"'{name}' holds categories, so it takes no other family or bounds.")
         endless, codes = np.full(len(table), np.inf), np.arange(len(labels), dtype=float)
         values, reason = encode(table, name, {name: labels}), "its values are labels"
         return Column(name, Categorical, values, -endless, endless, labels, codes, reason=reason)
     values, (lower, upper) = table.numbers(name), table.limits(name)
-    own = np.isnan(values) & (np.isfinite(lower) | np.isfinite(upper))
-    if not len(seen := values[~np.isnan(values)]):
-        raise InputError(f"Column '{name}' has no values. Leave it out of the model.")
-    # A detection limit such as <2 excludes the limit itself, which a whole number would not.
-    detected = (np.isinf(lower) != np.isinf(upper)).any()
-    known = np.concatenate([seen, lower[own], upper[own]])
-    known = known[np.isfinite(known)]
+    seen = values[~np.isnan(values)]
+    known, one_sided = known_values(lower, upper), np.isinf(lower) != np.isinf(upper)
+    # Detection limits, as against the user's bounds, mark a measurement and exclude the limit.
+    detected = one_sided.sum() > sum(bounds.row is not None for bounds in mine)
     whole = dict(knowledge.whole).get(name, bool((known % 1 == 0).all() and not detected))
-    known = np.append(known, -1e-300) if (upper[own] == 0).any() else known
+    if whole and detected:
+        lower, upper = lower + 1e-6 * one_sided, upper - 1e-6 * one_sided
     factors = [factor for factor in factors if factor.column == name]
-    rough = rough_values(values, lower, upper, known.min() >= 0)
-    pilots = _pilots(rough, earlier)
+    unsigned = bool(known.min() >= 0)
+    pilots = _pilots(rough_values(values, lower, upper, unsigned), earlier)
     if stated:
         _check_stated(table, name, stated, values, upper)
         family, reason = stated, "as stated"
     else:
         logged = any(factor.transforms[:1] == ("log",) for factor in factors)
-        family, reason = _best_family(seen, pilots, whole, logged, own.any(), known.min() >= 0)
+        family, reason = _best_family(seen, pilots, whole, logged, len(known) > len(seen), unsigned)
     free = stated or table.frame[name].dtype.kind == "M"
-    evident = (-np.inf, np.inf) if free else evident_bounds(name, seen, known, family)
-    bounds = _overruled(evident, given)
-    domain = max([_domain(factor) for factor in factors] + [-np.inf])
-    if family.positive:
-        domain = max(domain, -1e-300 if family.allows_zero else 0)
-    whole |= family.discrete and family is not Categorical
+    bounds = (-np.inf, np.inf) if free else evident_bounds(name, lower, upper, family)
+    for given in mine:
+        bounds = overruled(bounds, given.limits) if given.row is None else bounds
     kind = "log" if family is LogGaussian else "raw" if "raw" in pilots else "plain"
-    noise = pilots[kind][1] if kind in pilots and family in (Gaussian, LogGaussian) else None
-    column = Column(name, family, values, lower, upper, None, None, bounds, domain, whole, reason)
-    column = replace(column, noise=noise, raw_parents=kind == "raw" and family is Gaussian)
+    column = Column(
+        name,
+        family,
+        values,
+        lower,
+        upper,
+        bounds=bounds,
+        domain=domain(family, factors),
+        whole=whole or (family.discrete and family is not Categorical),
+        reason=reason,
+        noise=pilots[kind][1] if kind in pilots else None,
+        raw_parents=kind == "raw" and family is Gaussian,
+    )
     column = replace(column, options=_options(column, seen))
     if (empty := column.unseen & ~column.possible(lower, upper)).any():
         table.refuse(name, empty, "no value that the column can take fits the limits. Widen them")
     return column
-
-
-def evident_bounds(
-    name: str, seen: Array, known: Array, family: type[Family]
-) -> tuple[float, float]:
-    """A sign that never changes, a value that piles up at either end, or a share's limit.
-
-    `known` holds the finite limits of unseen cells, beside the seen values.
-    """
-    low, high = float(known.min()), float(known.max())
-    floor, ceiling = 0.0 if low >= 0 else -np.inf, 0.0 if low < 0 and high <= 0 else np.inf
-    if family.positive:
-        ceiling = REACH * max(high, 1.0 if family.discrete else 0.0)
-    if low >= 0 and len(known) >= 20 and 0.9 < high <= 1 and not family.discrete:
-        ceiling = 1.0
-    if low >= 0 and high <= 100 and any(word in name.casefold() for word in PERCENT_WORDS):
-        ceiling = min(ceiling, 100.0)
-    pile = max(4, 0.03 * len(known)) if len(known) == len(seen) and low < high else np.inf
-    if (seen == low).sum() >= pile:
-        floor = low
-    if (seen == high).sum() >= pile and not family.discrete:
-        ceiling = high
-    return floor, ceiling
-
-
-def _overruled(
-    evident: tuple[float, float], given: list[tuple[float, float]]
-) -> tuple[float, float]:
-    """A stated bound replaces the evident one on its side, and any that contradicts it."""
-    low, high = given[-1] if given else (-np.inf, np.inf)
-    return (
-        low if low > -np.inf or evident[0] >= high else evident[0],
-        high if high < np.inf or evident[1] <= low else evident[1],
-    )
-
-
-def _domain(factor: Factor) -> float:
-    """The edge of the values that the factor's transforms can take."""
-    edge = -np.inf
-    for transform in factor.transforms[::-1]:
-        edge = math.exp(min(edge, 700)) if transform == "log" else max(edge, 0) ** 2
-    takes_edge = factor.transforms[-1:] == ("sqrt",)
-    return float(np.nextafter(edge, -np.inf)) if takes_edge else edge
 
 
 def _pilots(x: Array, earlier: Sequence[Column]) -> dict[str, tuple[float, float | None]]:
@@ -218,13 +180,9 @@ def _options(column: Column, seen: Array) -> Array | None:
         return np.unique(seen)
     if not column.whole or not 0 < seen.std() < NARROW:
         return None
-    edges = np.concatenate([seen, column.lower[column.unseen], column.upper[column.unseen]])
-    edges, margin = edges[np.isfinite(edges)], 2 + 4 * seen.std()
-    ends = np.array([[seen.min() - margin], [seen.max() + margin]])
-    low, high = column.limits(*ends)
-    inside = ends[0] <= edges[edges > column.bounds[0]].min(initial=np.inf)
-    inside &= edges[edges < column.bounds[1]].max(initial=-np.inf) <= ends[1]
-    return np.arange(low[0], high[0] + 1) if inside and 0 <= high - low < 2 * MOST_LEVELS else None
+    known, margin = known_values(column.lower, column.upper), 2 + 4 * seen.std()
+    low, high = column.limits(known.min() - margin, known.max() + margin)
+    return np.arange(low, high + 1) if 0 <= high - low < 2 * MOST_LEVELS else None
 
 
 def _stated_family(name: str, knowledge: Knowledge) -> type[Family] | None:

@@ -30,6 +30,8 @@ class Bounds:
                     f"not {limit!r}."
                 )
             object.__setattr__(self, side, None if limit in (None, endless) else float(limit))
+        if isinstance(self.row, np.generic):
+            object.__setattr__(self, "row", self.row.item())
         if not self.limits[0] < self.limits[1]:
             raise InputError(f"Column '{self.column}': the lower bound must be below the upper.")
 

@@ -69,8 +69,8 @@ class Knowledge:
 
     @property
     def mentioned(self) -> list[str]:
-        stated = [*self.bounds, *filter(None, [self.not_at_random])]
-        return [*dict(self.families), *dict(self.whole), *(part.column for part in stated)]
+        names = [*dict(self.families), *dict(self.whole), *(b.column for b in self.bounds)]
+        return names + ([self.not_at_random.column] if self.not_at_random else [])
 
 
 @dataclass(frozen=True)

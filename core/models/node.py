@@ -55,7 +55,7 @@ class Node:
     @cached_property
     def used(self) -> Array:
         """Which features it reads."""
-        return self.loadings.any(axis=(0, 1)) | self.offset.any(axis=0)
+        return np.logical_or(self.loadings.any(axis=(0, 1)), self.offset.any(axis=0))
 
     @cached_property
     def flat_loadings(self) -> Array:

@@ -11,15 +11,15 @@ from ..errors import InputError
 from ..tables import Table
 from .chain import Chain, check_mentioned, choose_columns, in_force
 from .column import Column
-from .column_choice import evident_bounds
 from .design import Design
-from .families import Gaussian, family_named
+from .families import family_named
 from .formula import INTERCEPT, Factor, Term
 from .knowledge import within_bounds
 from .least_squares import LeastSquares
 from .likelihood import Likelihood
 from .model import Model
 from .outcome import Outcome, read_outcome
+from .outcome_column import as_shown, outcome_column
 from .regression import Regression, Rows
 from .variables import Levels, Values, any_blank, check_scale, encode, find_levels, outside_domain
 
@@ -84,54 +84,36 @@ class Problem:
         """The joint model of the predictors, the outcome and the auxiliary columns."""
         table, model = self.table, self.model
         terms = tuple(term for design in self.regression.designs for term in design.codings)
-        factors = [coding.factor for term in terms for coding in term]
         levels = {**self.levels, **find_levels(table, map(Factor, model.auxiliary))}
-        columns = choose_columns(table, self.values, levels, model, factors=factors)
-        columns = choose_columns(
-            table, model.auxiliary, levels, model, [*columns, self._outcome_column]
-        )
-        named = {column.name: column for column in columns}
+        columns = choose_columns(table, self.values, levels, model, factors=self.factors)
+        columns.append(outcome_column(model, self.regression.family, self.outcome))
+        named = {c.name: c for c in choose_columns(table, model.auxiliary, levels, model, columns)}
         return Chain(named, terms, model.formula.outcome, in_force(model.not_at_random, named))
+
+    @property
+    def factors(self) -> list[Factor]:
+        return factors_of([self.model.formula.terms, self.model.formula.presence or ()])
 
     @cached_property
     def shown_outcome(self) -> Column:
-        """The outcome as a completed table holds it: rounded if it is whole, or as labels."""
-        column = self._outcome_column
-        seen, cut = column.values[~column.unseen], self.outcome.censored
-        typed = column.name in self.table.frame and self.table.frame[column.name].dtype.kind in "iu"
-        evident = bool(len(seen) and (seen % 1 == 0).all() and (typed or not cut.any()))
-        whole = column.whole or dict(self.model.whole).get(column.name, evident)
-        # A censored value lies above its limit, not on it.
-        lower = np.where(
-            cut & np.isinf(column.upper), np.nextafter(column.lower, np.inf), column.lower
-        )
-        return replace(column, lower=lower, whole=whole, labels=self.outcome.labels)
+        column = outcome_column(self.model, self.regression.family, self.outcome)
+        return as_shown(column, self.table, self.model, self.outcome)
 
     @cached_property
-    def _outcome_column(self) -> Column:
-        outcome, family = self.outcome, self.regression.family
-        told = outcome.informative | outcome.seen
-        lower, upper = np.where(told, outcome.lower, -np.inf), outcome.upper
-        name, seen = self.model.formula.outcome, lower[outcome.seen]
-        known = np.concatenate([seen, lower[outcome.censored], upper[outcome.censored]])
-        bounds = -np.inf, np.inf
-        if not family.discrete and name not in [stated.column for stated in self.model.bounds]:
-            known = np.append(
-                known[np.isfinite(known)], [-1e-300][: (upper[~outcome.seen] == 0).sum()]
-            )
-            bounds = evident_bounds(name, seen, known, Gaussian)
-        return Column(
-            name,
-            family,
-            np.where(outcome.seen, lower, np.nan),
-            lower,
-            upper,
-            options=None if outcome.labels is None else np.arange(2.0),
-            bounds=bounds,
-            domain=(-1e-300 if family.allows_zero else 0) if family.positive else -np.inf,
-            whole=family.discrete,
-            reason="it is the outcome",
-        )
+    def candidates(self) -> dict[tuple[int, str], tuple[Array, Array]]:
+        """By row position and column: a cell's candidate values as numbers, and their chances."""
+        codes = {}
+        for cell in self.model.candidates:
+            name, place = cell.column, (self.table.position(cell.row), cell.column)
+            values = encode(Table(pd.DataFrame({name: cell.values})), name, self.levels)
+            uses = [outside_domain(f, values) for f in self.factors if f.column == name]
+            if not uses or np.any([*uses, np.isnan(values), (values < 0) & (name in self.levels)]):
+                raise InputError(
+                    f"Column '{name}', row {cell.row}: a candidate value is not one that this "
+                    "predictor can take. Correct it."
+                )
+            codes[place] = values, np.array(cell.probabilities)
+        return codes
 
     @cached_property
     def outcome_is_parent(self) -> bool:
@@ -151,9 +133,7 @@ class Problem:
         """Whether unseen cells bear on θ, other than those that have candidate values."""
         for name, values in self.values.items():
             blank = np.isnan(values) & self.outcome.informative
-            blank[
-                [self.table.position(c.row) for c in self.model.candidates if c.column == name]
-            ] = 0
+            blank[[row for row, column in self.candidates if column == name]] = False
             if blank.any():
                 return True
         return self.outcome_is_parent
@@ -199,28 +179,6 @@ def _check_knowledge(model: Model) -> None:
         raise InputError(f"'{name}' is in the formula already, so it cannot be auxiliary too.")
     if outcome in dict(model.families):
         raise InputError(f"'{outcome}' is the outcome. Set its family with `family`.")
-
-
-def candidate_codes(problem: Problem) -> dict[tuple[int, str], tuple[Array, Array]]:
-    """By row position and column: a cell's candidate values as numbers, and their chances."""
-    terms = [term for design in problem.regression.designs for term in design.codings]
-    factors, codes = [coding.factor for term in terms for coding in term], {}
-    for cell in problem.model.candidates:
-        values = encode(
-            Table(pd.DataFrame({cell.column: cell.values})), cell.column, problem.levels
-        )
-        wrong = [
-            outside_domain(factor, values) for factor in factors if factor.column == cell.column
-        ]
-        if not wrong or np.any(
-            [*wrong, np.isnan(values), (values < 0) & (cell.column in problem.levels)]
-        ):
-            raise InputError(
-                f"Column '{cell.column}', row {cell.row}: a candidate value is not one that this "
-                "predictor can take. Correct it."
-            )
-        codes[problem.table.position(cell.row), cell.column] = values, np.array(cell.probabilities)
-    return codes
 
 
 def factors_of(sides: list[tuple[Term, ...]]) -> list[Factor]:

@@ -1,0 +1,156 @@
+"""Redraws the unseen cells of a column that has too many possible values to weigh each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array
+from ..models.basis import Basis
+from ..models.column import Column
+from ..models.node import Node
+from .cells import Cells, Surroundings
+from .noise import Noise
+
+WIDER = 1.5  # than the column, for proposals that know nothing of the row
+
+
+class Continuous(Cells):
+    """The normal nodes that are straight in the latent value give a normal proposal.
+
+    With no other nodes that is exact. Otherwise Metropolis's rule corrects it, and a random walk
+    serves the cells that the other nodes hold far more tightly. A square gives a cell two
+    peaks, and a reflection goes from one to the other.
+    """
+
+    def __init__(
+        self,
+        basis: Basis,
+        column: Column,
+        nodes: Sequence[Node],
+        rows: Array,
+        limits: Array,
+        limited: bool,
+    ) -> None:
+        super().__init__(basis, column, nodes, rows, limits)
+        own = column.coding()
+        bent = [
+            term
+            for term in self.changing.terms
+            if [coding for coding in term if coding.factor.column == column.name] != [own]
+        ]
+        crossed = [term for term in self.changing.terms if term != (own,)]
+        self.own = basis.positions([(own,)])
+        modelled = any(node.normal and node.name == column.name for node in nodes)
+        straight = [
+            node
+            for node in self.nodes
+            if modelled and node.normal and not node.used[basis.positions(bent)].any()
+        ]
+        self.plain = [n for n in straight if not n.used[basis.positions(crossed)].any()]
+        self.crossed = [node for node in straight if node not in self.plain]
+        self.others = [node for node in self.nodes if node not in straight]
+        lower, upper = limits + column.whole * np.array([[-0.5], [0.5]])
+        if not column.family.discrete:
+            lower = np.maximum(lower, column.domain)
+        self.lower, self.upper = column.latent(lower), column.latent(upper)
+        self.limited = limited  # more narrowly than the column is
+        self.stride, self.walks = np.ones(len(rows)), 1
+        curved = [
+            t for t in bent if any(c.factor.degree > 1 for c in t if c.factor.column == column.name)
+        ]
+        curved += [
+            term for term in bent if len({coding.factor.column for coding in term}) < len(term)
+        ]
+        self.curved = [node for node in self.others if node.used[basis.positions(curved)].any()]
+
+    def start(self, noise: Noise) -> Array:
+        return self._value(noise.between(np.zeros(1), np.ones(1), self.lower, self.upper))
+
+    def _value(self, u: Array) -> Array:
+        x = self.column.from_latent(u)
+        return np.round(x) + 0.0 if self.column.family.discrete else x
+
+    def _proposal(self, around: Surroundings) -> tuple[Array, Array]:
+        if not self.plain:
+            return np.zeros(1), np.full(1, WIDER)
+        weights = around.whitened(self.plain)
+        pull = weights[..., self.own].swapaxes(1, 2) @ weights
+        precision, shift = pull[:, 0, self.own], -(pull @ around.rest)[:, 0]
+        for node in self.crossed:
+            ends = self.column.from_latent(np.arange(2.0))[:, None, None]
+            at_zero, at_one = around.standard_residual(
+                node, around.features({self.column.name: ends})
+            )
+            precision = precision + (at_one - at_zero) ** 2
+            shift = shift - at_zero * (at_one - at_zero)
+        return shift / precision, precision**-0.5
+
+    def _excess(self, around: Surroundings, u: Array) -> Array:
+        """The log of the conditional density over the proposal's."""
+        column = self.column
+        score = around.score(self.others, {column.name: self._value(u)})
+        if self.plain:
+            return score
+        stretch = column.centre_and_spread[1] * u if column.family.positive else 0
+        return score + stretch + 0.5 * (u / WIDER) ** 2
+
+    def draw(self, around: Surroundings, now: Array, noise: Noise, tuning: float) -> Array:
+        (mean, sd), count = self._proposal(around), len(self.rows)
+        if not self.others:
+            return self._value(noise.between(mean, sd, self.lower, self.upper))
+        if self.column.family.discrete:
+            now = now + noise.uniform(count) - 0.5
+        u, trial = self.column.latent(now), noise.between(mean, sd, self.lower, self.upper)
+        excess, tried = np.fmax(self._excess(around, np.array([u, trial])), -1e300)
+        jumped = noise.accepts(tried - excess)
+        u, excess = np.where(jumped, trial, u), np.where(jumped, tried, excess)
+
+        def move(trial: Array) -> Array:
+            """To a point from which the way back is just as likely."""
+            nonlocal u, excess
+            inside = (self.lower < trial) & (trial < self.upper)
+            tried = self._excess(around, trial := np.where(inside, trial, u))
+            gain = tried - excess + (u - trial) * (u + trial - 2 * mean) * (0.5 / sd**2)
+            moved = inside & noise.accepts(gain)
+            u, excess = np.where(moved, trial, u), np.where(moved, tried, excess)
+            return moved
+
+        for node in self.curved:
+            move(2 * self._vertex(around, node) - u)
+        for _ in range(self.walks):
+            chance = noise.uniform(1)
+            stride = np.where(chance < 0.15, 3, self.stride * (0.2 + 2.5 * chance))
+            walked = move(u + sd * stride * noise.normal(count)).mean(axis=0)
+            self.stride = np.minimum(self.stride * np.exp(3 * tuning * (walked - 0.4)), 2)
+        if tuning and not noise.common:
+            shares = jumped.mean(axis=0)
+            self.walks = 0 if shares.min() > 0.4 else int(np.clip(0.5 / shares.mean(), 1, 4))
+        return self._value(u)
+
+    def approach(self, around: Surroundings, now: Array, noise: Noise) -> Array:
+        """A start close to where normal nodes that bend hold each cell, however tightly.
+
+        It is the best fit, by Gauss and Newton, after noise is added to each of its targets.
+        """
+        (mean, sd), count = self._proposal(around), len(self.rows)
+        nodes, u = [node for node in self.others if node.normal], self.column.latent(now)
+        mean, shocks = mean + sd * noise.normal(count), [noise.normal(count) for _ in nodes]
+        for _ in range(12):
+            precision, pull = sd**-2, (mean - u) / sd**2
+            ends = self.column.from_latent(np.array([u, u + 1e-6]))
+            features = around.features({self.column.name: ends})
+            for node, shock in zip(nodes, shocks, strict=True):
+                here, there = around.standard_residual(node, features)
+                slope = (there - here) / 1e-6
+                precision, pull = precision + slope**2, pull - slope * (here + shock)
+            trial = u + np.clip(pull / precision, -1, 1)
+            u = np.where((self.lower < trial) & (trial < self.upper), trial, u)
+        self.stride = np.nan_to_num(np.median(precision**-0.5 / sd, axis=0), nan=1) * np.ones(count)
+        return self._value(u)
+
+    def _vertex(self, around: Surroundings, node: Node) -> Array:
+        """Of the parabola through a node's linear predictor at three latent values."""
+        points = self.column.from_latent(np.array([-0.5, 0, 0.5]))[:, None, None]
+        features = around.features({self.column.name: points})
+        below, middle, above = around.linear(node, features)[..., 0, :]
+        return (below - above) / (4 * (below + above - 2 * middle))
