@@ -79,10 +79,14 @@ class Resampling:
         return np.repeat(theta, copies.astype(int), axis=0).reshape(self.chains, length, -1)
 
     @property
+    def hopeless(self) -> bool:
+        if not len(self.log_weights):
+            return self.efficiency <= 0.1
+        return special.softmax(self.log_weights).max() * len(self.log_weights) > HEAVIEST
+
+    @property
     def sound(self) -> bool:
         """Weights with a long tail mean that the proposal misses part of the posterior."""
-        if not len(self.log_weights):
-            return self.efficiency > 0.1
-        # The tail's shape means nothing while even the largest weight is near the average.
-        largest = special.softmax(self.log_weights).max() * len(self.log_weights)
-        return largest < 4 or (largest < HEAVIEST and pareto_tail(self.log_weights)[0] < 0.5)
+        # The tail's shape means nothing while no draw has a thousandth of all the weight.
+        even = special.softmax(self.log_weights).max() < 1 / min(1000, len(self.log_weights) / 4)
+        return not self.hopeless and (even or pareto_tail(self.log_weights)[0] < 0.5)

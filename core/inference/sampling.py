@@ -40,11 +40,11 @@ def sample(target: Target, draws: int, rng: Generator) -> Drawn:
 def _resampled(quick: Resampling, draws: int) -> Array | None:
     """Uneven weights may be the edge of a tail that is missed, and a longer run would show it."""
     runs: list[Array] = []
-    while quick.sound and len(runs) < 4:
+    while len(runs) < 4 and not quick.hopeless:
         runs.append(quick.advance(_length(quick, draws)))
         if len(runs) == 1 and quick.sound and quick.plentiful:
             return runs[0]
-    if not quick.sound:
+    if quick.hopeless or not quick.sound:
         return None
     chains = np.concatenate(runs, axis=1)[:, ::4]
     return None if _unsettled(diagnose(chains), draws).any() else chains

@@ -57,19 +57,23 @@ class JointPrior:
         return total
 
     def gradient(self, theta: Array) -> Array:
-        narrowing = np.exp(-2 * self._log_widening(theta))[:, None]
-        gradient = (self.target - theta @ self.root.T) @ self.root * narrowing
-        for position, _, _ in self.scalars:
-            step = 1e-5 * np.eye(theta.shape[1])[position]
-            gradient[:, position] = (self.value(theta + step) - self.value(theta - step)) / 2e-5
+        shortfall = self.target - theta @ self.root.T
+        narrowing = np.exp(-2 * self._log_widening(theta))
+        gradient = shortfall @ self.root * narrowing[:, None]
+        if self.noise:
+            gradient[:, -1] = (shortfall**2).sum(axis=1) * narrowing - len(self.target)
+        for position, sign, prior in self.scalars:
+            up, down = prior.log_density(sign * (theta[:, position] + [[1e-5], [-1e-5]]))
+            gradient[:, position] += (up - down) / 2e-5
         return gradient
 
     def hessian(self, theta: Array) -> Array:
         hessian = -self.root.T @ self.root * np.exp(-2 * self._log_widening(theta[None]))
-        for position, _, _ in self.scalars:
-            step = 1e-3 * np.eye(len(theta))[position]
-            up, down = self.gradient(np.array([theta + step, theta - step]))
-            hessian[position] = hessian[:, position] = (up - down) / 2e-3
+        if places := [position for position, _, _ in self.scalars]:
+            steps = 1e-3 * np.eye(len(theta))[places]
+            slopes = self.gradient(np.concatenate([theta + steps, theta - steps]))
+            hessian[places] = (slopes[: len(places)] - slopes[len(places) :]) / 2e-3
+            hessian[:, places] = hessian[places].T
         return hessian
 
     def draw(self, count: int, rng: Generator) -> Array:

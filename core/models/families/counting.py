@@ -18,7 +18,7 @@ def log_ways(a: Numbers, k: Numbers) -> Array:
         # Small counts repeat, so each is worked out once.
         return log_ways(a, np.arange(k.max() + 1))[:, k.astype(np.intp)]
     direct = special.gammaln(a + k) - special.gammaln(a) - special.gammaln(k + 1)
-    if np.max(a) < STIRLING and np.max(k) < STIRLING:
+    if np.max(a + k) < STIRLING:
         return direct
     large, small = np.maximum(a, k + 1), np.minimum(a, k + 1)
     rise = (small - 1) * (np.log(large) - 1) + (a + k - 0.5) * np.log1p((small - 1) / large)

@@ -159,3 +159,14 @@ def test_a_few_very_heavy_weights_are_unsound_whatever_their_pareto_shape():
     assert sampler.sound and sampler.plentiful
     sampler.log_weights[0] = np.log(100) + sampler.log_weights.max()
     assert pareto_tail(sampler.log_weights)[0] < 0.5 and not sampler.sound
+
+
+@pytest.mark.parametrize("family", ["lognormal", "zero_inflated_poisson", "exponential"])
+def test_prior_derivatives_match_its_density(family):
+    target = target_of(exact_fit(family))
+    prior, theta = target.prior, target.start + 0.1
+    steps = 1e-4 * np.eye(len(theta))
+    slope = (prior.value(theta + steps) - prior.value(theta - steps)) / 2e-4
+    bends = (prior.gradient(theta + steps) - prior.gradient(theta - steps)) / 2e-4
+    assert prior.gradient(theta[None])[0] == approx(slope, rel=1e-5, abs=1e-6)
+    assert prior.hessian(theta) == approx(bends, rel=1e-3, abs=1e-4)
