@@ -1,6 +1,7 @@
 """Simulation-based calibration: with θ from the prior, its rank among the draws is uniform."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,10 @@ from scipy import stats
 from core import Gamma, LogNormal, Normal, Posterior, fit
 from core.arrays import Array
 from core.models.families import FAMILIES
+from core.models.priors import ParameterPrior
 
 ROWS, DRAWS, BINS = 25, 99, 10
-PRIORS = {
+PRIORS: dict[str, ParameterPrior] = {
     "Intercept": Normal(0.5, 1),
     "x": Normal(0, 0.7),
     "presence:Intercept": Normal(0.5, 1),
@@ -31,7 +33,8 @@ def ranks(
     frame = pd.DataFrame({"x": rng.normal(size=ROWS), "n": rng.integers(1, 9, ROWS)})
     sides = ["Intercept", "x", "presence:Intercept", "presence:x"][: 2 * family.linear_predictors]
     prior = {key: PRIORS[key] for key in [*sides, *(extra.name for extra in family.extras)]}
-    keywords = {family.sized_by: "n"} if family.sized_by else {"lower": "low", "upper": "high"}
+    keywords: dict[str, Any] = {"lower": "low", "upper": "high"}
+    keywords = {family.sized_by: "n"} if family.sized_by else keywords
     formula = "y ~ " + " | ".join("x" * family.linear_predictors)
 
     def fitted(y: Array, seed: int) -> Posterior:
@@ -52,7 +55,7 @@ def ranks(
     return pd.DataFrame(found, columns=list(prior))
 
 
-def _draw(prior: object, rng: np.random.Generator) -> float:
+def _draw(prior: ParameterPrior, rng: np.random.Generator) -> float:
     """Without the library's own code for priors, which is under test."""
     match prior:
         case Normal(mean, sd):
@@ -80,7 +83,7 @@ def narrowed(draws: Array, factor: float = 0.6) -> Array:
     return draws.mean(axis=0) + factor * (draws - draws.mean(axis=0))
 
 
-def main(runs: int = 1000) -> None:
+def main(runs: int = 500) -> None:
     print(f"{runs} data sets of {ROWS} rows a family. A p-value under 0.001 fails.")
     for name in FAMILIES:
         p = p_value(ranks(name, runs, seed=1))

@@ -109,9 +109,8 @@ class Sample:
 
     def cdf(self, y: Array) -> Array:
         columns = zip(np.sort(self.values, axis=0).T, y.T, strict=True)
-        return np.transpose([np.searchsorted(v, at, "right") for v, at in columns]) / len(
-            self.values
-        )
+        below = np.transpose([np.searchsorted(v, at, "right") for v, at in columns])
+        return np.where(np.isnan(y), np.nan, below / len(self.values))
 
     def sf(self, y: Array) -> Array:
         return 1 - self.cdf(y)
@@ -122,6 +121,7 @@ class Sample:
             return self.cdf(y) - self.cdf(np.nextafter(y, -np.inf))
         low, high = np.quantile(self.values, [0.25, 0.75], axis=0)
         width = 0.8 * (high - low) * len(self.values) ** -0.2
+        width = np.maximum(width, 1e-9 * np.abs(high) + 1e-300)  # most draws may be one value
         scores = np.linspace(-3.5, 3.5, 29)
         slopes = scores * np.exp(-(scores**2) / 2)
         around = self.cdf((y + scores[:, None, None] * width).reshape(-1, y.shape[1]))

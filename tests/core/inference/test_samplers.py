@@ -170,3 +170,10 @@ def test_prior_derivatives_match_its_density(family):
     bends = (prior.gradient(theta + steps) - prior.gradient(theta - steps)) / 2e-4
     assert prior.gradient(theta[None])[0] == approx(slope, rel=1e-5, abs=1e-6)
     assert prior.hessian(theta) == approx(bends, rel=1e-3, abs=1e-4)
+
+
+def test_the_monte_carlo_error_is_what_seeds_show():
+    frame = fitted("negative_binomial")[0].head(25)
+    fits = [fit(frame, "y ~ x", "negative_binomial", seed=seed).summary() for seed in range(40)]
+    seen = np.std([s["mean"] for s in fits], axis=0, ddof=1)
+    assert seen == approx(np.mean([s.mcse for s in fits], axis=0), rel=3 / np.sqrt(78))

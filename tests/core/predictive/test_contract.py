@@ -202,3 +202,18 @@ def test_wrong_arguments(ask):
     frame, posterior = fitted("poisson")
     with pytest.raises(InputError):
         ask(posterior.predict(frame.head(3)))
+
+
+def test_a_quantity_known_by_its_draws():
+    frame, posterior = fitted("poisson")
+    draws, row = posterior.draws, frame.iloc[0]
+    means = row.n * np.exp(draws.Intercept + draws.x * row.x + draws["g[b]"] * (row.g == "b"))
+    value = posterior.predict_mean(frame.head(1))
+    assert [*value.mean(), *value.sd()] == approx([means.mean(), means.std(ddof=0)])
+    assert value.ppf(LEVELS) == approx(np.quantile(means, LEVELS, method="inverted_cdf"))
+    assert value.cdf(value.ppf(LEVELS)) == approx(LEVELS, abs=0.002)
+    grid = np.linspace(means.min() - 1, means.max() + 1, 400)
+    area = integrate.cumulative_trapezoid(value.pdf(grid), grid, initial=0)
+    assert area == approx(value.cdf(grid), abs=0.015)
+    assert np.isnan(value.cdf(np.nan)).all()
+    assert posterior.chance_above(-1, frame.head(1)).pdf(0.5) == [0]
