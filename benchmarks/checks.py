@@ -1,6 +1,6 @@
 """False alarms on right models, and time taken: python benchmarks/checks.py [part] [data sets].
 
-The parts are `notice`, `alarms` and `speed`. With none named, all three run.
+The parts are `notice`, `closest`, `alarms` and `speed`. With none named, all run.
 """
 
 import sys
@@ -68,24 +68,27 @@ def label(truth: tuple) -> str:
     return f"{truth[0]}, η = {truth[1]}"
 
 
-def notice(count: int = 600) -> pd.DataFrame:
+def notices(truth: tuple, rows: int, slope: float, count: int) -> float:
     """The percentage of right-model data sets on which the quick check fires."""
-
-    def fires(truth: tuple, rows: int, slope: float, seed: int) -> bool:
+    fired = 0
+    for seed in range(count):
         frame, keywords = simulate(truth, rows, slope, seed)
         model = Model(parse_formula("y ~ x" if slope else "y ~ 1"), truth[0], **keywords)
-        return not checks.quick_misfit(prepare(as_table(frame), model)).passed
+        fired += not checks.quick_misfit(prepare(as_table(frame), model)).passed
+    return 100 * fired / count
 
+
+def notice(count: int = 600) -> pd.DataFrame:
     designs = {"10 rows, x": (10, SLOPE), "30 rows": (30, 0), "100 rows, x": (100, SLOPE)}
-    return pd.DataFrame(
-        {
-            name: {
-                label(truth): 100 * np.mean([fires(truth, *design, seed) for seed in range(count)])
-                for truth in TRUTHS
-            }
-            for name, design in designs.items()
-        }
-    )
+    rates = [[notices(truth, *design, count) for design in designs.values()] for truth in TRUTHS]
+    return pd.DataFrame(rates, list(map(label, TRUTHS)), list(designs))
+
+
+def closest(count: int = 3000) -> pd.DataFrame:
+    """More data sets where the notice is most frequent."""
+    truth = TRUTHS[4]
+    rates = {f"{rows} rows": notices(truth, rows, 0, count) for rows in (30, 60)}
+    return pd.DataFrame(rates, [label(truth)])
 
 
 def alarms(count: int = 30) -> pd.DataFrame:
@@ -127,6 +130,7 @@ def speed() -> pd.DataFrame:
 def main(part: str | None = None, *count: str) -> None:
     parts: dict[str, Callable[..., pd.DataFrame]] = {
         "notice": notice,
+        "closest": closest,
         "alarms": alarms,
         "speed": speed,
     }
