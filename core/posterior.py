@@ -127,7 +127,10 @@ class Posterior:
             return Drawn(self.problem.regression, best[None, None], "plug-in")
 
     def forecast(self, new_rows: NewRows = None, belief: Belief | None = None) -> Forecast:
-        table = None if new_rows is None else as_table(new_rows, self.problem.model.columns)
+        # A label such as '>6m' stays a label, however it would be read by itself.
+        fitted, levels = self.problem.table, self.problem.levels
+        numeric = [c for c in self.problem.model.columns if c not in levels or fitted.is_numeric(c)]
+        table = None if new_rows is None else as_table(new_rows, numeric)
         return Forecast(belief or self.belief, read_cases(self.problem, table), self._filler)
 
     def predict(self, new_rows: NewRows = None) -> Predictive:
@@ -202,4 +205,6 @@ class Posterior:
             draws = self.completion.draws(m, np.random.default_rng([self.seed, seed]))
             columns = self.completion.columns
             tables = completed(self.problem.table.frame, columns, draws, m)
-        return Imputed(tables, self.notes)
+        model, unsized = self.problem.model, np.isnan(self.problem.outcome.size).any()
+        left = f"'{model.formula.outcome}' stays blank where '{model.size}' is blank too."
+        return Imputed(tables, [*self.notes, *[left] * int(unsized)])

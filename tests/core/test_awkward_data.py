@@ -197,3 +197,9 @@ def test_wrong_input_is_named(columns, family, keywords, message):
 def test_wrong_priors(state):
     with pytest.raises(InputError):
         state()
+
+
+@pytest.mark.parametrize("labels", [("<6m", ">6m"), ("007", "none")])
+def test_a_label_that_looks_like_a_number_by_itself(labels):
+    frame = pd.DataFrame({"g": labels * 3, "y": [1, 5, 2, 6, 3, 7]})
+    assert fit(frame, "y ~ g").predict(frame.head(1)).mean() == approx([2])
