@@ -1,6 +1,9 @@
 """Bayesian prediction and missing data. Start with `read_table` and `fit`."""
 
+from .analysis import Analysis, Window
 from .errors import InputError, SamplingError
+from .examples import example
+from .exports.saved import Saved, open_analysis
 from .fitting import fit
 from .imputation import impute
 from .models.knowledge import Bounds, NotAtRandom
@@ -17,9 +20,10 @@ from .models.priors import (
 from .pooling import pool
 from .posterior import Posterior
 from .predictive import Predictive
-from .tables import Table, read_table
+from .tables import Table, as_table, read_table
 
 __all__ = [
+    "Analysis",
     "Beta",
     "Bounds",
     "Candidates",
@@ -34,9 +38,14 @@ __all__ = [
     "Predictive",
     "Reference",
     "SamplingError",
+    "Saved",
     "Table",
+    "Window",
+    "as_table",
+    "example",
     "fit",
     "impute",
+    "open_analysis",
     "pool",
     "read_table",
 ]

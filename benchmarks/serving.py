@@ -1,0 +1,79 @@
+"""A dashboard on a loopback port, and a browser to look at it."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+DASHBOARD = (*STREAMLIT, str(ROOT / "app.py"))
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+SLIDER = 'input[type="range"]'
+SETTLED = """() => document.querySelector('[data-test-script-state="notRunning"]')
+    && !document.querySelector('[data-testid="stSkeleton"]')
+    && [...document.querySelectorAll('.unseen-chart, [data-testid="stPlotlyChart"]')]
+        .every((chart) => chart.querySelector(".main-svg"))"""
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    pid: int
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(port: int, process: subprocess.Popen) -> None:
+    for _ in range(600):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        if process.poll() is not None:
+            break
+        time.sleep(0.1)
+    raise RuntimeError(f"{process.args} did not start.")
+
+
+@contextmanager
+def serve(*command: str, env: dict[str, str] | None = None) -> Iterator[Server]:
+    """Runs from an empty folder, so that nothing depends on where it was started."""
+    port = free_port()
+    options = ["--server.port", str(port), "--server.headless", "true"]
+    with tempfile.TemporaryDirectory() as folder:
+        started = [*(command or DASHBOARD), *options]
+        process = subprocess.Popen(started, cwd=folder, env=env, stdout=subprocess.DEVNULL)
+        try:
+            wait_for(port, process)
+            yield Server(port, process.pid)
+        finally:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The one on PATH or, if there is none, Playwright's own."""
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=QUIET)
+
+
+def settle(page: Page) -> None:
+    page.wait_for_selector('h1, [data-testid="stPlotlyChart"]', timeout=120_000)
+    page.wait_for_function(SETTLED, timeout=120_000)

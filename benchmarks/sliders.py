@@ -1,0 +1,96 @@
+"""Key press to painted chart on each page, as a ratio to a bare Streamlit page."""
+
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import Browser, Page
+
+from .serving import SLIDER, STREAMLIT, chromium, serve, settle
+
+PROBE = Path(__file__).with_name("slider_probe.js")
+BARE_PAGE = """
+import numpy as np, plotly.graph_objects as go, streamlit as st
+centre = st.slider("Centre", 0.0, 10.0, 5.0, 0.1)
+x = np.linspace(0, 10, 200)
+st.plotly_chart(go.Figure(go.Scatter(x=x, y=np.exp(-((x - centre) ** 2)))))
+"""
+# Streamlit's defaults, but for those that reach out to the network.
+BARE_OPTIONS = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
+TARGETS = {
+    "hurricanes": 0.6,
+    "food_expenditure": 0.6,
+    "highway_accidents": 0.6,
+    "harry_potter": 0.6,
+    "opinion_poll": 0.6,
+    "beetles": 1.0,
+    "clinical_trial": 1.0,
+    "your_data?prior.kind=informative": 2.0,
+}
+
+
+def open_timed(browser: Browser, url: str) -> Page:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.add_init_script(path=PROBE)
+    page.goto(url)
+    settle(page)
+    return page
+
+
+def press(page: Page, turn: int) -> dict[str, float]:
+    """Walks the first slider ten steps each way, so that no value follows itself."""
+    page.locator(SLIDER).first.focus()
+    page.evaluate("__arm(200, 20000)")
+    page.keyboard.press("ArrowLeft" if turn // 10 % 2 else "ArrowRight")
+    return page.evaluate("__result")
+
+
+def measure(page: Page, presses: int = 20, warm_up: int = 3) -> tuple[float, float]:
+    """Median milliseconds until the first chart that changes, and the last, are painted."""
+    timings = [press(page, turn) for turn in range(warm_up + presses)][warm_up:]
+    page.close()
+    first, last = (statistics.median(t[which] for t in timings) for which in ("first", "last"))
+    return first, last
+
+
+def with_rows(page: Page, rows: int) -> Page:
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(10, 2, (rows, 4)).round(3), columns=list("abcd"))
+    frame.insert(0, "y", (frame.sum(axis=1) + rng.normal(size=rows)).round(3))
+    file = {
+        "name": "large.csv",
+        "mimeType": "text/csv",
+        "buffer": frame.to_csv(index=False).encode(),
+    }
+    page.locator('input[type="file"]').set_input_files(file)
+    page.wait_for_selector("h1:has-text(\"'y'\")", timeout=120_000)
+    settle(page)
+    return page
+
+
+def bare_time(browser: Browser) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder, "bare.py")).write_text(BARE_PAGE)
+        with serve(*STREAMLIT, str(script), *BARE_OPTIONS) as server:
+            return measure(open_timed(browser, server.url))[0]
+
+
+def main(pages: tuple[str, ...] = tuple(TARGETS)) -> None:
+    with chromium() as browser, serve() as server:
+        bare, times = bare_time(browser), {}
+        print(f"The bare page takes {bare:.0f} ms. Ratios to it:")
+        print(f"{'page':34} {'main chart':>10} {'all charts':>10} {'target':>7}")
+        for address in pages:
+            first, last = times[address] = measure(open_timed(browser, f"{server.url}/{address}"))
+            print(f"{address:34} {first / bare:10.2f} {last / bare:10.2f} {TARGETS[address]:7.1f}")
+        for address in [a for a in ("food_expenditure", "highway_accidents") if a in times]:
+            large = measure(with_rows(open_timed(browser, f"{server.url}/{address}"), 100_000))
+            first, last = np.divide(large, times[address])
+            print(f"{address + ', 100,000 rows':34} {first:10.2f} {last:10.2f}     1.5 of its own")
+
+
+if __name__ == "__main__":
+    main(tuple(sys.argv[1:]) or tuple(TARGETS))

@@ -1,0 +1,1 @@
+"""What a user takes away: tables, a script, and the analysis itself."""

@@ -1,0 +1,120 @@
+"""The data and the settings in one file. docs/saved-analyses.md gives the format."""
+
+import io
+import json
+import os
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from ..analysis import Analysis
+from ..errors import InputError
+from ..posterior import Posterior
+from ..tables import Table
+from ..tables.limits import check_bytes, check_shape
+from .records import decode, encode
+
+VERSION = 1
+SUFFIX = ".unseen"
+MOST_SETTINGS_BYTES = 2**22
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the table came from, so that a script can read it again."""
+
+    kind: str = "text"  # "example", "file", "text" or "made"
+    name: str = "data"
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class View:
+    """The page that it was saved from, and where each of its controls stood."""
+
+    page: str = "your_data"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    table: Table
+    analysis: Analysis
+    origin: Origin = field(default_factory=Origin)
+    view: View = field(default_factory=View)
+
+    def fit(self) -> Posterior:
+        return self.analysis.fit(self.table)
+
+    def to_bytes(self) -> bytes:
+        table = self.table
+        about = {"version": VERSION, "analysis": self.analysis, "origin": self.origin}
+        about |= {"view": self.view, "notes": table.notes}
+        cells = {"line": table.lines} if table.lines is not None else {}
+        for name, limits in table.bounds.items():
+            cells |= {f"lower:{name}": limits[:, 0], f"upper:{name}": limits[:, 1]}
+        cells |= {f"stray:{name}": words for name, words in table.strays.items()}
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("analysis.json", json.dumps(encode(about), indent=1))
+            archive.writestr("data.parquet", table.frame.to_parquet(compression="zstd"))
+            archive.writestr("cells.parquet", pd.DataFrame(cells).to_parquet(compression="zstd"))
+        return file.getvalue()
+
+
+def is_saved(content: bytes) -> bool:
+    """By its first entry, since a browser may have renamed the file."""
+    return content[:4] == b"PK\x03\x04" and content[30:43] == b"analysis.json"
+
+
+def open_analysis(source: str | os.PathLike[str] | BinaryIO) -> Saved:
+    try:
+        with zipfile.ZipFile(source) as archive:
+            check_bytes(sum(entry.file_size for entry in archive.infolist()), "The analysis")
+            with archive.open("analysis.json") as text:
+                about = json.loads(text.read(MOST_SETTINGS_BYTES))
+            if about["version"] > VERSION:
+                raise InputError("This analysis was saved by a newer Unseen. Upgrade to open it.")
+            frame, cells = (_frame(archive.read(f"{part}.parquet")) for part in ("data", "cells"))
+        table = _table(frame, cells, decode(about["notes"], tuple[str, ...]))
+        parts = {"analysis": Analysis, "origin": Origin, "view": View}
+        return Saved(table, *(decode(about[part], kind) for part, kind in parts.items()))
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, json and Arrow each have many ways to reject damage
+        raise InputError(
+            f"This is not a whole saved analysis ({error!s:.100}). Save it again from the page."
+        ) from error
+
+
+def _frame(content: bytes) -> pd.DataFrame:
+    import pyarrow.parquet as parquet
+
+    file = parquet.ParquetFile(io.BytesIO(content))
+    about = file.metadata
+    check_shape(about.num_rows, about.num_columns, slack=2)
+    unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+    check_bytes(unpacked // 2, "The table in the analysis")
+    return file.read().to_pandas()
+
+
+def _table(frame: pd.DataFrame, cells: pd.DataFrame, notes: tuple[str, ...]) -> Table:
+    if len(cells.columns) and len(cells) != len(frame):
+        raise ValueError("its tables differ in length")
+    bounds = {
+        name: np.asarray(cells[[f"lower:{name}", f"upper:{name}"]], dtype=float)
+        for name in frame.columns
+        if f"lower:{name}" in cells
+    }
+    strays = {
+        name: cells[f"stray:{name}"].to_numpy(dtype=object, na_value=None)
+        for name in frame.columns
+        if f"stray:{name}" in cells
+    }
+    return Table(
+        frame, notes, bounds, strays, cells["line"].to_numpy() if "line" in cells else None
+    )

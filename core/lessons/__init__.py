@@ -1,0 +1,1 @@
+"""What particular questions need of a posterior, beyond `predict`."""

@@ -1,0 +1,71 @@
+"""Described cases: a typical one, and whether one is unlike the data."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..inference.linear import NormalLinear
+from ..models.least_squares import plug_in_coverage
+from ..models.problem import Problem
+from ..posterior import NewRows, Posterior
+
+
+def typical_value(problem: Problem, name: str) -> Any:
+    """The median of a number, and the commonest level of a category."""
+    values = _seen(problem, name)
+    if name in problem.levels:
+        return problem.levels[name][np.bincount(values.astype(int)).argmax()]
+    return float(np.median(values))
+
+
+def seen_range(problem: Problem, name: str) -> tuple[float, float]:
+    values = _seen(problem, name)
+    return float(values.min()), float(values.max())
+
+
+def _seen(problem: Problem, name: str) -> Array:
+    values = problem.values[name] if name in problem.values else problem.table.numbers(name)
+    return values[~np.isnan(values)]
+
+
+def along(problem: Problem, case: pd.DataFrame, name: str, points: int = 25) -> pd.DataFrame:
+    """The case again and again, with one predictor running over all that the data and it hold."""
+    if name in problem.levels:
+        values = pd.Series(problem.levels[name])
+    else:
+        low, high = ends = pd.concat([problem.table.frame[name], case[name].dropna()]).agg(
+            ["min", "max"]
+        )
+        spread = pd.date_range if ends.dtype.kind == "M" else np.linspace
+        values = pd.Series(spread(low, high, points))
+    return case.iloc[[0] * len(values)].reset_index(drop=True).assign(**{name: values})
+
+
+def unlike_the_data(posterior: Posterior, case: NewRows) -> str:
+    """Why a prediction for this case is an extrapolation, or nothing if it is not one."""
+    problem, cases = posterior.problem, posterior.forecast(case).cases
+    for name in (name for name in cases.values if name not in problem.levels):
+        low, high = seen_range(problem, name)
+        if (value := cases.values[name][0]) < low or value > high:
+            return f"its '{name}' is {'lower' if value < low else 'higher'} than any in the data"
+    if cases.values and problem.least_squares.identified:
+        fitted = problem.least_squares.leverage(problem.rows.matrices[0][problem.usable])
+        if _leverage(posterior, case) > fitted.max() * (1 + 1e-9):
+            return "each of its values occurs in the data, but never in a combination like this"
+    return ""
+
+
+def true_coverage_of_plug_in(posterior: Posterior, case: NewRows, level: float) -> float | None:
+    """Known by formula for the normal linear model on complete data; else None."""
+    problem, fitted = posterior.problem, posterior.problem.least_squares
+    if not (isinstance(posterior.belief, NormalLinear) and fitted.identified):
+        return None
+    df = fitted.rows - problem.regression.coefficients
+    return float(plug_in_coverage(_leverage(posterior, case), df, level))
+
+
+def _leverage(posterior: Posterior, case: NewRows) -> Array:
+    problem, cases = posterior.problem, posterior.forecast(case).cases
+    return problem.least_squares.leverage(problem.regression.designs[0].matrix(cases.values, 1))[0]

@@ -1,0 +1,237 @@
+"""Priors in the user's words: two dials for each parameter, to and from its textbook form."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .checks.elicit import prior_from_range
+from .errors import InputError
+from .models.defaults import resolve_prior, weak_coefficients
+from .models.families import Gaussian, LogGaussian
+from .models.families.family import IDENTITY, LOGIT, SIGMA
+from .models.priors import (
+    Beta,
+    Gamma,
+    InverseChiSquared,
+    LogNormal,
+    Normal,
+    NormalInverseChiSquared,
+    ParameterPrior,
+    Prior,
+)
+from .models.problem import Problem
+from .models.regression import PRESENCE_PREFIX
+
+Pair = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Dial:
+    """`low` and `high` end the slider; a typed value may go on to the `limits`."""
+
+    label: str  # may hold {rows} and {row}
+    low: float
+    high: float
+    log: bool = False
+    limits: Pair = (1e-30, 1e30)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    parameter: str
+    dials: tuple[Dial, Dial]  # a best guess, and how firmly it is held
+    start: Pair
+    build: Callable[[float, float], ParameterPrior]
+    read: Callable[..., Pair]  # the inverse of `build`
+    leading: bool = True  # False for slopes and shapes, which most users leave alone
+
+
+ANY: Pair = (-1e30, 1e30)
+
+
+def is_linear(problem: Problem) -> bool:
+    return problem.regression.family in (Gaussian, LogGaussian)
+
+
+def opinions(problem: Problem) -> list[Opinion]:
+    """One for each parameter, starting from a weak prior."""
+    regression, found = problem.regression, []
+    weak = weak_coefficients(problem) if is_linear(problem) else resolve_prior(problem, {})[0]
+    assert isinstance(weak, Mapping)
+    for name, prior in weak.items():
+        if isinstance(prior, Beta):
+            found.append(_chance(problem, name, prior))
+        elif isinstance(prior, Gamma) and name in regression.naturals:
+            found.append(_rate(problem, name, prior))
+        elif isinstance(prior, Normal):
+            found.append((_baseline if name == "Intercept" else _slope)(problem, name, prior))
+        else:
+            assert isinstance(prior, Gamma | LogNormal)
+            found.append(_extra(name, prior))
+    return [*found, _noise(problem)] if is_linear(problem) else found
+
+
+def assemble(problem: Problem, parts: Mapping[str, ParameterPrior]) -> Prior:
+    """The prior that `fit` takes, from what each opinion built."""
+    if not is_linear(problem):
+        return dict(parts)
+    noise = parts[problem.regression.names[-1]]
+    assert isinstance(noise, InverseChiSquared)
+    normal = {name: part for name, part in parts.items() if isinstance(part, Normal)}
+    if baseline := normal.get("Intercept"):
+        # It stays worth the same number of rows, whatever the noise is said to be.
+        normal["Intercept"] = replace(baseline, sd=baseline.sd * noise.scale / _row_sd(problem))
+    return NormalInverseChiSquared(noise.scale, noise.df, normal)
+
+
+def from_range(opinion: Opinion, ends: Pair, probability: float) -> Pair:
+    """Where the dials stand for a range of the first one's guess."""
+    like, limits = opinion.build(*opinion.start), opinion.dials[0].limits
+    if not limits[0] <= ends[0] < ends[1] <= limits[1]:
+        raise InputError("The range must run upwards, within what the value can be. Change an end.")
+    parts = [opinion.build(end, opinion.start[1]) for end in ends]
+    if isinstance(like, Normal):
+        lower, upper = (part.mean for part in parts if isinstance(part, Normal))
+        return opinion.read(prior_from_range(Normal, lower, upper, probability))
+    if isinstance(like, InverseChiSquared):
+        precision = prior_from_range(Gamma, ends[1] ** -2, ends[0] ** -2, probability)
+        return math.sqrt(precision.rate / precision.shape), 2 * precision.shape
+    if isinstance(like, Beta):
+        return opinion.read(prior_from_range(Beta, ends[0] / 100, ends[1] / 100, probability))
+    if isinstance(like, Gamma):
+        lower, upper = sorted(part.shape / part.rate for part in parts if isinstance(part, Gamma))
+        return opinion.read(prior_from_range(Gamma, lower, upper, probability))
+    return opinion.read(prior_from_range(LogNormal, *ends, probability))
+
+
+def _worth(problem: Problem, label: str = "Worth this many {rows} of data") -> Dial:
+    return Dial(label, 0.01, max(100, 10 * problem.outcome.informative.sum()), log=True)
+
+
+def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
+    if not problem.regression.family.discrete:
+        time = weak.rate / weak.shape
+        dials = Dial("Average you expect", 0, 4 * time), _worth(problem, "Worth this many events")
+        start = (time, weak.shape)
+        return Opinion(
+            name, dials, start, lambda t, n: Gamma(n, n * t), lambda g: (g.rate / g.shape, g.shape)
+        )
+    known = problem.outcome.take(problem.usable)
+    per_row, mean = float(known.size.mean()), weak.shape / weak.rate
+    where = " where present" * (problem.regression.family.linear_predictors > 1)
+    per = "in one {row}" if problem.model.size is None else "for one unit of exposure"
+    return Opinion(
+        name,
+        (Dial(f"Average you expect {per}{where}", 0, 3 * mean), _worth(problem)),
+        (mean, weak.rate / per_row),
+        lambda mean, worth: Gamma(mean * worth * per_row, worth * per_row),
+        lambda gamma: (gamma.shape / gamma.rate, gamma.rate / per_row),
+    )
+
+
+def _chance(problem: Problem, name: str, weak: Beta) -> Opinion:
+    def read(beta: Beta) -> Pair:
+        return 100 * beta.a / (beta.a + beta.b), beta.a + beta.b
+
+    presence = name.startswith("presence")
+    label = "Share of {rows} you expect occupied (%)" if presence else "Share you expect (%)"
+    trials = len(problem.table) if presence else problem.outcome.size[problem.usable].sum()
+    worth = replace(_worth(problem), low=0.1, high=max(100, 10 * trials))
+    if problem.model.trials is not None:
+        worth = replace(worth, label="Worth this many {trials}")
+    return Opinion(
+        name,
+        (Dial(label, 0, 100, limits=(1e-9, 100 - 1e-9)), worth),
+        read(weak),
+        lambda share, worth: Beta(share / 100 * worth, (1 - share / 100) * worth),
+        read,
+    )
+
+
+def _row_sd(problem: Problem) -> float:
+    """How far one row pins down the linear predictor, so that a prior can be worth some rows."""
+    fitted, family = problem.least_squares, problem.regression.family
+    if family.link is LOGIT:
+        return 2.0
+    if family.discrete:
+        return 1 / math.sqrt(max(problem.outcome.lower[problem.usable].mean(), 0.1))
+    if not fitted.identified:
+        return problem.centre_and_spread[1]
+    # A conjugate prior adds a degree of freedom for each coefficient. Guessing this much more
+    # noise makes up for them, so that the weak prior's intervals are not too narrow.
+    return fitted.sigma * (math.sqrt(len(fitted.triangle)) if is_linear(problem) else 1)
+
+
+def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
+    link, row_sd = problem.regression.family.link, _row_sd(problem)
+    shown = 100 if link is LOGIT else 1
+    label = "Share you expect (%)" if link is LOGIT else "Typical value you expect"
+    if problem.values and link is not LOGIT:
+        label = "Value you expect for an average {row}"
+
+    def read(normal: Normal) -> Pair:
+        return shown * float(link.inverse(normal.mean)), (row_sd / normal.sd) ** 2
+
+    centre, reach = read(weak)[0], 3 * problem.centre_and_spread[1]
+    if link is IDENTITY:
+        floor = 0 if np.nanmin(problem.rough_eta) >= 0 else -np.inf
+        dial = Dial(label, max(centre - reach, floor), centre + reach, limits=ANY)
+    else:
+        top = (100 - 1e-9, 100) if link is LOGIT else (1e30, 4 * centre)
+        dial = Dial(label, 0, top[1], limits=(1e-30, top[0]))
+    return Opinion(
+        name,
+        (dial, _worth(problem)),
+        read(weak),
+        lambda guess, worth: Normal(float(link.forward(guess / shown)), row_sd / worth**0.5, True),
+        read,
+    )
+
+
+def _slope(problem: Problem, name: str, weak: Normal) -> Opinion:
+    scale = "the log odds" if name.startswith(PRESENCE_PREFIX) else "this coefficient"
+    dials = (
+        Dial(f"Your guess at {scale}", weak.mean - weak.sd, weak.mean + weak.sd, limits=ANY),
+        Dial("Give or take (standard deviation)", weak.sd / 1000, weak.sd * 10, log=True),
+    )
+    return Opinion(
+        name,
+        dials,
+        (weak.mean, weak.sd),
+        lambda mean, sd: Normal(mean, sd, centred=True),
+        lambda normal: (normal.mean, normal.sd),
+        leading=False,
+    )
+
+
+def _noise(problem: Problem) -> Opinion:
+    sd, logged = _row_sd(problem), " (log scale)" * problem.regression.family.positive
+    return Opinion(
+        problem.regression.names[-1],
+        (Dial(f"Spread you expect between {{rows}}{logged}", 0, 3 * sd), _worth(problem)),
+        (sd, 1),
+        InverseChiSquared,
+        lambda prior: (prior.scale, prior.df),
+        leading=False,
+    )
+
+
+def _extra(name: str, weak: Gamma | LogNormal) -> Opinion:
+    def read(prior: Gamma | LogNormal) -> Pair:
+        if isinstance(prior, Gamma):
+            return prior.shape / prior.rate, prior.shape**-0.5
+        return prior.median, prior.log_sd
+
+    def build(guess: float, doubt: float) -> ParameterPrior:
+        if isinstance(weak, Gamma):
+            return Gamma(doubt**-2, doubt**-2 / guess)
+        return LogNormal(guess, doubt)
+
+    guess, what = read(weak)[0], "the spread" if name == SIGMA.name else "its value"
+    dials = (
+        Dial(f"Your guess at {what}", guess / 1000, guess * 100, log=True),
+        Dial("Give or take, as a share of the guess", 0.01, 3, log=True, limits=(1e-6, 5)),
+    )
+    return Opinion(name, dials, read(weak), build, read, leading=False)

@@ -1,0 +1,52 @@
+"""One measurement: the next household's spending, as normal or log-normal."""
+
+from core.analysis import Window
+from core.models.formula import Formula
+from core.models.model import Model
+from pages.ui.exhibits import prediction
+from pages.ui.page import open_page
+from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.panels.predict import TWO
+from pages.ui.panels.priors import Priors
+from pages.ui.panels.show import show
+from pages.ui.panels.tabs import present
+from pages.ui.panels.upload import choose_source, numeric_columns, pick_column
+from pages.ui.text import Words, bold, counted
+
+EXAMPLES = {"food_expenditure": "A US city", "food_engel": "Belgium, 1857"}
+# The column, what it is in words, and a weak guess at it.
+SPENDING = {
+    "food_expenditure": ("food", "food spending", 20),
+    "food_engel": ("food_expenditure", "food spending in francs a year", 500),
+}
+
+with open_page("food_expenditure", "What will the next value be?") as page:
+    source = choose_source(page, EXAMPLES)
+    table = source.table
+    if source.own:
+        with page.pickers:
+            column = pick_column(
+                page, table, "Values", "values", ["food", *numeric_columns(page, table)]
+            )
+        words, starts = Words(f"'{column}'"), {}
+        question = f"What will the next value of '{column}' be?"
+    else:
+        column, spending, guess = SPENDING[source.name]
+        words, starts = Words(spending, "household", "households"), {"Intercept": (guess, 1)}
+        question = "How much will the next household spend on food?"
+
+    problem = textbook_problem(page, source, Model(Formula(column)), ["lognormal"])
+    priors = Priors(page, problem, words, starts, featured=["sigma"]).draw()
+    with page.controls:
+        label = f"{words.rows.capitalize()} seen so far"
+        seen = int(page.settings.slider(label, "data.seen", len(table), 1, len(table), 1))
+
+    study = fit_study(priors, question, source, window=Window(1, seen))
+    kind = "median" if study.typical == "median" else "expected"
+    what = "value" if source.own else "spending"
+    sentence = (
+        f"After {counted(seen, words.row, words.rows)}, the {kind} {what} "
+        f"for the next is {bold(study.centre(study.future))}; {study.range(study.future)}."
+    )
+    views = {TWO: lambda: show(prediction.difference(study))}
+    present(priors, study, prediction.answer(study, sentence), predict=views)

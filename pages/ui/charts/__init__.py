@@ -1,0 +1,1 @@
+"""Plotly figures as plain specifications. Nothing here imports Streamlit."""

@@ -1,0 +1,158 @@
+"""The one chart of a Predictive, with others over it and their intervals beneath."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import InputError, Predictive
+from core.arrays import Array
+
+from ..scales import step_for
+from ..text import span
+from .axes import Axes, Pair
+from .base import POSTERIOR, TRUTH, Spec, area, bars, by_label, dots, faint, figure, line
+
+POINTS = 121
+MOST_BARS = 120
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    predictive: Predictive
+    colour: str = POSTERIOR
+    curve: bool = True  # False shows its interval alone
+    interval: bool = True
+
+
+def distribution_chart(
+    layers: Sequence[Layer],
+    level: float,
+    title: str,
+    axes: Axes,
+    name: Hashable,
+    marks: Mapping[str, float] | None = None,
+    height: int = 320,
+    percent: bool = False,
+    fit_all: bool = False,
+) -> Spec:
+    """The first layer is filled, and sets the range. `marks` are named upright lines.
+
+    A far taller layer is cut off at the top, unless `fit_all`.
+    """
+    main, marks, name = layers[0].predictive, marks or {}, (name, title)
+    if main.labels:
+        return _label_chart(layers, title, height)
+    tail = (1 - level) / 2
+    wanted = [min(0.004, tail), 1 - min(0.004, tail), tail, 1 - tail]
+    *outer, lower, upper = main.ppf(np.array(wanted))
+    if not np.isfinite([lower, upper]).all():
+        raise InputError(next(iter(main.notes.values()), "This is too wide to draw."))
+    others = [_interval(layer, level) for layer in layers[1:]]
+    near = [*marks.values(), *(end for ends in others if ends for end in ends)]
+    low, high = axes.hold(name, *_ranges(main, (lower, upper), outer, near, 6 if fit_all else 2))
+    x, edges = _grid(main, low, high, (lower, upper))
+    if fit_all and not main.discrete:
+        x = np.union1d(
+            x,
+            np.clip(
+                [np.linspace(2 * a - b, 2 * b - a) for a, b in filter(None, others)], low, high
+            ),
+        )
+    heights = [_heights(layer.predictive, x, edges) if layer.curve else x for layer in layers]
+    peaks = [h.max() for h, layer in zip(heights, layers, strict=True) if layer.curve]
+    top = axes.top(name, min(max(peaks), (25 if fit_all else 2.5) * peaks[0]))
+    traces, strips = [], 0
+    for layer, y, ends in zip(layers, heights, [(lower, upper), *others], strict=True):
+        text = layer.name
+        if ends:
+            first, last = np.multiply(ends, 100 if percent else 1)
+            text += f": {span(first, last, main.discrete and main.unit == 1)}{'%' * percent}"
+            strips += 1
+            depth = [-0.045 * top * strips] * 2
+            traces.append(line(ends, depth, layer.colour, "" if layer.curve else text, width=3))
+        if layer is layers[0]:
+            traces[:0] = _filled(x, y, (lower, upper), layer.colour, text, main.discrete)
+        elif layer.curve:
+            traces.append((dots if main.discrete else line)(x, y, layer.colour, text))
+    traces += [line([at, at], [0, top], TRUTH, text) for text, at in marks.items()]
+    pad = (x[1] - x[0]) / 2 if main.discrete and len(x) > 1 else 0
+    x_axis: Spec = {"range": [x[0] - pad, x[-1] + pad], "tickformat": "~%" if percent else ""}
+    if main.discrete and main.unit == 1 and len(x) < 12:
+        x_axis["dtick"] = 1
+    y_axis = {
+        "range": [-0.045 * top * (strips + 0.7), top],
+        "tickvals": np.arange(0, top, step_for(top, 3)),
+        "tickformat": "~%" if main.discrete else ".2~g",
+    }
+    y_title = "Probability" if main.discrete else "Probability density"
+    return figure(traces, title, y_title, x_axis, y_axis, height)
+
+
+def _interval(layer: Layer, level: float) -> Pair | None:
+    if not layer.interval:
+        return None
+    lower, upper = layer.predictive.interval(level)
+    return (lower[0], upper[0]) if np.isfinite([lower, upper]).all() else None
+
+
+def _ranges(
+    main: Predictive, interval: Pair, outer: list[float], near: list[float], reach: float
+) -> list[Pair]:
+    """What must be in view, and a roomier range to start from. A long tail is cut short."""
+    lower, upper = interval
+    width = max(upper - lower, 2 * main.unit * main.discrete, 1e-9 * abs(upper), 1e-300)
+    near = [value for value in near if lower - reach * width < value < upper + reach * width]
+    needed = min([lower, *near]), max([upper, *near])
+    low = min(max(outer[0], lower - width / 2), needed[0]) - width / 6
+    high = max(min(outer[1], upper + width / 2), needed[1]) + width / 6
+    if low < 0 <= needed[0] and main.cdf(-1e-300 - main.discrete * main.unit)[0] == 0:
+        low = 0
+    if high > 1 >= needed[1] and main.sf(1)[0] == 0 and outer[1] > 0.5:
+        high = 1
+    return [needed, (low, high)]
+
+
+def _grid(main: Predictive, low: float, high: float, interval: Pair) -> tuple[Array, Array | None]:
+    """Where to draw; and the edges of the bins, if a bar must stand for several counts."""
+    if not main.discrete:
+        return np.union1d(np.linspace(low, high, POINTS), interval), None
+    first, last = math.floor(low / main.unit), math.ceil(high / main.unit)
+    if (size := math.ceil((last - first + 1) / MOST_BARS)) == 1:
+        return np.arange(first, last + 1) * main.unit, None
+    edges = (first - 1 + size * np.arange((last - first) // size + 2, dtype=float)) * main.unit
+    return edges[1:] - (size - 1) / 2 * main.unit, edges
+
+
+def _heights(predictive: Predictive, x: Array, edges: Array | None) -> Array:
+    y = predictive.pdf(x) if edges is None else np.diff(predictive.cdf(edges))
+    y = np.nan_to_num(y, posinf=0)
+    # A density may be infinite at zero, which would flatten the rest of the chart.
+    return y if predictive.discrete else np.minimum(y, 3 * np.sort(y)[-3])
+
+
+def _filled(x: Array, y: Array, interval: Pair, colour: str, name: str, counts: bool) -> list[Spec]:
+    inside = (x >= interval[0] - 1e-9 * counts) & (x <= interval[1] + 1e-9 * counts)
+    if not counts:
+        return [
+            area(x[inside], 0, y[inside], colour, opacity=0.25),
+            line(x, y, colour, name, dash="solid"),
+        ]
+    return [
+        bars(x[inside], y[inside], faint(colour, 0.85), name, width=0.88 * np.ptp(x[:2])),
+        bars(x[~inside], y[~inside], faint(colour, 0.3), width=0.88 * np.ptp(x[:2])),
+    ]
+
+
+def _label_chart(layers: Sequence[Layer], title: str, height: int) -> Spec:
+    labels = layers[0].predictive.labels or ()
+    x = np.arange(len(labels))
+    traces = [
+        (bars if layer is layers[0] else dots)(x, layer.predictive.pdf(x), layer.colour, layer.name)
+        for layer in layers
+        if layer.curve
+    ]
+    y_axis = {"range": [0, 1.02], "tickformat": "~%"}
+    return figure(traces, title, "Probability", by_label(labels), y_axis, height, bargap=0.4)

@@ -1,0 +1,63 @@
+"""Two elements of our own, for what Streamlit's cannot do.
+
+Its chart is rebuilt at each change, which blinks and takes several times as long as redrawing.
+Its slider reports only on release, and takes no typed value.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import plotly
+import streamlit as st
+from plotly.io.json import to_json_plotly
+from streamlit.components.v1 import declare_component
+
+from ..charts.base import Spec
+
+PLOTLY_FOLDER = Path(plotly.__file__).with_name("package_data")
+
+
+@cache
+def _script(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8")
+
+
+def _mount(name: str, key: str, data: Mapping[str, Any], **options: Any) -> None:
+    element = st.components.v2.component(f"unseen_{name}", js=_script(name), isolate_styles=False)
+    element(key=key, data=data, **options)
+
+
+@st.cache_resource(show_spinner=False)
+def _plotly_address() -> str:
+    """Has this server serve the copy of plotly.js that came with the Python package."""
+    return f"component/{declare_component('plotly', PLOTLY_FOLDER).name}/plotly.min.js"
+
+
+def chart(figure: Spec, description: str, key: str) -> None:
+    data = {"figure": to_json_plotly(figure), "description": description}
+    _mount("chart", key, data | {"plotly": _plotly_address(), "height": figure["layout"]["height"]})
+
+
+def slider(
+    name: str, data: Mapping[str, Any], moved: Callable[[Any, bool], None], width: int | None
+) -> None:
+    """`moved` gets each new value, and whether the slider is still being dragged."""
+    key = f"slider-{hashlib.blake2b(name.encode(), digest_size=8).hexdigest()}"
+
+    def latest() -> Mapping[str, Any]:
+        return (st.session_state.get(key) or {}).get("move") or {}
+
+    def changed() -> None:
+        if move := latest():
+            moved(move.get("value"), bool(move.get("dragging")))
+
+    _mount(
+        "slider",
+        key,
+        {**data, "answered": latest().get("number", 0)},
+        on_move_change=changed,
+        width=width or "stretch",
+    )

@@ -1,0 +1,1 @@
+"""Sentences with their charts, for pages and reports alike. Nothing here imports Streamlit."""

@@ -1,0 +1,259 @@
+"""Each check's verdict, over its chart."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import checks
+
+from ..charts.base import (
+    DATA,
+    OTHER,
+    PLUG_IN,
+    POSTERIOR,
+    PRIOR,
+    TRUTH,
+    Spec,
+    area,
+    bars,
+    dots,
+    downwards,
+    faint,
+    figure,
+    hairlines,
+    line,
+    upright,
+    whiskers,
+)
+from ..study import Exhibit, Study
+from ..text import capital, percent, share
+
+METHODS = {"Bayesian": POSTERIOR, "plug-in": PLUG_IN}
+MODEL_DASHES = ("dash", "dot", "dashdot", "longdash", "longdashdot")
+MISSED: dict[str, Any] = {"symbol": "x", "size": 9}
+
+
+def verdict(check: Any, chart: Spec | None = None, table: pd.DataFrame | None = None) -> Exhibit:
+    sentence = f"{'✓' if check.passed else '⚠'} {check.verdict}"
+    return Exhibit(sentence, chart, table, tuple(getattr(check, "notes", ())))
+
+
+def coverage(study: Study, found: checks.Coverage, method: str) -> Exhibit:
+    strip, colour = found.strip[found.strip["method"] == method], METHODS.get(method, OTHER)
+    missed = strip["missed"]
+    upright_bars = np.column_stack(
+        [strip["lower"], strip["upper"], strip["upper"] * np.nan]
+    ).ravel()
+    traces = [
+        line(
+            np.repeat(strip["repeat"], 3),
+            upright_bars,
+            colour,
+            f"{capital(method)} interval",
+            dash="solid",
+        ),
+        dots(strip["repeat"][~missed], strip["value"][~missed], DATA, "Next value", size=5),
+        dots(
+            strip["repeat"][missed],
+            strip["value"][missed],
+            TRUTH,
+            f"Missed: {missed.sum()}",
+            **MISSED,
+        ),
+    ]
+    rates = found.rates
+    table = pd.DataFrame(
+        {
+            "Interval": rates["method"].map(capital),
+            f"Coverage in {found.repeats:,} repeats": rates["coverage"].map("{:.1%}".format),
+            "Monte Carlo error": rates["error"].map("± {:.2%}".format),
+            "By formula": rates["formula"].map("{:.1%}".format, na_action="ignore"),
+        }
+    )
+    chart = figure(
+        traces, f"The first {len(strip)} simulated data sets", capital(study.words.outcome)
+    )
+    return verdict(found, chart, table.dropna(axis=1, how="all"))
+
+
+def coverage_by_size(study: Study, found: checks.CoverageCurve) -> Exhibit:
+    sizes = found.rates["size"].unique()
+    traces = [
+        line(sizes[[0, -1]], [study.level] * 2, DATA, f"Promised: {share(study.level)}", width=1)
+    ]
+    for method, rates in found.rates.groupby("method", sort=False):
+        colour, value = METHODS.get(method, OTHER), rates["formula"].fillna(rates["coverage"])
+        error = 2 * rates["error"].where(rates["formula"].isna(), 0)
+        traces += [
+            area(sizes, value - error, value + error, colour),
+            line(sizes, value, colour, capital(method)),
+        ]
+    x_axis = {"type": "log", "tickvals": sizes}
+    title = f"{capital(study.words.rows)} of data"
+    return verdict(found, figure(traces, title, "Next values caught", x_axis, {"tickformat": "~%"}))
+
+
+def held_out(study: Study, found: checks.HeldOut) -> Exhibit:
+    bins = found.histogram
+    middle, edges = (
+        (bins["start"] + bins["end"]) / 2,
+        np.column_stack([bins["start"], bins["end"]]).ravel(),
+    )
+    traces = [
+        bars(middle, bins["rows"], faint(DATA, 0.6), "Observed"),
+        area(
+            edges,
+            np.repeat(bins["lower"], 2),
+            np.repeat(bins["upper"], 2),
+            POSTERIOR,
+            "If the model is right",
+        ),
+    ]
+    title = "Where each value fell in its own prediction, made without it (PIT)"
+    measures = {
+        f"Inside their {share(level)} interval": percent(inside)
+        for level, inside in found.inside.to_numpy()
+    }
+    measures["Log score (higher is better)"] = f"{found.elpd:,.1f} ± {found.se:,.1f}"
+    chart = figure(traces, title, capital(study.words.rows), {"tickformat": "~%"})
+    return verdict(found, chart, pd.DataFrame([measures]))
+
+
+def backtest(study: Study, found: checks.Backtest, time: str | None) -> Exhibit:
+    rows = found.rows
+    when, missed = rows["when"].to_numpy(), rows["missed"].to_numpy()
+    traces = [
+        area(
+            when, rows["lower"], rows["upper"], POSTERIOR, f"Bayesian {share(study.level)} interval"
+        ),
+        line(when, rows["median"], POSTERIOR),
+        line(when, rows["plug_in_lower"], PLUG_IN, "Plug-in", width=1.4),
+        line(when, rows["plug_in_upper"], PLUG_IN, width=1.4),
+        dots(when[~missed], rows["value"][~missed], DATA, "What happened", size=6),
+        dots(when[missed], rows["value"][missed], TRUTH, "Missed", **MISSED),
+    ]
+    methods = found.methods
+    table = pd.DataFrame(
+        {
+            "Interval": methods["method"].map(capital),
+            "Values inside": methods["inside"].map(percent),
+            "Log score (higher is better)": methods["log_score"].map("{:,.1f}".format),
+        }
+    )
+    return verdict(found, figure(traces, time or "Row", capital(study.words.outcome)), table)
+
+
+def resemblance(study: Study, found: checks.Resemblance) -> Exhibit:
+    curve, outcome, y_axis = found.curve, capital(study.words.outcome), None
+    at, expected = curve["at"], (curve["expected"], curve["lower"], curve["upper"])
+    titles = {
+        "density": (outcome, "Probability density"),
+        "rootogram": (outcome, f"{capital(study.words.rows)} (square-root scale)"),
+        "survival": (outcome, "Share lasting this long"),
+        "calibration": ("Predicted chance", "Share that said yes"),
+    }[found.kind]
+    if found.kind == "rootogram":
+        roots = np.linspace(0, np.sqrt(max(curve["upper"].max(), curve["observed"].max())), 5)
+        counts = np.unique(np.round(roots**2))
+        y_axis = {"tickvals": np.sqrt(counts), "ticktext": [f"{count:,.0f}" for count in counts]}
+        traces = [
+            bars(at, np.sqrt(curve["observed"]), faint(DATA, 0.55), "Observed"),
+            upright(whiskers(at, np.sqrt(expected), POSTERIOR, "Simulated from the model")),
+        ]
+    else:
+        seen = dots if found.kind == "calibration" else line
+        traces = [
+            area(at, *expected[1:], POSTERIOR, "Simulated from the model", 0.15),
+            hairlines(at, found.lines, faint(POSTERIOR, 0.3)),
+            seen(at, curve["observed"], DATA, "Observed", **({"width": 3} if seen is line else {})),
+        ]
+    return verdict(found, figure(traces, *titles, y=y_axis))
+
+
+def shape(found: checks.Shape) -> Exhibit:
+    tests = found.tests
+    table = {
+        "Test": tests["test"].map(capital),
+        "Result": tests["passed"].map({True: "✓ As expected", False: "⚠ Off"}),
+    }
+    table["Finding"] = tests["finding"].map(capital)
+    return verdict(found, table=pd.DataFrame(table))
+
+
+def residuals(found: checks.Pattern) -> Exhibit:
+    points, means = found.points, found.means
+    limit = means["limit"]
+    traces = [
+        dots(points["at"], points["residual"], DATA, "Each row", size=5, opacity=0.6),
+        upright(
+            whiskers(
+                means["at"],
+                (means["mean"], means["mean"] - limit, means["mean"] + limit),
+                POSTERIOR,
+                "Local mean",
+            )
+        ),
+    ]
+    x_axis = {"type": "category"} if means["at"].dtype.kind in "OUT" else None
+    return verdict(
+        found,
+        figure(traces, found.column, "Surprise (standard deviations)", x_axis, {"zeroline": True}),
+    )
+
+
+def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
+    table = found.table
+    gap, error = table["difference"], table["difference_se"]
+    ranks = whiskers(
+        range(len(table)), (gap, gap - 2 * error, gap + 2 * error), POSTERIOR, "± 2 standard errors"
+    )
+    title = "Held-out log score, less the best model's"
+    scores = figure(
+        [ranks], title, "", {"zeroline": True}, downwards(list(table["model"])), showlegend=True
+    )
+    curves, traces = checks.overlay(found.posteriors, study.case), []
+    for place, name in enumerate(table["model"][: 1 + len(MODEL_DASHES)]):
+        colour = OTHER if place else POSTERIOR
+        if study.future.discrete:
+            symbol = ("circle", "square-open", "diamond-open", "x", "cross", "star-open")[place]
+            traces.append(dots(curves.index, curves[name], colour, name, symbol=symbol))
+        else:
+            traces.append(
+                line(curves.index, curves[name], colour, name, dash=("solid", *MODEL_DASHES)[place])
+            )
+    y_title = "Probability" if study.future.discrete else "Probability density"
+    overlaid = figure(traces, capital(study.words.outcome), y_title)
+    return verdict(found, scores), Exhibit(
+        f"What each model predicts for the new {study.words.row}.", overlaid
+    )
+
+
+def conflict(found: checks.Conflict) -> Exhibit:
+    """Each parameter on its own scale, where the data's interval is two units wide."""
+    table = found.parameters
+    centre, unit = table["data"], (table["data_upper"] - table["data_lower"]) / 2
+    traces = []
+    for side, colour, name, lift in (
+        ("prior", PRIOR, "Your prior", -0.15),
+        ("data", DATA, "The data alone", 0.15),
+    ):
+        ends = ((table[f"{side}{end}"] - centre) / unit for end in ("", "_lower", "_upper"))
+        traces.append(whiskers(np.arange(len(table)) + lift, ends, colour, name))
+    reach = max(5, min(1.2 * ((table["prior"] - centre) / unit).abs().max(), 100))
+    title = "Distance from what the data say, in half-widths of their interval"
+    rows, height = downwards(list(table["parameter"])), 130 + 42 * len(table)
+    return verdict(found, figure(traces, title, "", {"range": [-reach, reach]}, rows, height))
+
+
+def sensitivity(study: Study, found: checks.Sensitivity) -> Exhibit:
+    table = found.predictions
+    weights = table["weight"]
+    traces = [
+        area(weights, table["lower"], table["upper"], POSTERIOR, f"{share(study.level)} interval"),
+        line(weights, table["median"], POSTERIOR, "Median"),
+        line([1, 1], [table["lower"].min(), table["upper"].max()], PRIOR, "Your prior"),
+    ]
+    x_axis = {"type": "log", "tickvals": weights, "ticktext": [f"× {w:.3g}" for w in weights]}
+    y_title = "Chance of a yes" if found.of_chance else capital(study.words.outcome)
+    return verdict(found, figure(traces, "The prior's weight", y_title, x_axis))

@@ -1,0 +1,158 @@
+"""The model's formulas, with the current numbers filled in. No user's text enters the LaTeX."""
+
+import numpy as np
+
+from core import Reference
+from core.inference.conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
+from core.inference.linear import NormalLinear
+from core.inference.zero_inflation import ZeroInflation
+
+from ..study import Study
+
+Step = tuple[str, str]  # a sentence, and its formula
+AVERAGE = (
+    r"p(y^* \mid \text{data}) = \int p(y^* \mid \theta)\, p(\theta \mid \text{data})\, d\theta"
+)
+
+
+def _n(value: float) -> str:
+    digits, _, power = f"{value:.5g}".partition("e")
+    return rf"{digits} \times 10^{{{int(power)}}}" if power else digits
+
+
+def steps(study: Study) -> list[Step]:
+    posterior = study.posterior
+    model, rate = posterior.family.maths, study.problem.regression.naturals.get("rate")
+    if rate:
+        model += rf",\quad \lambda = e^{{{'-' * (rate[1].sign < 0)}\eta}}"
+    found = [(f"The model for '{study.analysis.model.formula.outcome}':", model)]
+    if study.problem.values:
+        found.append(_linear_predictor(study))
+    found.append(("A prediction averages the model over all that the parameters may be:", AVERAGE))
+    match posterior.belief:
+        case PoissonGamma() | ExponentialGamma():
+            return found + _gamma(study)
+        case BinomialBeta():
+            return found + _beta(study)
+        case NormalLinear() if not study.case.isna().to_numpy().any():
+            return found + _normal(study)
+        case ZeroInflation():
+            return found + _zero_inflation(study)
+    if study.problem.outcome.censored.any():
+        censored = r"P(l < y \le u \mid \theta) = F(u \mid \theta) - F(l \mid \theta)"
+        found.append(
+            (f"Each of {study.problem.outcome.censored.sum():,} censored rows adds", censored)
+        )
+    draws = len(posterior.belief.theta)
+    mixture = (
+        rf"p(y^* \mid \text{{data}}) \approx \frac{{1}}{{{draws}}} \sum_s p(y^* \mid \theta_s)"
+    )
+    return [*found, ("Here the average is taken over draws from the posterior:", mixture)]
+
+
+def _linear_predictor(study: Study) -> Step:
+    names = study.problem.regression.designs[0].names
+    means = [study.posterior.parameter(name).mean()[0] for name in names[:9]]
+    slopes = [name for name in names[:9] if name != "Intercept"]
+    terms = [
+        _n(mean) + ("" if name == "Intercept" else rf"\,x_{{{slopes.index(name) + 1}}}")
+        for name, mean in zip(names, means, strict=False)
+    ]
+    key = ", ".join(f"x{'₁₂₃₄₅₆₇₈₉'[j]} is '{name}'" for j, name in enumerate(slopes))
+    formula = " + ".join(terms + [r"\dots"] * (len(names) > 9)).replace("+ -", "- ")
+    return f"With each coefficient at its posterior mean, where {key}:", rf"\eta = {formula}"
+
+
+def _gamma(study: Study) -> list[Step]:
+    before, after = study.posterior.before, study.posterior.belief
+    assert isinstance(before, PoissonGamma | ExponentialGamma) and isinstance(after, type(before))
+    a, b, shape, rate = before.rate.shape, before.rate.rate, after.rate.shape, after.rate.rate
+    update = (
+        rf"\lambda \mid \text{{data}} \sim \text{{Gamma}}({_n(a)} + {_n(shape - a)},\ "
+        rf"{_n(b)} + {_n(rate - b)}) = \text{{Gamma}}({_n(shape)},\ {_n(rate)})"
+    )
+    if isinstance(after, ExponentialGamma):
+        lomax = rf"P(y^* > t \mid \text{{data}}) = (1 + t / {_n(rate)})^{{-{_n(shape)}}}"
+        return [
+            ("The events join the prior's shape, and the time its rate:", update),
+            ("So", lomax),
+        ]
+    size = study.posterior.forecast(study.case).cases.size[0]
+    count = (
+        r"y^* \sim "
+        rf"\text{{NegBin}}\left({_n(shape)},\ \frac{{{_n(rate)}}}{{{_n(rate)} + {_n(size)}}}\right)"
+    )
+    return [
+        ("The counts join the prior's shape, and the exposure joins its rate:", update),
+        ("The average of a Poisson over that gamma is a negative binomial:", count),
+    ]
+
+
+def _beta(study: Study) -> list[Step]:
+    before, after = study.posterior.before, study.posterior.belief
+    assert isinstance(before, BinomialBeta) and isinstance(after, BinomialBeta)
+    a, b, yes, no = (
+        before.probability.a,
+        before.probability.b,
+        after.probability.a,
+        after.probability.b,
+    )
+    update = (
+        rf"p \mid \text{{data}} \sim \text{{Beta}}({_n(a)} + {_n(yes - a)},\ {_n(b)} + "
+        rf"{_n(no - b)})"
+        rf" = \text{{Beta}}({_n(yes)},\ {_n(no)})"
+    )
+    trials = study.posterior.forecast(study.case).cases.size[0]
+    count = rf"y^* \sim \text{{BetaBinomial}}({_n(trials)},\ {_n(yes)},\ {_n(no)})"
+    return [
+        ("Successes and failures join the prior's two counts:", update),
+        ("The average of a binomial over that beta is a beta-binomial:", count),
+    ]
+
+
+def _normal(study: Study) -> list[Step]:
+    belief = study.posterior.belief
+    assert isinstance(belief, NormalLinear)
+    matrix = study.posterior.forecast(study.case).rows(np.array([0])).matrices[0]
+    mean, scale = belief.combination(matrix), belief.scale[0]
+    if isinstance(study.posterior.prior, Reference):
+        lead = "Under the reference prior 1/σ², the posterior centres on least squares:"
+        update = r"m_n = (Z^\top Z)^{-1} Z^\top y,\quad K_n = Z^\top Z,\quad r_n = n - p"
+    else:
+        lead = "The normal-inverse-χ² prior acts like extra rows of data:"
+        update = (
+            r"m_n = K_n^{-1}(K_0 m_0 + Z^\top y),\quad K_n = K_0 + Z^\top Z,\quad r_n = r_0 + n"
+        )
+    outcome = r"\log y^*" if study.posterior.family.positive else "y^*"
+    predictive = (
+        rf"{outcome} \sim z^\top m_n + s_n \sqrt{{1 + z^\top K_n^{{-1}} z}}\; t_{{r_n}} = "
+        rf"{_n(mean.eta[0, 0])} + {_n(scale)} \sqrt{{1 + {_n((mean.sigma[0, 0] / scale) ** 2)}}}"
+        rf"\; t_{{{_n(belief.df)}}}"
+    )
+    return [
+        (lead, rf"{update} = {_n(belief.df)},\quad s_n = {_n(scale)}"),
+        ("A new value is a Student t. The plug-in drops the root and takes a normal:", predictive),
+    ]
+
+
+def _zero_inflation(study: Study) -> list[Step]:
+    belief = study.posterior.belief
+    assert isinstance(belief, ZeroInflation)
+    a, b, shape, rate = (_n(float(value)) for value in belief.conditional(np.array(0)))
+    given = (
+        rf"\pi \mid j \sim \text{{Beta}}({a} + j,\ {b} - j),\quad "
+        rf"\lambda \mid j \sim \text{{Gamma}}({shape},\ {rate} + j)"
+    )
+    occupied = (
+        rf"j \mid \pi, \lambda \sim \text{{Binomial}}\left({belief.zeros},\ "
+        r"\frac{\pi e^{-\lambda}}{1 - \pi + \pi e^{-\lambda}}\right)"
+    )
+    weights = (
+        rf"P(j \mid \text{{data}}) \propto \binom{{{belief.zeros}}}{{j}} B({a} + j,\ {b} - j)\, "
+        rf"({rate} + j)^{{-{shape}}}"
+    )
+    return [
+        ("If j of the zeros are occupied, the presence π and the rate λ are conjugate:", given),
+        ("Data augmentation alternates between those and", occupied),
+        ("The exact answer sums over j instead, with the weights", weights),
+    ]

@@ -1,0 +1,240 @@
+"""Where the holes are, what is imputed in them, and what that changes."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from core import Posterior, missingness
+from core.checks.imputations import ImputationTest
+from core.models.problem import Problem
+from core.models.variables import level_name
+
+from ..charts.base import (
+    DATA,
+    IMPUTED,
+    OTHER,
+    POSTERIOR,
+    TRUTH,
+    area,
+    bars,
+    by_label,
+    dots,
+    downwards,
+    faint,
+    figure,
+    line,
+    thinned,
+    upright,
+    whiskers,
+)
+from ..charts.distribution import Layer
+from ..study import Exhibit, Study
+from ..text import bold, capital, counted, number, percent, share, short, span
+
+MOST_PATTERNS, MOST_COEFFICIENTS, MOST_COLUMNS = 12, 20, 14
+
+
+def holed_columns(problem: Problem) -> list[str]:
+    """Of the outcome, the predictors and the auxiliary columns."""
+    model, frame = problem.model, problem.table.frame
+    names = [model.formula.outcome, *model.formula.predictors, *model.auxiliary]
+    return [name for name in names if name in frame and frame[name].isna().any()]
+
+
+def for_report(study: Study) -> list[Callable[[], Exhibit]]:
+    if not (holed := holed_columns(study.problem)):
+        return []
+    makers: list[Callable[[], Exhibit]] = [partial(pattern, study)]
+    makers += [partial(seen_and_imputed, study, name) for name in holed[:6]]
+    if not study.problem.complete.all():
+        makers.append(lambda: dropping(study, missingness.complete_rows_only(study.posterior))[0])
+    return makers
+
+
+def pattern(study: Study) -> Exhibit:
+    problem, rows = study.problem, study.words.rows
+    names = [name for name in problem.model.columns if name in problem.table.frame]
+    found = missingness.blank_pattern(problem.table, names)
+    names = list(found.by_column.sort_values(ascending=False, kind="stable").index[:MOST_COLUMNS])
+    grid = found.patterns[names].to_numpy()[:MOST_PATTERNS]
+    traces = [
+        dots(
+            np.nonzero(~grid)[1],
+            np.nonzero(~grid)[0],
+            faint(DATA, 0.55),
+            "Seen",
+            symbol="square",
+            size=18,
+        ),
+        dots(np.nonzero(grid)[1], np.nonzero(grid)[0], IMPUTED, "Unseen", symbol="x", size=16),
+    ]
+    sentence = (
+        f"{bold(f'{found.by_column.sum():,}')} cells of the model's columns are unseen. Dropping "
+        f"incomplete {rows} would lose {bold(f'{found.lost:,} of {found.rows:,}')} "
+        f"({percent(found.lost / found.rows)}); Unseen uses them all. Each line below is one "
+        f"pattern of blanks{', commonest first' * (len(found.counts) > MOST_PATTERNS)}."
+    )
+    across = by_label([f"{name} ({found.by_column[name]:,})" for name in names])
+    down = downwards([counted(n, study.words.row, rows) for n in found.counts[:MOST_PATTERNS]])
+    across |= {"range": [-0.5, len(names) - 0.5]}
+    return Exhibit(
+        sentence, figure(traces, "Column (unseen cells)", "", across, down, 150 + 30 * len(grid))
+    )
+
+
+def cell(study: Study, row: Hashable, name: str) -> Exhibit:
+    value = study.posterior.cell(row, name)
+    where = f"'{name}' in row {row + 1}"  # type: ignore[operator]
+    if value.labels:
+        chances = value.pdf(np.arange(len(value.labels)))
+        likeliest = bold(level_name(value.labels[chances.argmax()]))
+        sentence = f"{where} is most likely {likeliest}, at {percent(chances.max())}."
+    else:
+        sentence = f"{where} is {study.range(value)}."
+    return Exhibit(sentence, study.chart(("cell", row), [Layer("Imputed", value, IMPUTED)], name))
+
+
+def seen_and_imputed(study: Study, name: str) -> Exhibit:
+    column = study.problem.table.frame[name]
+    tables = study.memory.recall("five tables", study.key, lambda: study.posterior.impute(5))
+    seen, imputed = column.dropna(), pd.concat([t[name][column.isna()] for t in tables]).dropna()
+    ending = "They need not match: rows with a blank may differ in their other columns."
+    if column.dtype.kind in "iuf" and seen.nunique() > 8:
+        edges = np.histogram_bin_edges(
+            [*seen.agg(["min", "max"]), *imputed.quantile([0.01, 0.99])], 20
+        )
+        x, x_axis = (edges[1:] + edges[:-1]) / 2, None
+        shares = [np.histogram(values, edges)[0] / len(values) for values in (seen, imputed)]
+        medians = (bold(number(values.median(), np.ptp(edges))) for values in (seen, imputed))
+        sentence = "The median is {} where seen and {} where imputed. ".format(*medians)
+    else:
+        both = pd.concat([v.value_counts(normalize=True) for v in (seen, imputed)], axis=1).fillna(
+            0
+        )
+        both = both.iloc[:30].sort_index()
+        x, x_axis, shares = (
+            np.arange(len(both)),
+            by_label(list(map(level_name, both.index))),
+            list(both.to_numpy().T),
+        )
+        sentence = "Each value's share where seen and where imputed. "
+    traces = [
+        bars(x, shares[0], faint(DATA, 0.7), "Seen"),
+        bars(x, shares[1], IMPUTED, "Imputed")
+        | {"marker": {"color": IMPUTED, "pattern": {"shape": "/"}}},
+    ]
+    chart = figure(traces, name, "Share of values", x_axis, {"tickformat": "~%"}, barmode="group")
+    return Exhibit(f"'{name}': {sentence}{ending}", chart)
+
+
+def dropping(study: Study, complete: Posterior) -> tuple[Exhibit, Exhibit]:
+    posterior, rows, kept = study.posterior, study.words.rows, len(complete.problem.table)
+    names = f"All {len(study.problem.table):,} {rows}", f"The {kept:,} complete"
+    ask = Posterior.predict_typical if study.future.labels else Posterior.predict
+    ours, theirs = ask(posterior, study.case), ask(complete, study.case)
+    layers = [Layer(names[0], ours), Layer(names[1], theirs, OTHER)]
+    what = "chance" if study.future.labels else "prediction"
+    sentence = (
+        f"From all {rows} the {what} is {study.range(ours)}; from the complete ones only, "
+        f"{study.range(theirs)}."
+    )
+    predictions = Exhibit(sentence, study.chart("dropping", layers, capital(study.words.outcome)))
+    slopes = [n for n in posterior.problem.regression.designs[0].names if n != "Intercept"][
+        :MOST_COEFFICIENTS
+    ]
+    tails, traces, unit = np.array([1, 1 - study.level, 1 + study.level]) / 2, [], None
+    for fitted, name, colour, lift in (
+        (posterior, names[0], POSTERIOR, -0.15),
+        (complete, names[1], OTHER, 0.15),
+    ):
+        ends = np.transpose([fitted.parameter(slope).ppf(tails) for slope in slopes])
+        unit = (ends[2] - ends[1]) / 2 if unit is None else unit
+        texts = [f"{number(m, u - lo)} ({span(lo, u)})" for m, lo, u in ends.T]
+        traces.append(
+            whiskers(np.arange(len(slopes)) + lift, ends / unit, colour, name)
+            | {"hovertext": texts, "hoverinfo": "text"}
+        )
+    table = pd.DataFrame({"Coefficient": slopes, **{t["name"]: t["hovertext"] for t in traces}})
+    title = "Coefficient, in half-widths of its interval from all rows"
+    chart = figure(traces, title, "", {"zeroline": True}, downwards(slopes), 130 + 44 * len(slopes))
+    return predictions, Exhibit(
+        f"The coefficients, with {share(study.level)} intervals.", chart, table
+    )
+
+
+def over_odds(study: Study, curve: pd.DataFrame, name: str, odds_ratio: float) -> Exhibit:
+    x, prefix = curve.index.to_numpy(), "typical_" * bool(study.future.labels)
+    middle = curve[f"{prefix}median"]
+    traces = [
+        area(
+            x,
+            curve[f"{prefix}lower"],
+            curve[f"{prefix}upper"],
+            POSTERIOR,
+            f"{share(study.level)} interval",
+        ),
+        line(x, middle, POSTERIOR, "Median"),
+        line(
+            [odds_ratio] * 2,
+            [curve[f"{prefix}lower"].min(), curve[f"{prefix}upper"].max()],
+            TRUTH,
+            "Your setting",
+        ),
+    ]
+    width = (curve[f"{prefix}upper"] - curve[f"{prefix}lower"]).mean()
+    sentence = (
+        f"As the odds go from × {short(x[0])} to × {short(x[-1])}, the prediction goes from "
+        f"{bold(number(middle.iloc[0], width))} to {bold(number(middle.iloc[-1], width))}. "
+        "The data cannot tell which is right."
+    )
+    x_axis = {"type": "log", "tickvals": x, "ticktext": [f"× {short(ratio)}" for ratio in x]}
+    title = f"Odds of a blank, for a larger '{name}'"
+    return Exhibit(sentence, figure(traces, title, capital(study.words.outcome), x_axis))
+
+
+def tested(found: ImputationTest, name: str) -> Exhibit:
+    columns, cells = found.columns, found.cells[found.cells["column"] == name]
+    mine = columns.loc[name]
+    errors = columns[["error", "plain_error"]].apply(
+        lambda c: [
+            f"{percent(e)} wrong" if kind else number(e)
+            for e, kind in zip(c, columns["categories"], strict=True)
+        ]
+    )
+    plain = "the commonest label" if mine["categories"] else "the mean"
+    sentence = (
+        f"{mine['hidden']} known cells of '{name}' were hidden and imputed. The typical error is "
+        f"{bold(errors.loc[name, 'error'])}, against {errors.loc[name, 'plain_error']} for filling "
+        f"in {plain}, "
+        f"and {bold(percent(mine['coverage']))} of the {share(found.level)} intervals hold the "
+        "truth."
+    )
+    table = pd.DataFrame(
+        {
+            "Column": columns.index,
+            "Cells hidden": columns["hidden"],
+            "Error": errors["error"],
+            "Error of the mean or commonest": errors["plain_error"],
+            "Truth inside the interval": columns["coverage"].map(percent),
+            "Truth equals the mean or commonest": columns["plain_coverage"].map("{:.0%}".format),
+        }
+    )
+    if mine["categories"]:
+        return Exhibit(sentence, None, table, found.notes)
+    shown = cells.iloc[thinned(len(cells))[:150]]
+    truth, value, lower, upper, mean = (
+        shown[c].to_numpy(float) for c in ("truth", "value", "lower", "upper", "plain")
+    )
+    ends = [truth.min(), truth.max()]
+    traces = [
+        upright(
+            whiskers(
+                truth, (value, lower, upper), faint(IMPUTED, 0.6), "Imputed, with its interval"
+            )
+        ),
+        line(ends, ends, TRUTH, "Perfect"),
+        line(ends, [mean.mean()] * 2, OTHER, "The mean"),
+    ]
+    return Exhibit(sentence, figure(traces, f"True {name}", f"Imputed {name}"), table, found.notes)

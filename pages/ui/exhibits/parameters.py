@@ -1,0 +1,123 @@
+"""What the data did to the prior."""
+
+import numpy as np
+
+from core import Reference
+from core.models.priors import (
+    Beta,
+    Gamma,
+    InverseChiSquared,
+    LogNormal,
+    Normal,
+    NormalInverseChiSquared,
+    ParameterPrior,
+    Prior,
+)
+
+from ..charts.base import DATA, IMPUTED, POSTERIOR, PRIOR, Spec, faint, figure, line
+from ..charts.distribution import Layer
+from ..study import Exhibit, Study
+from ..text import bold, capital, number, share, short, span
+
+
+def textbook(prior: ParameterPrior) -> str:
+    def digits(*values: float) -> list[str]:
+        return [short(float(f"{value:.4g}")) for value in values]
+
+    match prior:
+        case Gamma():
+            return "Gamma(shape {}, rate {})".format(*digits(prior.shape, prior.rate))
+        case Beta():
+            return "Beta({}, {})".format(*digits(prior.a, prior.b))
+        case Normal():
+            return "Normal(mean {}, sd {})".format(*digits(prior.mean, prior.sd))
+        case InverseChiSquared():
+            return "Inverse-χ²(df {}, scale {})".format(*digits(prior.df, prior.scale))
+        case LogNormal():
+            return "Log-normal(median {}, log sd {})".format(*digits(prior.median, prior.log_sd))
+    raise NotImplementedError(prior)
+
+
+def parts_of(prior: Prior, noise: str) -> dict[str, ParameterPrior]:
+    if isinstance(prior, NormalInverseChiSquared):
+        return {**prior.coefficients, noise: InverseChiSquared(prior.sigma, prior.df)}
+    return dict(prior) if isinstance(prior, dict) else {}
+
+
+def worth_showing(study: Study) -> list[str]:
+    """The textbook form of an intercept stands in for it, and slopes come before it."""
+    regression = study.problem.regression
+    replaced = [regression.names[position] for position, _ in regression.naturals.values()]
+    names = [name for name in regression.names if name not in replaced]
+    if study.problem.values:
+        names.sort(key=lambda name: name == "Intercept")
+    return [*regression.naturals, *names]
+
+
+def prior_and_posterior(study: Study, name: str, marks: dict[str, float] | None = None) -> Exhibit:
+    posterior = study.posterior.parameter(name)
+    layers = [Layer("Posterior", posterior)]
+    sentence = f"After the data, '{name}' is {study.range(posterior)}."
+    if isinstance(study.posterior.prior, Reference):
+        sentence += " The reference prior is flat, so there is no prior curve to draw."
+    else:
+        prior = study.posterior.prior_parameter(name)
+        layers.append(Layer("Prior", prior, PRIOR))
+        (lower,), (upper,) = prior.interval(study.level)
+        sentence += f" Before, it was {span(lower, upper)}."
+    return Exhibit(sentence, study.chart("parameter", layers, name, marks=marks, fit_all=True))
+
+
+def prior_predictive(study: Study) -> Exhibit:
+    before, words = study.posterior.predict_prior(study.case), study.words
+    sentence = (
+        f"Before any data, this prior puts {words.outcome} for a new {words.row} at "
+        f"{study.range(before)}. If that is absurd, so is the prior."
+    )
+    layers = [Layer("Before the data", before, PRIOR), Layer("After", study.future)]
+    return Exhibit(
+        sentence, study.chart("prior predictive", layers, capital(words.outcome), fit_all=True)
+    )
+
+
+def summary(study: Study) -> Exhibit:
+    table, posterior = study.posterior.summary(study.level), study.posterior
+    sentence = f"Each parameter, with its {share(study.level)} interval. "
+    if study.problem.values:
+        sentence += f"Slopes act on {posterior.family.link.scale}. "
+    widths = table["upper"] - table["lower"]
+    shown = table[["mean", "sd", "lower", "upper"]].apply(lambda c: list(map(number, c, widths)))
+    shown.columns = ["Mean", "Standard deviation", "Lower", "Upper"]
+    if posterior.exact:
+        sentence += f"The answer is {posterior.method}."
+    else:
+        sentence += (
+            f"Sampled by {posterior.method}; the draws are worth at least "
+            f"{bold(f'{table.ess.min():,.0f}')} independent ones, and an R-hat near 1 means that "
+            "the chains agree."
+        )
+        shown["Effective draws"] = table["ess"].map("{:,.0f}".format)
+        shown["R-hat"] = table["r_hat"].map("{:.3f}".format)
+        shown["Monte Carlo error"] = table["mcse"].map("{:.2g}".format)
+    return Exhibit(sentence, table=shown.rename_axis("Parameter").reset_index())
+
+
+def trace_chart(chains: np.ndarray, title: str, imputed: bool = False, shown: int = 300) -> Spec:
+    """The start of a few chains, a row each, laid end to end."""
+    length, colour = min(chains.shape[1], shown), IMPUTED if imputed else POSTERIOR
+    traces = [
+        line(np.arange(length) + i * length, chain[:length], faint(colour, 1 - i % 2 / 2), width=1)
+        for i, chain in enumerate(chains[:4])
+    ]
+    ticks = {
+        "tickvals": (np.arange(len(traces)) + 0.5) * length,
+        "ticktext": [f"Chain {i + 1}" for i in range(len(traces))],
+        "linecolor": DATA,
+    }
+    return figure(traces, f"The first {length} draws of each chain", title, ticks, height=260)
+
+
+def traces(study: Study, name: str) -> Exhibit:
+    chains = study.posterior.draws[name].unstack().to_numpy()
+    sentence = f"The draws of '{name}' in order. Chains that agree look like one even band."
+    return Exhibit(sentence, trace_chart(chains, name))

@@ -1,0 +1,169 @@
+"""What comes next."""
+
+import numpy as np
+import pandas as pd
+
+from core import Predictive, Reference
+from core.fitting import solve
+from core.lessons.cases import along
+from core.models.defaults import reference_obstacle
+from core.models.priors import NormalInverseChiSquared
+from core.models.variables import level_name
+
+from ..charts.base import (
+    ANSWER_HEIGHT,
+    DATA,
+    OTHER,
+    PLUG_IN,
+    POSTERIOR,
+    area,
+    by_label,
+    dots,
+    figure,
+    line,
+    thinned,
+    upright,
+    whiskers,
+)
+from ..charts.distribution import Layer
+from ..study import Exhibit, Study
+from ..text import bold, capital, number, percent, share, short, span
+
+
+def headline(study: Study) -> str:
+    future, words = study.future, study.words
+    if future.labels:
+        chance = bold(percent(future.sf(0)[0]))
+        return f"The chance that {words.outcome} is '{level_name(future.labels[1])}' is {chance}."
+    lead = "has a median of" if study.typical == "median" else "is expected to be"
+    return (
+        f"For a new {words.row}{' like this' * bool(study.problem.values)}, {words.outcome} {lead} "
+        f"{bold(study.centre(future))}; {study.range(future)}."
+    )
+
+
+def answer(study: Study, sentence: str = "", marks: dict[str, float] | None = None) -> Exhibit:
+    def prior_free() -> list[Layer]:
+        layers = [Layer("Plug-in", study.posterior.plug_in(study.case), PLUG_IN)]
+        if conjugate and not reference_obstacle(study.problem):
+            reference = solve(study.problem, Reference()).predict(study.case)
+            layers.append(Layer("Reference prior", reference, OTHER, curve=False))
+        return layers
+
+    conjugate = isinstance(study.posterior.prior, NormalInverseChiSquared)
+    others = study.memory.recall("plug-in", (study.data_key, study.case_key, conjugate), prior_free)
+    layers = [Layer("Bayesian", study.future), *others]
+    chart = study.chart(
+        "answer", layers, capital(study.words.outcome), marks=marks, height=ANSWER_HEIGHT
+    )
+    return Exhibit(sentence or headline(study), chart)
+
+
+def threshold(study: Study, cut_off: float) -> Exhibit:
+    chance = study.posterior.chance_above(cut_off, study.case)
+    (lower,), (upper,) = chance.interval(study.level)
+    plug_in = study.posterior.plug_in(study.case).sf(cut_off)[0]
+    sentence = (
+        f"The chance of more than {short(cut_off)} is "
+        f"{bold(percent(study.future.sf(cut_off)[0]))}. "
+        f"The long-run share of such {study.words.rows} is itself uncertain: {percent(lower)} to "
+        f"{percent(upper)} with {share(study.level)} probability. The plug-in takes it to be "
+        f"exactly {percent(plug_in)}."
+    )
+    if upper - lower < 1e-6:
+        return Exhibit(sentence)
+    title = f"Long-run share of {study.words.rows} above {short(cut_off)}"
+    layers = [Layer("Posterior", chance)]
+    return Exhibit(sentence, study.chart("chance", layers, title, percent=True))
+
+
+def several(study: Study, summary: str, k: int) -> Exhibit:
+    """`summary` is "total", "average" or "maximum"."""
+    group, plug_in = (
+        getattr(future, summary)(k)
+        for future in (study.future, study.posterior.plug_in(study.case))
+    )
+    what = f"{summary} over the next {k:,} {study.words.rows}"
+    sentence = (
+        f"The {what} is about {bold(study.centre(group))}; {study.range(group)}. These "
+        f"{study.words.rows} share the same unknown parameters, which the plug-in ignores."
+    )
+    layers = [Layer("Bayesian", group), Layer("Plug-in", plug_in, PLUG_IN)]
+    return Exhibit(
+        sentence, study.chart("several", layers, f"{capital(study.words.outcome)}: {what}")
+    )
+
+
+def difference(study: Study) -> Exhibit:
+    gap, plug_in = study.future.difference(), study.posterior.plug_in(study.case).difference()
+    sentence = f"Two new {study.words.rows} will differ by {study.range(gap)}."
+    layers = [Layer("Bayesian", gap), Layer("Plug-in", plug_in, PLUG_IN)]
+    title = f"Difference in {study.words.outcome}, first less second"
+    return Exhibit(sentence, study.chart("difference", layers, title))
+
+
+def comparison(study: Study, other: pd.DataFrame, names: tuple[str, str]) -> Exhibit:
+    found = study.posterior.compare(pd.concat([study.case, other], ignore_index=True))
+    gap, row, (first, second) = found.typical_difference, study.words.row, names
+    typical = "chance" if study.future.labels else study.typical
+    sentence = (
+        f"The {typical} for {first} less that for {second} is {bold(study.centre(gap))}; "
+        f"{study.range(gap)}. The chance that it is above zero is "
+        f"{percent(found.chance_typically_larger)}. One new {row} of the first kind exceeds one of "
+        f"the second with probability {bold(percent(found.chance_larger))}."
+    )
+    layers = [Layer(f"Between the {typical}s", gap)]
+    if not study.future.discrete:
+        layers.append(Layer(f"Between two new {study.words.rows}", found.difference, OTHER))
+    title = f"Difference in {study.words.outcome}"
+    return Exhibit(sentence, study.chart("comparison", layers, title, marks={"No difference": 0}))
+
+
+def long_run(study: Study) -> Exhibit:
+    typical, words = study.posterior.predict_typical(study.case), study.words
+    sentence = (
+        f"The {study.typical} of all such {words.rows} is {study.range(typical)}. More data would "
+        f"narrow that without end, but not the range for one new {words.row}."
+    )
+    layers = [Layer(f"The {study.typical}", typical, OTHER)]
+    if not study.future.discrete:
+        layers.insert(0, Layer(f"One new {words.row}", study.future))
+    return Exhibit(sentence, study.chart("long run", layers, capital(words.outcome), fit_all=True))
+
+
+def trend(study: Study, name: str) -> Exhibit:
+    problem, words, posterior = study.problem, study.words, study.posterior
+    cases = along(problem, study.case, name)
+    typical = posterior.predict_typical(cases)
+    bands: dict[str, Predictive] = {f"The {study.typical}": typical}
+    if not study.future.labels:
+        bands = {f"One new {words.row}": posterior.predict(cases), **bands}
+    middle, rows = typical.median(), thinned(len(problem.table))
+    seen = np.where(problem.outcome.seen, problem.outcome.lower, np.nan)[rows]
+    categorical = name in problem.levels
+    x = np.arange(len(cases)) if categorical else cases[name].to_numpy()
+    at = (problem.values[name] - 0.15 if categorical else problem.table.frame[name].to_numpy())[
+        rows
+    ]
+    traces = [dots(at, seen, DATA, "Data", size=6, opacity=0.7)] * (problem.model.size is None)
+    for place, (label, band) in enumerate(bands.items()):
+        ends, colour = band.interval(study.level), POSTERIOR if band is not typical else OTHER
+        if categorical:
+            traces.append(upright(whiskers(x + 0.15 * place, (middle, *ends), colour, label)))
+        else:
+            traces.append(area(x, *ends, colour, label, 0.18 + 0.2 * place))
+    if not categorical:
+        traces.append(line(x, middle, OTHER, dash="solid"))
+    held = " with the other predictors held as described" * (len(problem.values) > 1)
+    width = np.nanmax(middle) - np.nanmin(middle)
+    moves = (
+        f"runs from {span(np.nanmin(middle), np.nanmax(middle))}"
+        if categorical
+        else f"goes from {number(middle[0], width)} to {number(middle[-1], width)}"
+    )
+    sentence = (
+        f"Across '{name}'{held}, the {'chance' if study.future.labels else study.typical} {moves}. "
+        f"Each {'bar' if categorical else 'band'} holds {share(study.level)} probability."
+    )
+    x_axis = by_label(list(map(level_name, cases[name]))) if categorical else None
+    return Exhibit(sentence, figure(traces, name, capital(words.outcome), x_axis))

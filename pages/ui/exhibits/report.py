@@ -1,0 +1,134 @@
+"""One HTML file that works offline."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from core import InputError, checks
+from core.examples import CREDITS
+
+from ..study import Exhibit, Study
+from ..text import as_html, counted
+from . import checks as check_exhibits
+from . import missing, parameters, prediction
+
+STYLE = Path(__file__).parents[3] / "assets" / "report.css"
+MOST_CHARTS_OF_A_KIND = 6
+# The page may load nothing, whatever text it holds.
+POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+)
+Maker = Callable[[], Exhibit]
+
+
+def report(study: Study, answer: Exhibit) -> str:
+    body = [f"<h1>{as_html(study.question)}</h1>"]
+    for title, makers in _sections(study, answer).items():
+        if makers:
+            body += [f"<h2>{title}</h2>" * bool(title), *map(_rendered, makers)]
+    return (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{as_html(study.question)}</title><style>{STYLE.read_text(encoding='utf-8')}</style>"
+        f"<script>{get_plotlyjs()}</script></head><body>{''.join(body)}</body></html>"
+    )
+
+
+def _sections(study: Study, answer: Exhibit) -> dict[str, list[Maker]]:
+    posterior, case = study.posterior, study.case
+    names = parameters.worth_showing(study)[:MOST_CHARTS_OF_A_KIND]
+    predictors = list(study.problem.values)[:MOST_CHARTS_OF_A_KIND]
+    described = Exhibit(f"The new {study.words.row}:", table=case)
+    return {
+        "": [lambda: answer, *[lambda: described] * bool(case.size)],
+        "Data": [partial(_data, study)],
+        "Model and priors": [partial(_model, study)],
+        "Results": [
+            partial(parameters.summary, study),
+            *(partial(parameters.prior_and_posterior, study, name) for name in names),
+            *(partial(prediction.trend, study, name) for name in predictors),
+        ],
+        "Missing values": missing.for_report(study),
+        "Checks": [
+            lambda: check_exhibits.verdict(checks.quick_misfit(study.problem)),
+            lambda: check_exhibits.resemblance(study, checks.resemblance(posterior)),
+            lambda: check_exhibits.held_out(study, posterior.loo()),
+            *[lambda: check_exhibits.verdict(checks.residual_patterns(posterior))]
+            * bool(predictors),
+        ],
+        "Assumptions": [partial(Exhibit, sentence) for sentence in _assumptions(study)],
+    }
+
+
+def _data(study: Study) -> Exhibit:
+    table, source = study.problem.table, study.source
+    frame = table.frame[[name for name in study.problem.model.columns if name in table.frame]]
+    columns = [
+        (name, column.notna().sum(), column.isna().sum(), *_extent(column, table.is_numeric(name)))
+        for name, column in frame.items()
+    ]
+    sentence = f"'{source.name}': {counted(len(table), 'row', 'rows')}"
+    if len(table) < len(source.table):
+        sentence += f", chosen from {len(source.table):,}"
+    about = pd.DataFrame(columns, columns=["Column", "Seen", "Unseen", "Values"])
+    credit = (CREDITS[source.name],) if source.kind == "example" else ()
+    simulated = ("These data are simulated.",) * (source.kind == "made")
+    return Exhibit(f"{sentence}.", table=about, notes=(*table.notes, *credit, *simulated))
+
+
+def _extent(column: pd.Series, numeric: bool) -> tuple[str]:
+    return (f"{column.min()} to {column.max()}" if numeric else f"{column.nunique()} labels",)
+
+
+def _model(study: Study) -> Exhibit:
+    posterior, model = study.posterior, study.problem.model
+    roles = {"exposure": model.exposure, "trials": model.trials, "events": model.event}
+    named = "".join(f", with {role} in '{name}'" for role, name in roles.items() if name)
+    sentence = f"{posterior.family.label} family: {model.formula}{named}. "
+    parts = parameters.parts_of(posterior.prior, study.problem.regression.names[-1])
+    if not parts:
+        return Exhibit(f"{sentence}The prior is the reference prior, 1/σ².", notes=posterior.notes)
+    table = pd.DataFrame(
+        {"Parameter": list(parts), "Prior": map(parameters.textbook, parts.values())}
+    )
+    centred = ("The prior of the intercept is for a row with average predictors.",)
+    return Exhibit(
+        sentence, table=table, notes=posterior.notes + centred * bool(study.problem.values)
+    )
+
+
+def _assumptions(study: Study) -> Iterator[str]:
+    problem, family = study.problem, study.posterior.family
+    yield f"Rows are independent, and a new {study.words.row} is of the same kind as those seen."
+    yield f"'{problem.model.formula.outcome}' follows the {family.label} family."
+    if problem.values:
+        yield f"The terms of the formula add up on {family.link.scale}. Slopes need not be causes."
+    if problem.outcome.censored.any():
+        yield "Censoring says nothing about a value beyond the limits that it sets."
+    if stated := problem.model.not_at_random:
+        yield (
+            f"The odds that '{stated.column}' is blank change by a factor of {stated.odds_ratio:g} "
+            "for one standard deviation of its value. The data cannot test this."
+        )
+    elif not (problem.complete & problem.outcome.informative).all():
+        yield "Whether a cell is blank depends only on what was seen. The data cannot test this."
+
+
+def _rendered(make: Maker) -> str:
+    try:
+        exhibit = make()
+    except InputError as error:
+        exhibit = Exhibit(f"Left out: {error}")
+    parts = [f"<p>{as_html(exhibit.sentence)}</p>"]
+    if exhibit.figure:
+        figure = go.Figure(exhibit.figure).update_layout(template="plotly_white", dragmode="zoom")
+        options = {"displaylogo": False, "responsive": True}
+        parts.append(figure.to_html(full_html=False, include_plotlyjs=False, config=options))
+    if exhibit.table is not None:
+        parts.append(exhibit.table.to_html(index=False, border=0, na_rep="", max_rows=200))
+    return "".join([*parts, *(f"<p><small>{as_html(note)}</small></p>" for note in exhibit.notes)])

@@ -1,0 +1,145 @@
+"""Times to an event, when some were cut short."""
+
+import numpy as np
+import pandas as pd
+
+from core import Posterior
+from core.arrays import Array
+from core.checks.survival import kaplan_meier
+from core.lessons import censoring
+from core.models.problem import Problem
+from core.models.variables import level_name
+
+from ..charts.base import (
+    ANSWER_HEIGHT,
+    DATA,
+    IMPUTED,
+    OTHER,
+    PLUG_IN,
+    POSTERIOR,
+    area,
+    dots,
+    downwards,
+    figure,
+    line,
+    whiskers,
+)
+from ..study import Exhibit, Study
+from ..text import bold, capital, for_plotly, percent, share, short
+
+MOST_PATIENTS_SHOWN = 30
+
+
+def arm_cases(problem: Problem) -> pd.DataFrame:
+    return pd.DataFrame(dict(problem.levels) or None, index=None if problem.levels else [0])
+
+
+def arm_rows(problem: Problem) -> dict[str, Array]:
+    for column, levels in problem.levels.items():
+        return {level_name(v): problem.values[column] == code for code, v in enumerate(levels)}
+    return {"all": np.ones(len(problem.table), dtype=bool)}
+
+
+def curves(study: Study, time: float) -> Exhibit:
+    cases, members, outcome = (
+        arm_cases(study.problem),
+        arm_rows(study.problem),
+        study.problem.outcome,
+    )
+    end = max(1.15 * np.nanmax(outcome.rough[outcome.informative]), 1.05 * time)
+    times = end * np.linspace(0, 1, 50) ** 1.3
+    found = censoring.survival(study.posterior, cases, times, study.level)
+    chances, traces, labels = study.posterior.predict(cases).sf(time), [], []
+    right_only = outcome.informative & (outcome.seen | np.isinf(outcome.upper))
+    for arm, (name, rows) in enumerate(members.items()):
+        first = arm == 0
+        traces.append(
+            area(
+                times,
+                found.lower[:, arm],
+                found.upper[:, arm],
+                POSTERIOR,
+                f"{share(study.level)} band" * first,
+                0.16,
+            )
+        )
+        if (rows & right_only).any():
+            steps = kaplan_meier(outcome.lower[rows & right_only], outcome.seen[rows & right_only])
+            traces.append(line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.6))
+        traces.append(line(times, found.plug_in[:, arm], PLUG_IN, "Plug-in" * first, width=1.6))
+        traces.append(line(times, found.predictive[:, arm], POSTERIOR, "Bayesian" * first))
+        text = f"{for_plotly(name)}: " * (len(members) > 1) + percent(chances[arm])
+        place = {"x": time, "y": chances[arm], "ax": 45, "ay": -24, "arrowcolor": POSTERIOR}
+        labels.append(place | {"text": text, "bgcolor": "#1769b5", "font": {"color": "white"}})
+    traces.append(dots([time] * len(chances), chances, POSTERIOR, size=10))
+    each = [
+        bold(percent(chance)) + f" on '{name}'" * (len(members) > 1)
+        for name, chance in zip(members, chances, strict=True)
+    ]
+    sentence = (
+        f"The chance that a new {study.words.row} lasts beyond {short(time)}{study.words.unit} is "
+        f"{' and '.join(filter(None, [', '.join(each[:-1]), each[-1]]))}."
+    )
+    axes = {"range": [0, end]}, {"range": [0, 1.03], "tickformat": "~%"}
+    titles = capital(study.words.outcome), "Chance of lasting this long"
+    return Exhibit(
+        sentence, figure(traces, *titles, *axes, height=ANSWER_HEIGHT, annotations=labels)
+    )
+
+
+def censored_values(study: Study) -> Exhibit:
+    problem, words = study.problem, study.words
+    censored = np.flatnonzero(problem.outcome.censored)
+    shown = censored[
+        np.argsort(problem.outcome.rough[censored[:MOST_PATIENTS_SHOWN]], kind="stable")
+    ]
+    name, tail = problem.model.formula.outcome, (1 - study.level) / 2
+    cells = (study.posterior.cell(row, name) for row in problem.table.frame.index[shown])
+    middle, lower, upper = np.transpose([cell.ppf([0.5, tail, 1 - tail]) for cell in cells])
+    places, limits = np.arange(len(shown)), problem.outcome.rough[shown]
+    traces = [
+        whiskers(places, (middle, lower, upper), IMPUTED, "Imputed: median and interval"),
+        dots(limits, places, DATA, "Its limit", symbol="line-ns-open", size=12),
+    ]
+    sentence = (
+        f"For {len(censored):,} {words.rows}, {words.outcome} is known only by a limit. Each has a "
+        f"posterior of its own, shown with its {share(study.level)} interval"
+        + f" for the first {len(shown)}" * (len(shown) < len(censored))
+        + "."
+    )
+    rows = downwards([f"Row {label + 1}" for label in problem.table.frame.index[shown]])
+    height = 110 + 22 * len(shown)
+    return Exhibit(
+        sentence, figure(traces, capital(words.outcome), "", {"rangemode": "tozero"}, rows, height)
+    )
+
+
+def shortcuts(study: Study, time: float) -> Exhibit:
+    cases, members = arm_cases(study.problem), arm_rows(study.problem)
+    ways: dict[str, tuple[Posterior, str]] = {
+        "Censored, as here": (study.posterior, POSTERIOR),
+        "Dropped": (censoring.dropping_censored(study.posterior), OTHER),
+        "Counted as events": (censoring.counting_censored_as_seen(study.posterior), DATA),
+    }
+    traces, chances = [], []
+    for place, (way, (posterior, colour)) in enumerate(ways.items()):
+        ends = posterior.chance_above(time, cases).interval(study.level)
+        chances.append(posterior.predict(cases).sf(time))
+        traces.append(
+            whiskers(
+                np.arange(len(members)) + 0.22 * (place - 1), (chances[-1], *ends), colour, way
+            )
+        )
+    arm = int(np.argmax([study.problem.outcome.censored[rows].sum() for rows in members.values()]))
+    right, dropped, counted = (percent(chance[arm]) for chance in chances)
+    sentence = (f"On '{list(members)[arm]}', the" if len(members) > 1 else "The") + (
+        f" chance of lasting beyond {short(time)} is {bold(right)}. Dropping the censored "
+        f"{study.words.rows} would make it {bold(dropped)}, and counting them as events "
+        f"{bold(counted)}."
+    )
+    x_axis = {"range": [0, 1], "tickformat": "~%", "showgrid": True}
+    title = f"Chance of lasting beyond {short(time)}{study.words.unit}"
+    return Exhibit(
+        sentence,
+        figure(traces, title, "", x_axis, downwards(list(members)), 130 + 70 * len(members)),
+    )

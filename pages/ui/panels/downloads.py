@@ -1,0 +1,63 @@
+"""Taking it away, from every page."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from core.exports.predictions import prediction_table
+from core.exports.saved import SUFFIX, Saved, View
+from core.exports.script import script
+from core.missingness import resolved
+from core.tables import Table
+
+from ..charts.axes import Axes
+from ..exhibits.report import report
+from ..memory import Memory
+from ..page import Page
+from ..study import Exhibit, Study
+from .files import offer, offer_table
+from .missing import offer_completed
+
+
+def downloads(page: Page, study: Study, answer: Exhibit) -> None:
+    with page.actions:
+        menu = st.popover("Download", key=f"{page.name}/download", on_change="rerun")
+    if not menu.open:
+        return
+    posterior, settings = study.posterior, page.settings
+    # Defaults are saved too, so that a later release with other defaults opens it the same.
+    view = View(page.name, settings.values | settings.used)
+    imputes = not study.problem.complete.all() or study.case.isna().to_numpy().any()
+    model = resolved(study.problem) if imputes else study.analysis.model
+    analysis = replace(study.analysis, model=model, prior=posterior.prior)
+    saved = Saved(study.source.table, analysis, study.source.origin, view)
+    apart = replace(study, axes=Axes(), memory=Memory())  # files are built on another thread
+
+    def prediction() -> pd.DataFrame:
+        cut_off = settings.used.get("ask.cutoff")
+        return prediction_table(Table(study.case), study.future, study.level, cut_off)
+
+    def parameters() -> pd.DataFrame:
+        return posterior.summary(study.level).rename_axis("parameter").reset_index()
+
+    def draws() -> pd.DataFrame:
+        return posterior.draws.reset_index(allow_duplicates=True)
+
+    with menu:
+        with st.container(horizontal=True, gap="xsmall"):
+            offer("Report", "report.html", lambda: report(apart, answer), "text/html")
+            offer(
+                "Python script",
+                "analysis.py",
+                lambda: script(saved, study.case, study.level),
+                "text/x-python",
+            )
+            offer(
+                "Save the analysis", f"analysis{SUFFIX}", saved.to_bytes, "application/octet-stream"
+            )
+        st.caption("A saved analysis holds the data. Upload it on any page to carry on.")
+        offer_table("this prediction", prediction, (1, study.case.shape[1] + 6))
+        offer_table("parameters", parameters, (len(posterior.parameters), 8))
+        offer_table("draws", draws, (posterior.draw_count, len(posterior.parameters) + 2))
+        offer_completed(page, study)

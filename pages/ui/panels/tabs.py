@@ -1,0 +1,91 @@
+"""What lies under the answer: the same tabs on every page, computed only when open."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from ..exhibits import maths, parameters
+from ..page import explained
+from ..study import Exhibit, Study
+from .answer import level_slider, show_answer, show_notices
+from .check import check_views
+from .data import data_panel
+from .downloads import downloads
+from .missing import missing_views
+from .predict import predict_views
+from .priors import Priors
+from .show import Views, one_of, say, show
+
+
+def present(
+    priors: Priors,
+    study: Study,
+    answer: Exhibit,
+    predict: Views | None = None,
+    posterior: Views | None = None,
+    missing: Views | None = None,
+    cut_off: float | None = None,
+) -> None:
+    """A page's own views come first in their tabs."""
+    page = priors.page
+    show_answer(page, answer)
+
+    def views(key: str, own: Views | None, shared: Callable[[], Views]) -> Callable[[], None]:
+        return lambda: one_of(page, key, {**(own or {}), **shared(), **(own or {})})
+
+    panels = {
+        "Predict": views("predict", predict, lambda: predict_views(page, study, cut_off)),
+        "Prior and posterior": views(
+            "posterior", posterior, lambda: _posterior_views(priors, study)
+        ),
+        "Missing values": views(
+            "missing", missing, lambda: missing_views(page, study, not missing)
+        ),
+        "Check": views("check", None, lambda: check_views(priors, study)),
+        "Data": lambda: data_panel(
+            page, study.source, study.problem.table if study.analysis.window else None
+        ),
+        "The maths": lambda: _maths(study),
+    }
+    bound = page.settings.bind("tab", page.settings.option("tab", list(panels)))
+    for tab, panel in zip(st.tabs(list(panels), **bound), panels.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                panel()
+    downloads(page, study, answer)
+    with explained(page.notices):
+        show_notices(page, study)
+    page.rescue = {"priors": priors.draw, "level": lambda: level_slider(page)}
+
+
+def _posterior_views(priors: Priors, study: Study) -> Views:
+    def parameter() -> str:
+        names = parameters.worth_showing(study)
+        if len(names) == 1:
+            return names[0]
+        return priors.page.settings.choice("Parameter", "parameter", names, kind="list", width=300)
+
+    def one_at_a_time() -> None:
+        name = parameter()
+        opinion = None if priors.reference else priors.opinions.get(name)
+        if opinion and not priors.beside_chart(opinion):
+            chart, sliders = st.columns([2.15, 1], gap="medium")
+            with sliders:
+                priors.sliders(opinion)
+        else:
+            chart = st.container()
+        with chart:
+            show(parameters.prior_and_posterior(study, name))
+
+    views = {"Each parameter": one_at_a_time, "Table": lambda: show(parameters.summary(study))}
+    if not (priors.reference or study.future.labels):
+        views["What the prior predicts"] = lambda: show(parameters.prior_predictive(study))
+    if not study.posterior.exact:
+        views["The sampler's draws"] = lambda: show(parameters.traces(study, parameter()))
+    return views
+
+
+def _maths(study: Study) -> None:
+    for sentence, formula in maths.steps(study):
+        say(sentence)
+        st.latex(formula)

@@ -1,0 +1,140 @@
+"""The choice of data: an example, a file, or values typed in."""
+
+import io
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core import InputError, Table
+from core.checks.suggest import ColumnSuggestion, suggest_columns
+from core.exports.saved import Saved, is_saved, open_analysis
+
+from ..page import OWN_DATA, PAGES, Page, page_named
+from ..source import Source, example_source
+from ..text import markdown
+from .data import data_panel
+
+PASTE_HELP = "Paste cells from a spreadsheet, or type values such as 3, 5, 8."
+
+
+def choose_source(page: Page, examples: Mapping[str, str], made: Source | None = None) -> Source:
+    """`made` stands in for the example of its name."""
+    settings = page.settings
+    _upload_controls(page)
+    options = {**examples, **({OWN_DATA: page.own.name[:40]} if page.own else {})}
+    if settings.values.get("data") == OWN_DATA and not page.own:
+        page.alerts.info(
+            "This link was made with someone's own data, and a link never holds data. Upload the "
+            "file or its saved analysis; until then, here is an example."
+        )
+    with page.toolbar, settings.drawn_if(len(options) > 1):
+        chosen = settings.choice(
+            "Data", "data", options, kind="menu" if len(options) > 4 else "buttons"
+        )
+    if page.own and chosen == OWN_DATA:
+        source = page.own
+    else:
+        source = made if made and made.name == chosen else example_source(chosen)
+    page.rescue["data"] = lambda: data_panel(page, source)
+    if source.own and (questions := getattr(source.result, "questions", ())):
+        page.alerts.warning(markdown(f"{questions[0].text} Settle this in the Data tab."))
+    return source
+
+
+def uploader(page: Page, label: str, receive: Callable[[str, bytes], None], **look: Any) -> None:
+    # A new key empties the uploader, so that Streamlit lets go of its copy of the file.
+    key = f"{page.name}/{label}/{page.uploads}"
+
+    def uploaded() -> None:
+        if file := st.session_state[key]:
+            page.uploads += 1
+            receive(file.name, file.getvalue())
+
+    st.file_uploader(label, key=key, on_change=uploaded, **look)
+
+
+def _upload_controls(page: Page) -> None:
+    with page.actions:
+        label = "Upload your own file, or a saved analysis"
+        uploader(page, label, partial(_uploaded, page), label_visibility="collapsed", width=90)
+        paste = st.popover("Type or paste", key=f"{page.name}/paste", on_change="rerun")
+    if paste.open:
+        with paste, st.form(f"{page.name}/paste form", border=False, width=420):
+            typed = page.own.content if page.own and page.own.kind == "text" else ""
+            st.text_area(PASTE_HELP, typed, height=200, key=f"{page.name}/text")
+            st.form_submit_button("Use these values", on_click=_pasted, args=(page,))
+    if (reopened := st.session_state.pop("reopened", page.name)) != page.name:
+        st.switch_page(f"pages/{reopened}.py")
+    if rejected := page.rejected:
+        with page.alerts:
+            st.error(markdown(f"'{rejected.name}' was not used. {rejected.result}"))
+            with st.container(horizontal=True):
+                if rejected.content is not None:
+                    st.button("Choose how to read it", on_click=_use, args=(page, rejected))
+                st.button("Dismiss", on_click=setattr, args=(page, "rejected", None))
+
+
+def _pasted(page: Page) -> None:
+    st.session_state[f"{page.name}/paste"] = False
+    _receive(page, Source("text", "Typed values", st.session_state[f"{page.name}/text"]).read({}))
+
+
+def _uploaded(page: Page, name: str, content: bytes) -> None:
+    if not is_saved(content):
+        _receive(page, Source("file", name, content).read({}))
+        return
+    try:
+        _reopen(open_analysis(io.BytesIO(content)))
+    except InputError as error:
+        page.rejected = Source("file", name, result=error.with_traceback(None))
+    else:
+        page.rejected = None
+
+
+def _reopen(saved: Saved) -> None:
+    page = page_named(saved.view.page if saved.view.page in PAGES else "your_data")
+    page.settings.replace(saved.view.settings)
+    origin = saved.origin
+    source = Source(origin.kind, origin.name, None, origin.overrides, saved.table)
+    if source.own:
+        _use(page, source)
+    st.session_state["reopened"] = page.name
+
+
+def _receive(page: Page, source: Source) -> None:
+    """What cannot be read replaces nothing."""
+    if isinstance(source.result, InputError):
+        page.rejected = source
+    else:
+        _use(page, source)
+
+
+def _use(page: Page, source: Source) -> None:
+    page.own, page.rejected = source, None
+    page.settings.set({"data": OWN_DATA})
+
+
+def suggested(page: Page, table: Table) -> ColumnSuggestion:
+    return page.memory.recall("columns", table.digest, lambda: suggest_columns(table))
+
+
+def numeric_columns(page: Page, table: Table, besides: Iterable[str | None] = ()) -> list[str]:
+    """The likeliest outcomes first."""
+    ranked = dict.fromkeys([*suggested(page, table).outcomes, *table.frame.columns])
+    return [name for name in ranked if table.is_numeric(name) and name not in set(besides)]
+
+
+def pick_column(page: Page, table: Table, label: str, key: str, guesses: Iterable[str]) -> str:
+    columns = list(table.frame.columns)
+    guess = next((name for name in guesses if name in columns), columns[-1])
+    return page.settings.choice(label, key, columns, guess, kind="list", width=200)
+
+
+def pick_optional(
+    page: Page, table: Table, label: str, key: str, guesses: Iterable[str] = (), none: str = "None"
+) -> str | None:
+    options = {"": none, **{name: name for name in table.frame.columns}}
+    guess = next((name for name in guesses if name in options), "")
+    return page.settings.choice(label, key, options, guess, kind="list", width=200) or None
