@@ -50,20 +50,18 @@ def impute(
     stated: dict[str, Any] = {"families": families, "bounds": bounds, "whole": whole}
     knowledge = Knowledge(**stated, not_at_random=as_not_at_random(not_at_random))
     table = as_table(data)
-    frame = table.frame
-    if isinstance(data, pd.DataFrame):  # text that was read as numbers stays text if complete
-        complete = frame.notna().all().to_numpy() | frame.isna().all().to_numpy()
-        frame = data.copy(deep=False)
-        for place in np.flatnonzero(~complete & (frame.dtypes.array != table.frame.dtypes.array)):
-            frame.isetitem(place, table.frame.iloc[:, place].array)
     chain, cells, notes = draw_cells(table, knowledge, columns, m, seed)
-    left = [name for name in table.frame if name not in cells and table.frame[name].isna().any()]
+    # Text that was read as numbers stays text, unless it is imputed.
+    given = data if isinstance(data, pd.DataFrame) else table.frame
+    frame = given.set_axis(table.frame.columns, axis=1)
+    for name in cells:
+        frame[name] = table.frame[name]
+    left = [name for name in frame if name not in cells and frame[name].isna().any()]
     if left and columns is None:
         message = f"Blanks remain in {quoted(left)}. The result's `notes` say why."
         warnings.warn(message, stacklevel=2)
-    tables = completed(frame.set_axis(table.frame.columns, axis=1), chain.columns, cells, m)
-    notes += chain.describe(list(cells))
-    return Imputed((t.set_axis(frame.columns, axis=1) for t in tables), [*table.notes, *notes])
+    tables = completed(frame, chain.columns, cells, m)
+    return Imputed((t.set_axis(given.columns, axis=1) for t in tables), [*table.notes, *notes])
 
 
 def draw_cells(
@@ -96,10 +94,12 @@ def draw_cells(
         for name, c in named.items()
         if name in filled
     }
-    return chain, cells, notes
+    return chain, cells, notes + run.notes
 
 
 def _unsuitable(table: Table, name: str, guessing: bool) -> str:
+    if guessing and name in table.strays and pd.notna(table.strays[name]).any():
+        return "it holds words among its numbers"
     column = table.column(name).dropna()
     if not len(column):
         return "it has no values to learn from"

@@ -69,8 +69,7 @@ class Posterior:
         with np.errstate(all="ignore"):
             if isinstance(self.belief, Augmented):
                 problem = self.belief.completed(problem)
-                joint = self.belief.run.joint
-                imputed = joint.chain.describe(joint.modelled)
+                imputed = self.belief.run.notes
             undecided = [] if self.exact else left_to_prior(problem)
         decides = (
             f"The prior decides the size of {quoted(undecided)}: the data alone set no limit to "

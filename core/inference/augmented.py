@@ -15,6 +15,8 @@ from .belief import Drawn
 from .gibbs import CHAINS, Joint, Part, Run, sample_joint
 from .target import Target
 
+MOST_CUTS = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Augmented(Drawn):
@@ -43,8 +45,20 @@ def columns_alone(
     chain: Chain, modelled: list[str], filled: list[str], missingness: bool = False
 ) -> Joint:
     """These columns' regressions over all the rows, with no outcome."""
-    nodes = chain.nodes(modelled) + (chain.missingness() if missingness else [])
-    return Joint(chain, chain.values, filled, [Part(np.arange(chain.rows), nodes)])
+    nodes, rows = chain.nodes(modelled), np.arange(chain.rows)
+    if missingness and chain.not_at_random:
+        return Joint(chain, chain.values, filled, [Part(rows, nodes + chain.missingness())])
+    # Blanks at the end of a row's chain say nothing, and learning from them only slows the run.
+    ends = np.zeros(chain.rows, dtype=int)
+    for place, node in enumerate(nodes, 1):
+        column = chain.columns[node.name]
+        drawn_exactly = column.normal or column.options is not None
+        ends[~(column.blank & drawn_exactly)] = place
+    commonest = np.argsort(-np.bincount(ends), kind="stable")[:MOST_CUTS]
+    cuts = np.unique([*commonest, len(nodes)])
+    ends = cuts[np.searchsorted(cuts, ends)]
+    parts = [Part(rows[ends == cut], nodes[:cut], trailing=nodes[cut:]) for cut in cuts]
+    return Joint(chain, chain.values, filled, parts)
 
 
 def _joint(problem: Problem, prior: JointPrior) -> Joint:

@@ -80,6 +80,8 @@ class Completion:
 
     def _tidy(self, name: str, values: Array) -> Array:
         column = self.columns[name]
+        if name == self.problem.model.formula.outcome:
+            values = values + 0 * self.problem.outcome.size[column.positions]
         listed = [row for row, other in self.problem.candidates if other == name]
         tidied = column.tidy(values, column.lower[column.unseen], column.upper[column.unseen])
         return np.where(np.isin(column.positions, listed), values, tidied) if listed else tidied
@@ -93,14 +95,14 @@ class Completion:
         return values
 
     def _given(self, theta: Array, rows: Array, values: Values) -> Family:
-        """A row with no stated exposure or trials is given one, and its result is withheld."""
+        """A blank exposure or number of trials counts as 1 here; `_tidy` blanks the result."""
         regression, size = self.problem.regression, self.problem.outcome.size[rows]
         return regression.given(theta, regression.rows(values, np.nan_to_num(size, nan=1)))
 
     def _outcomes(self, theta: Array, rows: Array, values: Values, rng: Generator) -> Array:
         parts, shape = self._given(theta, rows, values), (len(theta), len(rows))
         if parts.discrete:
-            return parts.sample(rng, shape) + 0 * self.problem.outcome.size[rows]
+            return parts.sample(rng, shape)
         column = self.problem.shown_outcome.unrounded
         limits = column.limits(column.lower[rows], column.upper[rows])
         return Truncated(parts, *limits).sample(rng, shape)

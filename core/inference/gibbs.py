@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,7 +21,7 @@ from .sampling import R_HAT
 from .sheet import Sheet
 
 CHAINS = 4  # lanes are many and short, so they are joined end to end into so many
-WARM_UP, FEWEST_JUDGED, MOST_THINNING = 16, 1000, 64
+WARM_UP, FEWEST_JUDGED = 16, 1000
 MOST_KEPT = 8_000_000  # values of unseen cells, beyond which only some draws keep theirs
 SHEET_SIZE = 2**16  # lanes times rows
 
@@ -33,6 +33,7 @@ class Part:
     rows: Array
     nodes: Sequence[Node]
     candidates: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
+    trailing: Sequence[Node] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class Joint:
         values = {name: column[rows] for name, column in self.values.items()}
         columns = (self.chain.columns[name] for name in self.filled)
         limits = {column.name: (column.lower[rows], column.upper[rows]) for column in columns}
-        return Sheet(self.chain, part.nodes, values, limits, noise, part.candidates)
+        return Sheet(self.chain, part.nodes, values, limits, noise, part.candidates, part.trailing)
 
     def options(self, row: int, name: str) -> Array:
         """The few values that one cell can take."""
@@ -79,6 +80,17 @@ class Run:
     kept: Array
     cells: Mapping[str, Array]  # (kept draws, unseen cells), by column
     lanes: int
+    lagging: str | None = None  # a regression that had not settled when the run had to stop
+
+    @property
+    def notes(self) -> list[str]:
+        notes = self.joint.chain.describe(self.joint.modelled)
+        if self.lagging:
+            notes.append(
+                f"The seen cells leave part of the model of {_subject(self.lagging)} open, and "
+                "the sampler explored it only slowly. Its imputations may vary too little."
+            )
+        return notes
 
     def spaced(self, count: int, rng: Generator) -> Array:
         """So many of the kept draws, as far apart as can be."""
@@ -160,13 +172,14 @@ def sample_joint(joint: Joint, draws: int, rng: Generator, fewest_kept: int = 40
     """At least `draws` draws. The outcome's parameters are held to the strictest test."""
     judged = max(draws, FEWEST_JUDGED)
     lanes = _lanes(joint, judged)
-    return _mixed(Gibbs(joint, lanes, rng), -(-judged // lanes), 0.85, fewest_kept)
+    return _mixed(Gibbs(joint, lanes, rng), -(-judged // lanes), 12, 64, fewest_kept)
 
 
 def sample_tables(joint: Joint, count: int, rng: Generator) -> Run:
     """Enough draws for `count` completed tables that are as good as independent."""
     lanes = _lanes(joint, 6 * count)
-    return _mixed(Gibbs(joint, lanes, rng), max(24, 6 * -(-count // lanes)), 0.65, count)
+    length = max(24, 6 * -(-count // lanes))
+    return _mixed(Gibbs(joint, lanes, rng), length, 0.8 * length / -(-count // lanes), 12, count)
 
 
 def _lanes(joint: Joint, draws: int) -> int:
@@ -178,7 +191,9 @@ def _lanes(joint: Joint, draws: int) -> int:
     return CHAINS * max(round(best / CHAINS), 1)
 
 
-def _mixed(gibbs: Gibbs, length: int, most_memory: float, fewest_kept: int) -> Run:
+def _mixed(
+    gibbs: Gibbs, length: int, slowest_allowed: float, most_thinning: int, fewest_kept: int
+) -> Run:
     """A run that mixes too slowly, or began too soon, becomes the warm-up of a longer one."""
     gibbs.warm_up(WARM_UP)
     thinning, outcome = 1, gibbs.joint.chain.outcome or ""
@@ -187,24 +202,25 @@ def _mixed(gibbs: Gibbs, length: int, most_memory: float, fewest_kept: int) -> R
         run = gibbs.run(length, thinning, fewest_kept)
         slowness = {name: _slowness(theta, gibbs.lanes) for name, theta in run.theta.items()}
         longest = max(slowness.values(), default=1)
-        shortfall = longest * (1 - most_memory) / (1 + most_memory)
-        # Other regressions matter only through the outcome's, so in the end they may lag.
-        essential = _shortfall(run.theta[outcome]) if outcome in run.theta else shortfall / 4
-        shortfall = max(shortfall, essential)
+        essential = _shortfall(run.theta[outcome]) if outcome in run.theta else 0
+        shortfall = max(longest / slowest_allowed, essential)
         if shortfall <= 1 and warmed >= 2.5 * longest * thinning:
             return run
-        if thinning >= MOST_THINNING:
-            if essential <= 1:
-                return run
+        if thinning >= most_thinning:
             slowest = max(slowness, key=slowness.__getitem__)
+            if essential <= 1:
+                return replace(run, lagging=slowest)
             raise SamplingError(
-                "The sampler ran much longer, but its chains still disagree about "
-                + ("which cells go blank" if slowest == IS_BLANK else f"'{slowest}'")
-                + ", so no numbers are shown. The seen cells say too little about so many unseen "
-                "ones. Use fewer incomplete columns, or a tighter prior."
+                f"The sampler ran much longer, but its chains still disagree about "
+                f"{_subject(slowest)}, so no numbers are shown. The seen cells say too little "
+                "about so many unseen ones. Use fewer incomplete columns, or a tighter prior."
             )
-        thinning = min(math.ceil(thinning * min(max(1.2 * shortfall, 0.9), 8)), MOST_THINNING)
+        thinning = min(math.ceil(thinning * min(max(1.2 * shortfall, 0.9), 8)), most_thinning)
         gibbs.warm_up(max(WARM_UP // 2, length * thinning // 10))
+
+
+def _subject(node: str) -> str:
+    return "which cells go blank" if node == IS_BLANK else f"'{node}'"
 
 
 def _slowness(theta: Array, lanes: int) -> float:

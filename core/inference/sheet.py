@@ -19,7 +19,8 @@ class Sheet:
     """A lane is one Markov chain, or one draw of θ. Rows without unseen cells need no lanes.
 
     `limits` names the columns to fill in, with each row's own lower and upper limit. A cell among
-    `candidates` has those values and probabilities, in place of its column's regression.
+    `candidates` has those values and probabilities, in place of its column's regression. The
+    `trailing` nodes explain nothing that was seen: their cells are drawn, but inform nothing.
     """
 
     def __init__(
@@ -30,6 +31,7 @@ class Sheet:
         limits: Mapping[str, tuple[Array, Array]],
         noise: Noise,
         candidates: Mapping[str, tuple[Array, Array]] | None = None,
+        trailing: Sequence[Node] = (),
     ) -> None:
         self.basis, self.noise, self.values = chain.basis, noise, dict(values)
         self.nodes = {node.name: node for node in nodes}
@@ -43,7 +45,8 @@ class Sheet:
             lower, upper = column.limits(*own)
             if column.family.sized_by == "trials":
                 upper = np.minimum(upper, values[SIZE][rows])
-            place = (self.basis, column, nodes, rows, np.array([lower, upper]))
+            informing = [node for node in trailing if node.name == name] or nodes
+            place = (self.basis, column, informing, rows, np.array([lower, upper]))
             if candidates and name in candidates:
                 options, chances = candidates[name]
                 cells: Cells = Options(*place[:-1], np.array([[-np.inf], [np.inf]])).among(
@@ -82,7 +85,8 @@ class Sheet:
         self._gram = None
 
     def join_tied_cells(self, state: State) -> None:
-        self.blocks = find_blocks(self.basis, tied(self.cells, state), self.count)
+        informative = [c for c in self.cells if all(n.name in self.nodes for n in c.nodes)]
+        self.blocks = find_blocks(self.basis, tied(informative, state), self.count)
 
     def relax(self, state: State) -> None:
         """With θ held, sweep until the cells have forgotten how they began."""

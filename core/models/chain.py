@@ -29,7 +29,7 @@ from .priors import InverseChiSquared, LogNormal, ScalarPrior
 from .variables import Levels, Values
 
 WEAK_SD = 2.5
-MOST_PARAMETERS = 1000  # in one column's regression
+MOST_PARAMETERS = 300  # in the regression of a column of categories
 MOST_FEATURES = 400
 
 
@@ -124,6 +124,7 @@ class Chain:
             assert column.options is not None
             counts = column.counts(column.options) + 0.5
             middles = np.log(counts[1:] / counts[0])
+            parents = self._most_telling(column, parents)
             codes = None if column.labels else column.options
             return replace(self._weak(name, family, parents, middles, seen), codes=codes)
         if not column.normal:
@@ -138,6 +139,18 @@ class Chain:
         node = self._weak(name, family, parents, np.zeros(1), seen, [noise])
         own = self.basis.positions([(column.coding(),)])
         return replace(node, offset=-np.eye(len(self.basis))[own], normal=True)
+
+    def _most_telling(self, column: Column, parents: list[int]) -> list[int]:
+        """Many categories leave room for only the features whose means differ most among them."""
+        options = np.asarray(column.options)
+        if len(parents) <= (room := max(MOST_PARAMETERS // (len(options) - 1) - 1, 0)):
+            return parents
+        every = self.basis.of(self.basis.design.codings).at(self.values, (self.rows,))
+        features = np.nan_to_num(every[parents][:, ~column.unseen])
+        codes = np.searchsorted(options, column.values[~column.unseen])
+        sums = np.array([np.bincount(codes, feature, len(options)) for feature in features])
+        telling = (sums**2 / np.maximum(column.counts(options), 1)).sum(axis=1)
+        return sorted(np.array(parents)[np.argsort(-telling)[:room]].tolist())
 
     def missingness(self) -> list[Node]:
         """logit P(blank) = α + γ · the other columns + δ · the value, with δ as stated."""
@@ -166,17 +179,15 @@ class Chain:
     ) -> Node:
         """A regression on main effects, with one intercept in `middles` a linear predictor."""
         width, count = len(parents) + 1, len(middles)
-        if width * count > MOST_PARAMETERS:
-            raise InputError(
-                f"Imputing '{name}' would take {width * count:,} parameters, and the limit is "
-                f"{MOST_PARAMETERS:,}. Use fewer columns, or merge rare categories."
-            )
         loadings: Array = np.zeros((count, width, count, len(self.basis)))
         for j in range(count):
             loadings[j, np.arange(width), j, [0, *parents]] = 1
         # Where rows are scarce, the slopes together may explain only about the whole spread.
         slope = WEAK_SD if seen >= 10 * width else 1.5 / math.sqrt(max(len(parents), 1))
-        sds = unit * np.tile([2 * WEAK_SD] + [slope] * len(parents), count)
+        # A category's whole effect is limited too, or a rare one could be vast.
+        flags = self.basis.positions(t for t in self.basis.design.codings if t and t[0].levels)
+        most = np.where(np.isin(parents, flags), WEAK_SD * self.basis.scale[parents], slope)
+        sds = unit * np.tile([2 * WEAK_SD, *np.minimum(slope, most)], count)
         means = np.outer(middles, np.eye(width)[0]).ravel()
         root = np.eye(len(sds), len(sds) + len(extras)) / sds[:, None]
         scalars = tuple((j, 1, prior) for j, prior in enumerate(extras, len(sds)))

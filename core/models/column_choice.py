@@ -164,7 +164,9 @@ def _best_family(
             rivals.append((spread, 1, "its values look like widely spread counts"))
     elif unsigned and distinct[0] == 0:
         rivals.append((Exponential(np.log(mean)), 0, "it is skewed, and reaches zero"))
-    scores = [(counts @ f.logpdf(distinct), type(f), extras, why) for f, extras, why in rivals]
+    # A log link runs wild on a column that follows others in a straight line.
+    straightness = -math.log(min(pilots.get("raw", pilots["plain"])[1] or 1, 1)) * len(seen) / 2
+    scores = [(counts @ f.logpdf(distinct) - straightness, type(f), k, why) for f, k, why in rivals]
     if whole and len(distinct) <= 12 and counts.min() >= 2:
         own = counts @ np.log(counts / len(seen))
         scores.append((own, Categorical, len(distinct), f"it takes only {len(distinct)} values"))
@@ -182,7 +184,7 @@ def _options(column: Column, seen: Array) -> Array | None:
         return None
     known, margin = known_values(column.lower, column.upper), 2 + 4 * seen.std()
     low, high = column.limits(known.min() - margin, known.max() + margin)
-    return np.arange(low, high + 1) if 0 <= high - low < 2 * MOST_LEVELS else None
+    return np.arange(float(low), float(high) + 1) if 0 <= high - low < 2 * MOST_LEVELS else None
 
 
 def _stated_family(name: str, knowledge: Knowledge) -> type[Family] | None:

@@ -33,7 +33,9 @@ def evident_bounds(
     if family.positive:
         ceiling = REACH * max(high, 1.0 if family.discrete else 0.0)
     tops = [1.0] * (len(seen) >= 20 and high > 0.9 and not family.discrete)
-    tops += [100.0] * any(word in name.casefold() for word in PERCENT_WORDS)
+    tops += [100.0] * (
+        any(w in name.casefold() for w in PERCENT_WORDS) or (high == 100 and len(seen) >= 20)
+    )
     ceiling = min([ceiling, *(top for top in tops if low >= 0 and high <= top and not limited)])
     pile = np.inf if limited or low == high else max(4, 0.03 * len(seen))
     if (seen == low).sum() >= pile:

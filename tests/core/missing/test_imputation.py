@@ -182,3 +182,41 @@ def test_rubins_rules():
 def test_what_cannot_be_pooled_is_refused(arguments):
     with pytest.raises(InputError):
         pool(*arguments)
+
+
+def test_many_categories_are_imputed_from_the_columns_that_tell_most():
+    rng, *noise = normals(12, 600)
+    region = rng.integers(40, size=600)
+    frame = pd.DataFrame(np.transpose(noise)).assign(east=region + 0.5 * noise[0] - 20)
+    frame = frame.drop(columns=0).assign(region=holed([f"r{code}" for code in region], rng, 0.1))
+    drawn = impute(frame, 1)[0].region.str[1:].astype(int)
+    assert (drawn - region)[frame.region.isna()].abs().mean() < 9  # 13 by chance
+
+
+def test_a_group_in_which_a_column_is_never_seen_is_imputed_widely():
+    _, x, e = normals(2, 200)
+    frame = pd.DataFrame({"x": x, "far": np.arange(200) < 20, "y": x + 0.01 * e})
+    tables = impute(frame.assign(y=frame.y.mask(frame.far)), 40)
+    assert 1 < np.std([table.y[0] for table in tables]) < 4
+    assert not any("slowly" in note for note in tables.notes)
+
+
+def test_words_among_numbers_leave_their_column_alone():
+    frame = pd.DataFrame({"x": [None, *range(39)], "valves": [*map(str, range(39)), "rotary"]})
+    tables = impute(frame, 1)
+    assert tables[0].valves.equals(frame.valves) and tables[0].x.notna().all()
+
+
+@pytest.mark.parametrize("auxiliary", [(), ("z",)])
+def test_a_count_without_its_exposure_stays_blank(auxiliary):
+    frame = pd.DataFrame(
+        {"y": [3, 5, 4, None, None], "t": [1, 2, 1, 1, None], "z": [1.5, 2, 3, 4, 5]}
+    )
+    tables = fit(frame, "y ~ 1", "poisson", exposure="t", auxiliary=auxiliary, draws=100).impute(1)
+    assert tables[0].y.isna().tolist() == [False] * 4 + [True] and "stays blank" in tables.notes[-1]
+
+
+def test_an_outcome_given_only_by_its_limits_becomes_a_column():
+    frame = pd.DataFrame({"low": [1, 2, 2, 4, 3], "high": [2, 3, None, 4, 5]})
+    (table,) = fit(frame, "y ~ 1", "weibull", lower="low", upper="high", draws=100).impute(1)
+    assert table.y.between(frame.low, frame.high.fillna(np.inf)).all()
