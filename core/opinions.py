@@ -10,7 +10,7 @@ from .checks.elicit import prior_from_range
 from .errors import InputError
 from .models.defaults import resolve_prior, weak_coefficients
 from .models.families import Gaussian, LogGaussian
-from .models.families.family import IDENTITY, LOGIT, SIGMA
+from .models.families.family import IDENTITY, LOGIT
 from .models.priors import (
     Beta,
     Gamma,
@@ -67,10 +67,14 @@ def opinions(problem: Problem) -> list[Opinion]:
             found.append(_rate(problem, name, prior))
         elif isinstance(prior, Normal):
             found.append((_baseline if name == "Intercept" else _slope)(problem, name, prior))
+        elif isinstance(prior, InverseChiSquared):
+            found.append(_noise(problem, name, prior))
         else:
             assert isinstance(prior, Gamma | LogNormal)
             found.append(_extra(name, prior))
-    return [*found, _noise(problem)] if is_linear(problem) else found
+    if is_linear(problem):
+        found.append(_noise(problem, regression.names[-1], InverseChiSquared(_row_sd(problem), 1)))
+    return found
 
 
 def assemble(problem: Problem, parts: Mapping[str, ParameterPrior]) -> Prior:
@@ -206,12 +210,12 @@ def _slope(problem: Problem, name: str, weak: Normal) -> Opinion:
     )
 
 
-def _noise(problem: Problem) -> Opinion:
-    sd, logged = _row_sd(problem), " (log scale)" * problem.regression.family.positive
+def _noise(problem: Problem, name: str, weak: InverseChiSquared) -> Opinion:
+    sd, logged = weak.scale, " (log scale)" * problem.regression.family.positive
     return Opinion(
-        problem.regression.names[-1],
+        name,
         (Dial(f"Spread you expect between {{rows}}{logged}", 0, 3 * sd), _worth(problem)),
-        (sd, 1),
+        (sd, weak.df),
         InverseChiSquared,
         lambda prior: (prior.scale, prior.df),
         leading=False,
@@ -229,9 +233,9 @@ def _extra(name: str, weak: Gamma | LogNormal) -> Opinion:
             return Gamma(doubt**-2, doubt**-2 / guess)
         return LogNormal(guess, doubt)
 
-    guess, what = read(weak)[0], "the spread" if name == SIGMA.name else "its value"
+    guess = read(weak)[0]
     dials = (
-        Dial(f"Your guess at {what}", guess / 1000, guess * 100, log=True),
+        Dial("Your guess at its value", guess / 1000, guess * 100, log=True),
         Dial("Give or take, as a share of the guess", 0.01, 3, log=True, limits=(1e-6, 5)),
     )
     return Opinion(name, dials, read(weak), build, read, leading=False)

@@ -52,7 +52,9 @@ class Page:
     uploads: int = 0
     last_good: dict[str, Any] = field(default_factory=dict)
     link: dict[str, list[str]] = field(default_factory=dict)  # as the address bar last had it
-    pinned: dict[str, Analysis] = field(default_factory=dict)  # models kept for comparison
+    pinned: dict[str, tuple[Analysis, dict[str, Any]]] = field(
+        default_factory=dict
+    )  # with settings
     new_rows: Source | None = None
     typed_rows: pd.DataFrame | None = None
     # What an error would leave undrawn: the last controls, and the way to mend the data.
@@ -68,10 +70,6 @@ class Page:
     controls: DeltaGenerator = field(init=False)
     case: DeltaGenerator = field(init=False)
     notes: DeltaGenerator = field(init=False)
-
-    def undo(self) -> None:
-        self.settings.replace({})
-        self.settings.set(self.last_good)
 
     def ask(self, question: str) -> None:
         self.rescue.pop("title", None)
@@ -129,7 +127,11 @@ def open_page(name: str, question: str) -> Iterator[Page]:
 def _recover(page: Page) -> None:
     """After an error, leave the visitor a way on."""
     if page.last_good != page.settings.values:
-        page.alerts.button("Go back to the last settings that worked", on_click=page.undo)
+        page.alerts.button(
+            "Go back to the last settings that worked",
+            on_click=page.settings.restore,
+            args=(page.last_good,),
+        )
     for draw in list(page.rescue.values()):
         with explained():
             draw()

@@ -45,6 +45,10 @@ class Settings:
         """From a link or a saved analysis. They belong to whichever data set comes first."""
         self.values, self.scope = dict(values), None
 
+    def restore(self, values: Mapping[str, Any]) -> None:
+        self.replace({})
+        self.set(values)
+
     def enter(self, scope: Hashable) -> None:
         """Name the data set and outcome that the dotted keys are about."""
         if self.scope not in (None, scope):

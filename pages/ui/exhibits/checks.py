@@ -177,7 +177,8 @@ def shape(found: checks.Shape) -> Exhibit:
         "Test": tests["test"].map(capital),
         "Result": tests["passed"].map({True: "✓ As expected", False: "⚠ Off"}),
     }
-    table["Finding"] = tests["finding"].map(capital)
+    if not found.passed:
+        table["Finding"] = tests["finding"].map(capital)
     return verdict(found, table=pd.DataFrame(table))
 
 

@@ -31,7 +31,7 @@ from ..charts.base import (
 )
 from ..charts.distribution import Layer
 from ..study import Exhibit, Study
-from ..text import bold, capital, counted, number, percent, share, short, span
+from ..text import bold, capital, counted, number, percent, share, span
 
 MOST_PATTERNS, MOST_COEFFICIENTS, MOST_COLUMNS = 12, 20, 14
 
@@ -185,11 +185,11 @@ def over_odds(study: Study, curve: pd.DataFrame, name: str, odds_ratio: float) -
     ]
     width = (curve[f"{prefix}upper"] - curve[f"{prefix}lower"]).mean()
     sentence = (
-        f"As the odds go from × {short(x[0])} to × {short(x[-1])}, the prediction goes from "
+        f"As the odds go from × {x[0]:.3g} to × {x[-1]:.3g}, the prediction goes from "
         f"{bold(number(middle.iloc[0], width))} to {bold(number(middle.iloc[-1], width))}. "
         "The data cannot tell which is right."
     )
-    x_axis = {"type": "log", "tickvals": x, "ticktext": [f"× {short(ratio)}" for ratio in x]}
+    x_axis = {"type": "log", "tickvals": x, "ticktext": [f"× {ratio:.3g}" for ratio in x]}
     title = f"Odds of a blank, for a larger '{name}'"
     return Exhibit(sentence, figure(traces, title, capital(study.words.outcome), x_axis))
 

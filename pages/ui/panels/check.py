@@ -165,7 +165,7 @@ class _Checks:
         mine = f"{FAMILIES[model.family].label}: {model.formula}"
         pinned = {
             name: analysis
-            for name, analysis in page.pinned.items()
+            for name, (analysis, _) in page.pinned.items()
             if name != mine
             and analysis.model.formula.outcome == model.formula.outcome
             and set(analysis.model.columns) <= set(study.problem.table.frame.columns)
@@ -179,7 +179,11 @@ class _Checks:
             return checks.compare_families(study.posterior, fits)
 
         def pin() -> None:
-            page.pinned = dict([*page.pinned.items(), (mine, study.analysis)][-MOST_PINNED:])
+            page.pinned = dict(
+                [*page.pinned.items(), (mine, (study.analysis, dict(page.settings.values)))][
+                    -MOST_PINNED:
+                ]
+            )
 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Pin this model", on_click=pin, disabled=mine in page.pinned)
@@ -193,6 +197,9 @@ class _Checks:
         with st.container(horizontal=True):
             for family in (family for family in families if family.name != model.family):
                 st.button(markdown(f"Use {family.label}"), on_click=adopt, args=(page, family.name))
+            for name in pinned:
+                back = page.pinned[name][1]
+                st.button(markdown(f"Use {name}"), on_click=page.settings.restore, args=(back,))
 
     def prior(self) -> None:
         study, posterior = self.study, self.study.posterior

@@ -17,6 +17,7 @@ from ..memory import Memory
 from ..page import Page
 from ..study import Exhibit, Study
 from .files import offer, offer_table
+from .knowledge import as_settings
 from .missing import offer_completed
 
 
@@ -26,11 +27,11 @@ def downloads(page: Page, study: Study, answer: Exhibit) -> None:
     if not menu.open:
         return
     posterior, settings = study.posterior, page.settings
-    # Defaults are saved too, so that a later release with other defaults opens it the same.
-    view = View(page.name, settings.values | settings.used)
     imputes = not study.problem.complete.all() or study.case.isna().to_numpy().any()
     model = resolved(study.problem) if imputes else study.analysis.model
     analysis = replace(study.analysis, model=model, prior=posterior.prior)
+    # Defaults are saved too, so that a later release with other defaults opens it the same.
+    view = View(page.name, settings.values | settings.used | as_settings(model))
     saved = Saved(study.source.table, analysis, study.source.origin, view)
     apart = replace(study, axes=Axes(), memory=Memory())  # files are built on another thread
 

@@ -1,5 +1,6 @@
 """What the user knows about unseen cells: its controls, and the model that they make."""
 
+import itertools
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -56,6 +57,16 @@ def informed(page: Page, table: Table, model: Model) -> Model:
         ),
         not_at_random=NotAtRandom(column, odds) if column and odds != 1 else None,
     )
+
+
+def as_settings(model: Model) -> dict[str, Any]:
+    """The settings from which `informed` gives these families and bounds."""
+    settings: dict[str, Any] = {f"impute.family.{name}": family for name, family in model.families}
+    settings |= {f"impute.whole.{name}": "yes" if whole else "no" for name, whole in model.whole}
+    for bounds, side in itertools.product(model.bounds, SIDES):
+        if (limit := getattr(bounds, side)) is not None:
+            settings[_limit_key(side, bounds.column, bounds.row)] = limit
+    return settings
 
 
 def _limit_key(side: str, name: str, row: Hashable) -> str:

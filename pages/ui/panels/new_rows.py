@@ -1,5 +1,7 @@
 """Predictions for many rows: typed in, uploaded, or those whose outcome is blank."""
 
+import math
+
 import pandas as pd
 import streamlit as st
 
@@ -94,7 +96,7 @@ def _predictions(page: Page, study: Study, rows: Table, threshold: float | None)
 
     key = study.key, rows.digest, study.level, threshold
     shown = page.memory.recall("predictions", key, lambda: table(rows.take(slice(MOST_ROWS_SHOWN))))
-    st.dataframe(shown, hide_index=True, placeholder="")
+    st.dataframe(_readable(shown, len(rows.frame.columns)), hide_index=True, placeholder="")
     if len(shown) < len(rows):
         notes(
             [f"The first {len(shown):,} of {len(rows):,} rows are shown. The downloads hold all."]
@@ -102,6 +104,14 @@ def _predictions(page: Page, study: Study, rows: Table, threshold: float | None)
     offer_table("predictions", lambda: table(rows), (len(rows), shown.shape[1]))
     if len(rows) > 1 and (len(rows) <= MOST_ROWS_TOTALLED or st.toggle("Work out the total")):
         say(page.memory.recall("total", key, lambda: _total(study, rows)))
+
+
+def _readable(table: pd.DataFrame, given: int) -> pd.DataFrame:
+    """The added columns, to three digits of an interval's width. The downloads keep them all."""
+    added = table.iloc[:, given:].select_dtypes(float)
+    width = (added.iloc[:, 3] - added.iloc[:, 2]).median() if added.shape[1] > 3 else 1
+    decimals = max(0, 2 - math.floor(math.log10(width))) if 0 < width < math.inf else 2
+    return table.round({name: 3 if "chance" in name else decimals for name in added})
 
 
 def _total(study: Study, rows: Table) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from core import Reference
+from core import Normal, Reference
 from core.models.defaults import reference_obstacle
 from core.models.priors import Prior
 from core.models.problem import Problem
@@ -81,7 +81,10 @@ class Priors:
                 label, key, start, dial.low, dial.high, None, dial.log, dial.limits
             )
         stated = parts_of(self.prior, self.problem.regression.names[-1])[opinion.parameter]
-        st.caption(markdown(f"In the textbook's terms, {textbook(stated)}"))
+        scaled = " at the expected spread" * (
+            is_linear(self.problem) and isinstance(stated, Normal)
+        )
+        st.caption(markdown(f"That is {textbook(stated)}{scaled}"))
 
     def draw(self) -> "Priors":
         """The controls beside the chart."""

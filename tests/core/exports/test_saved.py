@@ -1,0 +1,165 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core import (
+    Analysis,
+    Bounds,
+    Candidates,
+    Gamma,
+    InputError,
+    Normal,
+    NotAtRandom,
+    Reference,
+    Saved,
+    Table,
+    Window,
+    open_analysis,
+)
+from core.exports.saved import Origin, is_saved
+from core.exports.script import script
+from core.models.formula import Formula, main_effects, parse_formula
+from core.models.model import Model
+from core.tables import read_text
+
+VERSION_1 = Path(__file__).parents[2] / "data" / "version-1.unseen"
+TEXT = """id,day,dose,kind,y,odd
+007,2020-01-31,<0.5,a,3,1
+008,2020-02-01,1.5,b,,2
+009,2020-02-13,2,a,0,oops
+010,2020-03-01,,b,7,4
+011,2020-03-02,3,,2,5
+012,2020-03-09,2.5,b,4,6
+"""
+RICH = Analysis(
+    Model(
+        parse_formula("y ~ log(dose) * kind | day"),
+        "zero_inflated_negative_binomial",
+        candidates=(Candidates(3, "dose", (1, 2.5), (0.25, 0.75)),),
+        bounds=(Bounds("dose", 0, None), Bounds("dose", 0.1, 0.4, row=0)),
+        families=(("dose", "lognormal"),),
+        not_at_random=NotAtRandom("dose", 2),
+    ),
+    {"Intercept": Normal(np.float64(1), 2, centred=True), "dispersion": Gamma(1, 2)},
+    Window(1, 6),
+    draws=500,
+    seed=3,
+)
+quick = settings(max_examples=150, deadline=None, derandomize=True)
+
+
+def reopened(content):
+    return open_analysis(io.BytesIO(content))
+
+
+def with_settings(content, change):
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(out, "w") as new:
+        for name in old.namelist():
+            part = old.read(name)
+            new.writestr(name, json.dumps(change(json.loads(part))) if "json" in name else part)
+    return out.getvalue()
+
+
+@pytest.fixture(scope="module")
+def content():
+    return Saved(read_text(TEXT), RICH, Origin("file", "a.csv", {"missing": ("-9",)})).to_bytes()
+
+
+def test_everything_comes_back(content):
+    table, saved = read_text(TEXT), reopened(content)
+    assert is_saved(content)
+    assert saved.analysis == RICH
+    assert table.bounds and table.strays
+    pd.testing.assert_frame_equal(saved.table.frame, table.frame)
+    pd.testing.assert_frame_equal(saved.table.as_written(), table.as_written())
+    assert (saved.table.notes, saved.table.row_name(2)) == (table.notes, table.row_name(2))
+
+
+def test_version_1_opens_and_gives_its_numbers():
+    """Saved from the page: 60 prices, two areas blank. The interval is for 85 m² in the north."""
+    saved = open_analysis(VERSION_1)
+    assert saved.table.frame["area"].isna().sum() == 2
+    future = saved.fit().predict({"area": 85, "district": "north"})
+    # An end's posterior sd is about 0.5, so its Monte Carlo error is under 0.02 at 1,000 draws.
+    assert np.ravel(future.interval()) == pytest.approx([59.50, 66.91], abs=0.08)
+
+
+def test_a_newer_version_is_refused(content):
+    with pytest.raises(InputError, match="newer Unseen"):
+        reopened(with_settings(content, lambda about: about | {"version": 2}))
+
+
+def test_an_archive_that_unpacks_past_the_limit_is_refused():
+    bomb = io.BytesIO()
+    with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("analysis.json", bytes(201 * 2**20))
+    with pytest.raises(InputError, match="200 MB"):
+        reopened(bomb.getvalue())
+
+
+@quick
+@given(st.data())
+def test_damaged_bytes_give_the_same_analysis_or_an_error(content, data):
+    at = data.draw(st.integers(0, len(content) - 1))
+    damaged = content[:at] + data.draw(st.binary(max_size=3)) + content[at + 1 :]
+    try:
+        saved = reopened(damaged)
+    except InputError:
+        return
+    assert saved.analysis == RICH
+    pd.testing.assert_frame_equal(saved.table.frame, reopened(content).table.frame)
+
+
+JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-5, 5)
+    | st.floats()
+    | st.sampled_from(["y", "", "Gamma"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("type"), inner),
+    max_leaves=3,
+)
+
+
+@quick
+@given(st.data())
+def test_edited_settings_give_an_analysis_or_an_error(content, data):
+    def edit(node, depth=0):
+        keys = (
+            list(node)
+            if isinstance(node, dict)
+            else range(len(node))
+            if isinstance(node, list)
+            else []
+        )
+        if not keys or (depth > 1 and data.draw(st.booleans())):
+            return data.draw(JSON)
+        key = data.draw(st.sampled_from(keys)) if depth else "analysis"
+        node[key] = edit(node[key], depth + 1)
+        return node
+
+    try:
+        saved = reopened(with_settings(content, edit))
+    except InputError:
+        return
+    assert reopened(saved.to_bytes()).analysis.model.columns == saved.analysis.model.columns
+
+
+@settings(quick, max_examples=40)
+@given(st.lists(st.text(min_size=1, max_size=12), min_size=3, max_size=3, unique=True))
+def test_a_script_keeps_any_name_as_text_and_gives_the_same_numbers(names):
+    outcome, predictor, file = names
+    frame = pd.DataFrame({outcome: [2.0, 4, 5, 4, 5], predictor: [1, 2, 3, 4, 5]})
+    analysis = Analysis(Model(Formula(outcome, main_effects([predictor]))), Reference())
+    saved = reopened(Saved(Table(frame), analysis, Origin("text", file)).to_bytes())
+    text, result = script(saved, pd.DataFrame({predictor: [6]}), 0.95), {"print": lambda *_: None}
+    exec(text.replace("from unseen.core import", "from core import", 1), result)
+    assert [*result["lower"], *result["upper"]] == pytest.approx([1.675, 9.925], abs=5e-4)

@@ -1,0 +1,44 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pages.ui.text import bold, markdown, number, percent, span
+
+
+@settings(derandomize=True)
+@given(st.text("ab1 `*_[]()<>!$~|#&@{}\\:/.\n", max_size=30))
+def test_nothing_that_markdown_acts_on_is_left_outside_a_code_span(text):
+    outside = re.sub(r"(?<!`)(`+) \S+ \1(?!`)", "", markdown(f"It is {text}"))
+    assert not re.search(r"[`*\[\]<>$~|#&@\\\n]|://|(?<![a-z\d])_", outside)
+
+
+def test_ordinary_words_are_left_alone():
+    sentence = f"'named_storms' (HbA1c, %) is {bold('8 to 24')}: 95%."
+    assert markdown(sentence) == "'named_storms' (HbA1c, %) is **8 to 24**: 95%."
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper", "text"),
+    [
+        (4.407845, 27.49779, "4.4 to 27.5"),
+        (282.1, 1471.42, "282 to 1471"),
+        (-0.007435, 0.036111, "−0.0074 to 0.0361"),
+        (1000.00123, 1000.00456, "1000.00123 to 1000.00456"),
+        (120_000.4, 480_000.9, "120,000 to 480,001"),
+        (0.3, 123.7, "0.3 to 124"),
+    ],
+)
+def test_an_interval_has_the_digits_that_its_width_earns(lower, upper, text):
+    assert span(lower, upper) == text
+
+
+def test_no_certainty_is_claimed_and_no_minus_zero_shown():
+    assert [percent(p) for p in (1e-9, 0.004, 0.513, 1)] == [
+        "under 0.1%",
+        "0.4%",
+        "51%",
+        "over 99.9%",
+    ]
+    assert number(-1e-4, 50) == "0.00"
