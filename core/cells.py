@@ -48,9 +48,9 @@ def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
         drawn = Predictive.of(Sample(values, column.whole))
         endless = column.on_log and np.isinf(min(column.upper[position], column.bounds[1]))
         held = problem.outcome.seen[position] and name in problem.values
-        return (
-            replace(drawn, known_mean=lambda: np.full(1, np.inf)) if endless and not held else drawn
-        )
+        if endless and not held:  # a log-t has no mean
+            drawn = replace(drawn, known_mean=lambda: np.full(1, np.inf))
+        return drawn
     options = completion.run.joint.options(position, name)
     weights = (values == options).mean(axis=0)
     if listed:

@@ -64,10 +64,8 @@ class Surroundings:
 class Cells:
     """The unseen cells of one column in one sheet."""
 
-    def __init__(
-        self, basis: Basis, column: Column, nodes: Sequence[Node], rows: Array, limits: Array
-    ) -> None:
-        self.column, self.rows, self.limits = column, rows, limits
+    def __init__(self, basis: Basis, column: Column, nodes: Sequence[Node], rows: Array) -> None:
+        self.column, self.rows = column, rows
         self.changing = basis.holding(column.name)
         self.held = self.changing.positions
         self.nodes = [n for n in nodes if n.name == column.name or n.used[self.held].any()]
@@ -83,16 +81,20 @@ class Cells:
 class Options(Cells):
     """Few values are possible, so each is weighed."""
 
-    options: Array
-    log_prior: Array  # (options, 1, rows)
-
-    def among(self, options: Array, log_prior: Array) -> "Options":
-        column, (lower, upper) = self.column, self.limits
-        self.options, grid = options, options[:, None, None]
-        self.log_prior = np.where((lower <= grid) & (grid <= upper), log_prior, -np.inf)
+    def __init__(
+        self,
+        basis: Basis,
+        column: Column,
+        nodes: Sequence[Node],
+        rows: Array,
+        options: Array,
+        chances: Array,  # (options, rows), beside what the nodes say
+    ) -> None:
+        super().__init__(basis, column, nodes, rows)
+        self.options, self.log_prior = options, np.log(chances.astype(float))[:, None]
+        # A log-normal node scores the log, and a whole number spans less of it the larger it is.
         if column.normal and column.on_log and any(n.name == column.name for n in self.nodes):
-            self.log_prior = self.log_prior - np.log(grid)
-        return self
+            self.log_prior -= np.log(options)[:, None, None]
 
     def start(self, noise: Noise) -> Array:
         shares = np.log(self.column.counts(self.options) + 0.01)[:, None, None]

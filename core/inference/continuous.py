@@ -31,7 +31,7 @@ class Continuous(Cells):
         limits: Array,
         limited: bool,
     ) -> None:
-        super().__init__(basis, column, nodes, rows, limits)
+        super().__init__(basis, column, nodes, rows)
         own = column.coding()
         bent = [
             term

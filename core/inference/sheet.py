@@ -1,6 +1,7 @@
 """Rows that the same regressions apply to, with their unseen cells filled in each lane."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -42,20 +43,18 @@ class Sheet:
             if name not in limits or not len(rows := np.flatnonzero(np.isnan(values[name]))):
                 continue
             own = [limit[rows] for limit in limits[name]]
-            lower, upper = column.limits(*own)
+            ends = np.array(column.limits(*own))
             if column.family.sized_by == "trials":
-                upper = np.minimum(upper, values[SIZE][rows])
+                ends[1] = np.minimum(ends[1], values[SIZE][rows])
             informing = [node for node in trailing if node.name == name] or nodes
-            place = (self.basis, column, informing, rows, np.array([lower, upper]))
+            place = (self.basis, column, informing, rows)
             if candidates and name in candidates:
-                options, chances = candidates[name]
-                cells: Cells = Options(*place[:-1], np.array([[-np.inf], [np.inf]])).among(
-                    options, np.log(chances)[:, None, None]
-                )
+                cells: Cells = Options(*place, candidates[name][0], candidates[name][1][:, None])
             elif column.options is not None:
-                cells = Options(*place).among(column.options, np.zeros(1))
+                grid = column.options[:, None]
+                cells = Options(*place, column.options, (ends[0] <= grid) & (grid <= ends[1]))
             else:
-                cells = Continuous(*place, limited=bool(np.isfinite(own).any()))
+                cells = Continuous(*place, ends, limited=bool(np.isfinite(own).any()))
             self.cells.append(cells)
             self.values[name] = np.tile(values[name], (noise.lanes, 1))
             self.values[name][:, rows] = cells.start(noise)
@@ -92,19 +91,16 @@ class Sheet:
         """With θ held, sweep until the cells have forgotten how they began."""
         self.blocks = find_blocks(self.basis, self.cells, self.count)
         continuous = [cells for cells in self.cells if isinstance(cells, Continuous)]
-        for cells in (c for c in continuous if any(node.normal for node in c.others)):
-            name, around = cells.column.name, self.around(cells.rows, cells.changing, state)
-            self.put(
-                cells.rows, around, {name: cells.approach(around, around.values[name], self.noise)}
-            )
+        for cells in continuous:
+            if any(node.normal for node in cells.others):
+                self._redraw(cells, cells.approach, state)
         if any(cells.others for cells in continuous):
             sweeps = 24
         elif len(self.cells) == 1:
             sweeps = 1
         else:
-            sweeps = (
-                3 if continuous == self.cells and not any(c.limited for c in continuous) else 16
-            )
+            nearly_exact = continuous == self.cells and not any(c.limited for c in continuous)
+            sweeps = 3 if nearly_exact else 16
         for turn in range(sweeps):
             self.sweep(state, tuning=turn < sweeps // 2)
 
@@ -113,12 +109,13 @@ class Sheet:
             around = self.around(block.rows, block.changing, state)
             self.put(block.rows, around, block.draw(around, self.noise))
         for cells in self.cells:
-            name, around = (
-                cells.column.name,
-                self.around(cells.rows, cells.changing, state),
-            )
-            drawn = cells.draw(around, around.values[name], self.noise, tuning)
-            self.put(cells.rows, around, {name: drawn})
+            self._redraw(cells, partial(cells.draw, tuning=tuning), state)
+
+    def _redraw(
+        self, cells: Cells, draw: Callable[[Surroundings, Array, Noise], Array], state: State
+    ) -> None:
+        name, around = cells.column.name, self.around(cells.rows, cells.changing, state)
+        self.put(cells.rows, around, {name: draw(around, around.values[name], self.noise)})
 
     def lane(self, index: int) -> tuple[Array, Values]:
         """The features and the values of one lane."""

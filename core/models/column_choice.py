@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from ..arrays import Array
 from ..errors import InputError, quoted
@@ -14,6 +15,7 @@ from .families import FAMILIES, Exponential, Family, Gaussian, LogGaussian
 from .families.categorical import Categorical
 from .families.negative_binomial import NegativeBinomial
 from .families.poisson import Poisson
+from .families.weibull import Weibull
 from .formula import Factor
 from .model import Knowledge
 from .support import domain, evident_bounds, known_values, overruled
@@ -24,7 +26,9 @@ COLUMN_FAMILIES: dict[str, type[Family]] = {
     Categorical.name: Categorical,
 }
 MOST_LEVELS = 30
+LOOSE = 0.5  # a column tied more tightly to others is much quicker to impute as log-normal
 NARROW = 2.0  # whole numbers with a smaller spread are weighed one by one, not rounded
+Pilot = tuple[float, float | None]  # a log likelihood for one row; the share of spread left
 
 
 def choose_column(
@@ -87,11 +91,8 @@ def choose_column(
     return column
 
 
-def _pilots(x: Array, earlier: Sequence[Column]) -> dict[str, tuple[float, float | None]]:
-    """Least squares of the column and of its log on the earlier columns, where rows allow it.
-
-    Each gives a log likelihood for one row, and the share of the spread that is left.
-    """
+def _pilots(x: Array, earlier: Sequence[Column]) -> dict[str, Pilot]:
+    """Least squares of the column and of its log on the earlier columns, where rows allow it."""
 
     def matrix(raw: bool) -> Array:
         parts = [part for c in earlier for part in c.coding(raw).columns({c.name: c.values})]
@@ -105,29 +106,43 @@ def _pilots(x: Array, earlier: Sequence[Column]) -> dict[str, tuple[float, float
     if rows.sum() < 2:
         return {}
 
-    def fitted(y: Array, parents: Array) -> tuple[float, float | None]:
-        centred = parents - parents.mean(axis=1, keepdims=True)
-        centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-300
-        centre, spread = centre_and_spread(y)
-        slopes = np.linalg.lstsq(centred @ centred.T, centred @ (y - centre), rcond=1e-12)[0]
-        share = max(float((y - centre - slopes @ centred).std()) / spread, 1e-5)
-        unbiased = share * math.sqrt(len(y) / (len(y) - len(parents) - 1))
-        return -math.log(share * spread), unbiased if enough and np.ptp(y) else None
-
     y, parents = plain[0, rows], plain[1:, rows]
-    pilots = {"plain": fitted(y, parents)}
+    freedom = len(y) - len(plain) if enough else 0
+    pilots = {"plain": _normal_fit(y, _residuals(y, parents), freedom)}
     if enough and any(column.on_log for column in earlier):
-        raw = fitted(y, matrix(raw=True)[1:, rows])
+        raw = _normal_fit(y, _residuals(y, matrix(raw=True)[1:, rows]), freedom)
         pilots |= {"raw": raw} if raw[0] > pilots["plain"][0] + 3 / len(y) else {}
     if y.min() > 0:
-        score, noise = fitted(np.log(y), parents)
-        pilots["log"] = score - float(np.log(y).mean()), noise
+        residuals = _residuals(logs := np.log(y), parents)
+        score, noise = _normal_fit(logs, residuals, freedom)
+        pilots["log"] = score - float(logs.mean()), noise
+        if noise and noise > LOOSE:
+            pilots["weibull"] = _extreme_value_fit(residuals) - float(logs.mean()), noise
     return pilots
+
+
+def _residuals(y: Array, parents: Array) -> Array:
+    centred, y = parents - parents.mean(axis=1, keepdims=True), y - y.mean()
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-300
+    return y - np.linalg.lstsq(centred @ centred.T, centred @ y, rcond=1e-12)[0] @ centred
+
+
+def _normal_fit(y: Array, residuals: Array, freedom: int) -> Pilot:
+    spread = centre_and_spread(y)[1]
+    share = max(float(residuals.std()) / spread, 1e-5)
+    noise = share * math.sqrt(len(y) / freedom) if freedom and np.ptp(y) else None
+    return -math.log(share * spread * math.sqrt(2 * math.pi * math.e)), noise
+
+
+def _extreme_value_fit(residuals: Array) -> float:
+    """The log likelihood for one row, if these are the logs of Weibull values."""
+    shapes = np.linspace(0.7, 1.3, 7) * math.pi / math.sqrt(6) / residuals.std()
+    return max(float(np.log(k / np.exp(k * residuals).mean())) - 1 for k in shapes)
 
 
 def _best_family(
     seen: Array,
-    pilots: dict[str, tuple[float, float | None]],
+    pilots: dict[str, Pilot],
     whole: bool,
     logged: bool,
     limited: bool,
@@ -149,13 +164,19 @@ def _best_family(
             return LogGaussian, "the formula takes its log"
         if gain > (-clearly if limited else clearly):
             best = LogGaussian, "it is positive and skewed"
+        # Where the logs are skewed the other way, a log-normal's upper tail is far too long.
+        lead = pilots.get("weibull", (-np.inf,))[0] - pilots["log"][0]
+        cut_at_zero = -special.log_ndtr(np.divide(*centre_and_spread(seen)))  # the normal's due
+        if not limited and lead > clearly and gain + lead > clearly + cut_at_zero:
+            best = Weibull, "it is positive and skewed, with a shorter tail than a log-normal's"
     if limited or len(distinct) < 2:
         return best
     mean, variance = seen.mean(), seen.var()
     to_beat = -0.5 * np.log(2 * np.pi * np.e * (variance + whole / 12))
-    if best[0] is LogGaussian:
+    if best[0] is not Gaussian:
         logs = np.log(seen)
-        to_beat = max(to_beat, -0.5 * np.log(2 * np.pi * np.e * logs.var()) - logs.mean())
+        own = _normal_fit(logs, logs, 0)[0], _extreme_value_fit(logs - logs.mean())
+        to_beat = max(to_beat, own[best[0] is Weibull] - logs.mean())
     rivals: list[tuple[Family, int, str]] = []
     if unsigned and whole:
         rivals.append((Poisson(np.log(mean)), 0, "its values look like counts"))
@@ -168,8 +189,8 @@ def _best_family(
     straightness = -math.log(min(pilots.get("raw", pilots["plain"])[1] or 1, 1)) * len(seen) / 2
     scores = [(counts @ f.logpdf(distinct) - straightness, type(f), k, why) for f, k, why in rivals]
     if whole and len(distinct) <= 12 and counts.min() >= 2:
-        own = counts @ np.log(counts / len(seen))
-        scores.append((own, Categorical, len(distinct), f"it takes only {len(distinct)} values"))
+        listed = counts @ np.log(counts / len(seen))
+        scores.append((listed, Categorical, len(distinct), f"it takes only {len(distinct)} values"))
     to_beat = (to_beat + clearly) * len(seen)
     for score, family, extras, why in scores:
         if (penalised := score - extras * math.log(len(seen)) / 2) > to_beat:

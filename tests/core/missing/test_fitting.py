@@ -51,6 +51,17 @@ def test_blanks_that_follow_the_outcome_bias_dropped_rows_only(name):
         assert (np.abs(mean - truth) < 0.85 * (upper - lower)).all() == unbiased
 
 
+def test_a_skewed_predictor_with_a_short_tail_keeps_its_slope():
+    """As a log-normal, its imputations reach so far that the slope falls by a seventh."""
+    rng, e = normals(1, 1500)
+    x = rng.exponential(size=1500)
+    frame = pd.DataFrame(
+        {"x": pd.Series(x).mask(rng.logistic(size=1500) < x + e - 1.5), "y": x + e}
+    )
+    slope = fit(frame, "y ~ x", draws=200).summary().loc["x"]
+    assert slope["mean"] == approx(1, abs=2.5 * slope["sd"])
+
+
 def test_the_true_odds_ratio_removes_the_bias():
     full, frame = simulate("not at random", 0, rows=2000)
     stated = ("x", ODDS_RATIO ** frame.x.std(ddof=0))
@@ -160,6 +171,7 @@ def test_a_stated_prior_is_obeyed():
         (lambda rng: -rng.normal(72, 9, 300), "normal", (-np.inf, 0)),
         (lambda rng: rng.random(300), "normal", (0, 1)),
         (lambda rng: rng.lognormal(size=300), "lognormal", None),
+        (lambda rng: rng.exponential(size=300), "weibull", None),
         (lambda rng: rng.poisson(0.7, 300), "poisson", None),
         (lambda rng: rng.negative_binomial(1, 0.1, 300), "negative_binomial", None),
         (lambda rng: (rng.exponential(size=300) - 0.2).clip(0), "exponential", None),
