@@ -9,7 +9,7 @@ from ..models.basis import Basis
 from ..models.families import Gaussian
 from ..models.variables import Values
 from .cells import Cells, Options, State, Surroundings
-from .continuous import Continuous
+from .continuous import WIDER, Continuous
 from .noise import Noise
 
 MOST_PATTERNS = 64
@@ -18,16 +18,15 @@ TIGHT = 2.0  # a weight on a standardised feature, over σ or on the scale of lo
 
 def find_blocks(basis: Basis, cells: Sequence[Cells], count: int) -> list["Block"]:
     """One for each of the commonest patterns of two or more unseen cells."""
-    usable = [c for c in cells if not isinstance(c, Continuous) or c.plain]
-    if len(usable) < 2:
+    if len(cells) < 2:
         return []
-    unseen = np.zeros((count, len(usable)), dtype=bool)
-    for place, part in enumerate(usable):
+    unseen = np.zeros((count, len(cells)), dtype=bool)
+    for place, part in enumerate(cells):
         unseen[part.rows, place] = True
     rows = np.flatnonzero(unseen.sum(axis=1) > 1)
     patterns, which, counts = np.unique(unseen[rows], False, True, True, axis=0)
     return [
-        Block(basis, [usable[j] for j in np.flatnonzero(patterns[k])], rows[which.ravel() == k])
+        Block(basis, [cells[j] for j in np.flatnonzero(patterns[k])], rows[which.ravel() == k])
         for k in np.argsort(-counts, kind="stable")[:MOST_PATTERNS]
     ]
 
@@ -49,7 +48,7 @@ def tied(cells: Sequence[Cells], state: State) -> list[Cells]:
 
 
 class Block:
-    """Proposes other categories at random, then each normal cell given those proposed so far.
+    """Proposes the other cells at random, then each normal cell given those proposed so far.
 
     The cells still to come are integrated out, so where all is linear and unbounded it is exact.
     """
@@ -59,8 +58,9 @@ class Block:
         self.nodes = list(dict.fromkeys(node for part in cells for node in part.nodes))
         self.places = {part.column.name: np.searchsorted(part.rows, rows) for part in cells}
         self.listed = [part for part in cells if isinstance(part, Options)]
+        self.loose = [part for part in cells if isinstance(part, Continuous) and not part.plain]
         # A cell with limits of its own goes first, so that the others make room for it.
-        normal = (part for part in cells if isinstance(part, Continuous))
+        normal = (part for part in cells if isinstance(part, Continuous) and part.plain)
         self.normal = sorted(normal, key=lambda part: not part.limited)
         self.plain = [
             node
@@ -90,6 +90,11 @@ class Block:
             other = options[(noise.uniform(count) * len(options)).astype(int)]
             trial[name] = np.where(noise.uniform(count) < 0.7, other, now[name])
         gain = -self._log_density(around, now)
+        for part in self.loose:
+            name, place = part.column.name, self.places[part.column.name]
+            u = noise.between(np.zeros(1), np.full(1, WIDER), part.lower[place], part.upper[place])
+            trial[name] = part.value(u)
+            gain += part.unproposed(u) - part.unproposed(part.latent(now[name], noise))
         if self.normal:
             weights = around.whitened(self.plain)
             slopes = weights[..., [part.own[0] for part in self.normal[::-1]]].swapaxes(1, 2)

@@ -64,9 +64,9 @@ class Continuous(Cells):
         self.curved = [node for node in self.others if node.used[basis.positions(curved)].any()]
 
     def start(self, noise: Noise) -> Array:
-        return self._value(noise.between(np.zeros(1), np.ones(1), self.lower, self.upper))
+        return self.value(noise.between(np.zeros(1), np.ones(1), self.lower, self.upper))
 
-    def _value(self, u: Array) -> Array:
+    def value(self, u: Array) -> Array:
         x = self.column.from_latent(u)
         return np.round(x) + 0.0 if self.column.family.discrete else x
 
@@ -87,20 +87,24 @@ class Continuous(Cells):
 
     def _excess(self, around: Surroundings, u: Array) -> Array:
         """The log of the conditional density over the proposal's."""
-        column = self.column
-        score = around.score(self.others, {column.name: self._value(u)})
-        if self.plain:
-            return score
-        stretch = column.centre_and_spread[1] * u if column.family.positive else 0
-        return score + stretch + 0.5 * (u / WIDER) ** 2
+        score = around.score(self.others, {self.column.name: self.value(u)})
+        return score if self.plain else score + self.unproposed(u)
+
+    def unproposed(self, u: Array) -> Array:
+        """Turns the log density of a value into that of `u`, over the wide proposal's."""
+        stretch = self.column.centre_and_spread[1] * u if self.column.family.positive else 0
+        return stretch + 0.5 * (u / WIDER) ** 2
+
+    def latent(self, x: Array, noise: Noise) -> Array:
+        """A count stands for anything that rounds to it."""
+        discrete = self.column.family.discrete
+        return self.column.latent(x + noise.uniform(x.shape[-1]) - 0.5 if discrete else x)
 
     def draw(self, around: Surroundings, now: Array, noise: Noise, tuning: float) -> Array:
         (mean, sd), count = self._proposal(around), len(self.rows)
         if not self.others:
-            return self._value(noise.between(mean, sd, self.lower, self.upper))
-        if self.column.family.discrete:
-            now = now + noise.uniform(count) - 0.5
-        u, trial = self.column.latent(now), noise.between(mean, sd, self.lower, self.upper)
+            return self.value(noise.between(mean, sd, self.lower, self.upper))
+        u, trial = self.latent(now, noise), noise.between(mean, sd, self.lower, self.upper)
         excess, tried = np.fmax(self._excess(around, np.array([u, trial])), -1e300)
         jumped = noise.accepts(tried - excess)
         u, excess = np.where(jumped, trial, u), np.where(jumped, tried, excess)
@@ -125,7 +129,7 @@ class Continuous(Cells):
         if tuning and not noise.common:
             shares = jumped.mean(axis=0)
             self.walks = 0 if shares.min() > 0.4 else int(np.clip(0.5 / shares.mean(), 1, 4))
-        return self._value(u)
+        return self.value(u)
 
     def approach(self, around: Surroundings, now: Array, noise: Noise) -> Array:
         """A start close to where normal nodes that bend hold each cell, however tightly.
@@ -146,7 +150,7 @@ class Continuous(Cells):
             trial = u + np.clip(pull / precision, -1, 1)
             u = np.where((self.lower < trial) & (trial < self.upper), trial, u)
         self.stride = np.nan_to_num(np.median(precision**-0.5 / sd, axis=0), nan=1) * np.ones(count)
-        return self._value(u)
+        return self.value(u)
 
     def _vertex(self, around: Surroundings, node: Node) -> Array:
         """Of the parabola through a node's linear predictor at three latent values."""

@@ -52,6 +52,16 @@ def test_a_skewed_column_and_its_near_copy():
     assert (lower[0], upper[0]) == approx((lower[1], upper[1]), abs=0.005)
 
 
+@pytest.mark.parametrize("law", [stats.expon(), stats.nbinom(1, 0.2)])
+def test_a_column_that_is_not_normal_and_its_near_copy(law):
+    rng, e, f = normals(2, 1000)
+    a = law.rvs(1000, random_state=rng)
+    frame = pd.DataFrame({"a": a, "b": a - 2 + 0.001 * e, "y": a + 0.01 * f})
+    points = np.array([[0.5], [1.5], [3.5]])
+    found = fit(frame, "y ~ a + b").predict({"a": None, "b": None}).cdf(points)
+    assert found[:, 0] == approx((a <= points).mean(axis=1), abs=TOLERANCE)
+
+
 def test_blank_rows_in_a_total_are_independent_given_the_parameters(exact):
     rows = pd.DataFrame({"a": [None] * 4, "b": None, "total": None})
     assert_normal(exact.predict(rows).total(), 0, (4 * 4.25) ** 0.5)
