@@ -20,8 +20,10 @@ QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-backgro
 SLIDER = 'input[type="range"]'
 SETTLED = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-testid="stSkeleton"]')
-    && [...document.querySelectorAll('.unseen-chart, [data-testid="stPlotlyChart"]')]
-        .every((chart) => chart.querySelector(".main-svg"))"""
+    && [...document.querySelectorAll('[class*="st-key-chart-"], [data-testid="stPlotlyChart"]')]
+        .every((chart) => chart.querySelector(".main-svg"))
+    && [...document.querySelectorAll('[class*="st-key-slider-"]')]
+        .every((slider) => slider.querySelector("input"))"""
 
 
 @dataclass(frozen=True)

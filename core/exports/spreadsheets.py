@@ -15,9 +15,9 @@ FORMULA = re.compile(r"(?![+-][\d.,]*$)\s*[=+\-@]|[\t\r]")
 def to_csv(frame: pd.DataFrame, blank: str = "") -> bytes:
     """Text that starts like a formula gains the apostrophe by which spreadsheets mark text."""
     safe = frame.copy(deep=False)
-    for name, column in frame.items():
+    for place, (_, column) in enumerate(frame.items()):
         if column.dtype.kind in "OUT" and any(_guarded(v) is not v for v in column.unique()):
-            safe[name] = column.astype(object).map(_guarded)
+            safe.isetitem(place, column.astype(object).map(_guarded))
     # The mark makes Excel read it as UTF-8.
     return (
         safe.rename(columns=_guarded)

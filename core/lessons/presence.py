@@ -5,9 +5,11 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Array
+from ..checks.row_draws import RowDraws
 from ..inference.marginals import GammaPower, ScaledBeta
 from ..inference.zero_inflation import ZeroInflation
 from ..models.families import Poisson
+from ..models.families.zero_inflated import ZeroInflated
 from ..posterior import Posterior
 from ..predictive import Predictive
 from ..predictive.mixture import Choices
@@ -37,6 +39,18 @@ def chance_occupied_given_zero(posterior: Posterior) -> float:
     """For one of the sites where nothing was counted."""
     numbers, weights = _exact(posterior).occupied_zeros
     return float(weights @ numbers / _exact(posterior).zeros)
+
+
+def zeros_occupied(posterior: Posterior) -> tuple[Array, Array]:
+    """The positions of the rows that count zero, and each one's chance of being occupied."""
+    outcome = posterior.problem.outcome
+    zeros = np.flatnonzero(outcome.informative & (outcome.upper == 0))
+    chances = np.empty(len(zeros))
+    with np.errstate(all="ignore"):
+        for part, given in RowDraws.of(posterior, posterior.draw_count).given(zeros):
+            assert isinstance(given, ZeroInflated)
+            chances[part] = given.present_given_zero().mean(axis=0)
+    return zeros, chances
 
 
 def joint_density(posterior: Posterior, presences: Array, rates: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core import checks
+from core.lessons.cases import typical_value
 
 from ..charts.base import (
     DATA,
@@ -213,7 +214,16 @@ def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
     scores = figure(
         [ranks], title, "", {"zeroline": True}, downwards(list(table["model"])), showlegend=True
     )
-    curves, traces = checks.overlay(found.posteriors, study.case), []
+    others = {
+        name: typical_value(fitted.problem, name)
+        for fitted in found.posteriors.values()
+        for name in filter(None, [*fitted.problem.values, fitted.problem.model.size])
+        if name not in study.case
+    }
+    curves, traces = (
+        checks.overlay(found.posteriors, study.case.join(pd.DataFrame(others, index=[0]))),
+        [],
+    )
     for place, name in enumerate(table["model"][: 1 + len(MODEL_DASHES)]):
         colour = OTHER if place else POSTERIOR
         if study.future.discrete:
@@ -226,7 +236,10 @@ def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
     y_title = "Probability" if study.future.discrete else "Probability density"
     overlaid = figure(traces, capital(study.words.outcome), y_title)
     return verdict(found, scores), Exhibit(
-        f"What each model predicts for the new {study.words.row}.", overlaid
+        f"What each model predicts for the new {study.words.row}"
+        + ", with a pinned model's other predictors at their typical values" * bool(others)
+        + ".",
+        overlaid,
     )
 
 

@@ -53,6 +53,21 @@ def zero_sentence(study: Study) -> str:
     return f"Where none was found, the chance that the {study.words.row} is occupied is {chance}."
 
 
+def each_zero(study: Study) -> Exhibit:
+    zeros, chances = presence.zeros_occupied(study.posterior)
+    rows = study.words.rows
+    if not len(zeros):
+        return Exhibit(f"None of the {rows} has a count of zero.")
+    table = study.problem.table.take(zeros).as_written()
+    table.insert(0, "chance present", chances.round(3), allow_duplicates=True)
+    sentence = (
+        f"Nothing was counted in {len(zeros):,} {rows}, yet it is expected to be present in about "
+        f"{bold(number(chances.sum(), len(zeros) * 10))} of them. Here is each one's chance, "
+        "highest first."
+    )
+    return Exhibit(sentence, table=table.iloc[np.argsort(-chances, kind="stable")])
+
+
 def occupied(study: Study, truth: float | None) -> Exhibit:
     sites, rows = presence.occupied_sites(study.posterior), study.words.rows
     sentence = (

@@ -14,7 +14,7 @@ from core.examples import CREDITS
 from ..study import Exhibit, Study
 from ..text import as_html, counted
 from . import checks as check_exhibits
-from . import missing, parameters, prediction
+from . import missing, parameters, prediction, presence
 
 STYLE = Path(__file__).parents[3] / "assets" / "report.css"
 MOST_CHARTS_OF_A_KIND = 6
@@ -53,6 +53,7 @@ def _sections(study: Study, answer: Exhibit) -> dict[str, list[Maker]]:
             *(partial(parameters.prior_and_posterior, study, name) for name in names),
             *(partial(prediction.trend, study, name) for name in predictors),
         ],
+        "Zeros": [partial(presence.each_zero, study)] * (posterior.family.linear_predictors > 1),
         "Missing values": missing.for_report(study),
         "Checks": [
             lambda: check_exhibits.verdict(checks.quick_misfit(study.problem)),

@@ -14,6 +14,7 @@ from core.models.variables import level_name
 from ..charts.base import IMPUTED, faint
 from ..exhibits import missing as exhibits
 from ..exhibits import survival
+from ..exhibits.presence import each_zero
 from ..page import Page
 from ..study import Study
 from ..text import number
@@ -39,6 +40,8 @@ def missing_views(page: Page, study: Study, alone: bool) -> Views:
         views["Seen against imputed"] = panel.seen_and_imputed
     if problem.outcome.censored.any():
         views[CENSORED] = lambda: show(survival.censored_values(study))
+    if study.posterior.family.linear_predictors > 1:
+        views["Present at each zero?"] = panel.zeros
     if not problem.complete.all():
         views["If rows were dropped"] = panel.dropping
     if holed:
@@ -141,6 +144,12 @@ class _Missing:
         st.dataframe(
             styled, key=key, on_select=clicked, selection_mode="single-cell", placeholder=""
         )
+
+    def zeros(self) -> None:
+        exhibit = self.page.memory.recall("zeros", self.study.key, lambda: each_zero(self.study))
+        show(exhibit)
+        if (table := exhibit.table) is not None:
+            offer_table("chances", lambda: table, table.shape)
 
     def seen_and_imputed(self) -> None:
         show(exhibits.seen_and_imputed(self.study, self.column(self.holed)))

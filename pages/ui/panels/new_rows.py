@@ -16,10 +16,9 @@ from ..study import Study
 from ..text import bold, counted
 from .data import data_panel
 from .files import offer_table
-from .show import notes, say
+from .show import MOST_ROWS_SHOWN, notes, say
 from .upload import uploader
 
-MOST_ROWS_SHOWN = 1000
 # Past this a total takes seconds, so it waits to be asked for.
 MOST_ROWS_TOTALLED = 2000
 

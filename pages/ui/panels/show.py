@@ -10,6 +10,7 @@ from ..page import Page, explained
 from ..study import Exhibit
 from ..text import markdown, plain
 
+MOST_ROWS_SHOWN = 1000
 Views = Mapping[str, Callable[[], None]]
 
 
@@ -33,7 +34,7 @@ def show(exhibit: Exhibit) -> None:
     if exhibit.figure:
         draw(exhibit.figure, exhibit.sentence)
     if exhibit.table is not None:
-        st.dataframe(exhibit.table, hide_index=True, placeholder="")
+        st.dataframe(exhibit.table[:MOST_ROWS_SHOWN], hide_index=True, placeholder="")
     notes(exhibit.notes)
 
 

@@ -55,6 +55,13 @@ def test_occupied_zeros_against_the_sum_in_r(salamanders):
     assert presence.occupied_sites(salamanders).mean() == pytest.approx(14 + 9 * 0.0604115)
 
 
+def test_each_zeros_chance_agrees_with_the_exact_sum(salamanders):
+    zeros, chances = presence.zeros_occupied(salamanders)
+    assert (salamanders.problem.table.frame["ec_a"].iloc[zeros] == 0).sum() == len(zeros) == 9
+    # Its posterior sd is under 0.05, and there are 4,000 draws.
+    assert chances == pytest.approx(0.0604115, abs=4 * 0.05 / 4000**0.5)
+
+
 def test_the_joint_density_is_prior_times_likelihood(salamanders):
     counts = salamanders.problem.table.frame["ec_a"].to_numpy()[:, None, None]
     shares, rates = np.linspace(0.001, 0.999, 300), np.linspace(0.5, 8, 300)

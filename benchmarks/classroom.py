@@ -1,0 +1,148 @@
+"""Thirty visitors on the exact pages, each moving a slider about every five seconds.
+
+They are websocket clients on loopback, beside one timed browser. Memory is read from /proc.
+"""
+
+import json
+import random
+import statistics
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import ClientConnection, connect
+
+from .serving import Server, chromium, serve, settle
+from .sliders import TARGETS, open_timed, press
+
+EXACT_PAGES = list(TARGETS)[:5]
+VISITORS, PAUSE, REPLAYED = 30, 5.0, 100
+Move = tuple[str, float, str, float]  # page, value, headline, seconds
+
+
+class Visitor:
+    def __init__(self, socket: ClientConnection, address: str) -> None:
+        self.socket, self.address = socket, address
+        self.slider, self.scale, self.moves = "", {}, 0
+        self.run()
+
+    def run(self, value: float | None = None) -> str:
+        """Reruns the page, with its first slider at `value`, and returns the headline."""
+        request, headline = BackMsg(), ""
+        request.rerun_script.page_name = self.address
+        if value is not None:
+            self.moves += 1
+            state = request.rerun_script.widget_states.widgets.add(id=self.slider)
+            state.json_value = json.dumps({"move": {"value": value, "number": self.moves}})
+        self.socket.send(request.SerializeToString())
+        while not (reply := ForwardMsg.FromString(self.socket.recv(120))).HasField(
+            "script_finished"
+        ):
+            element = reply.delta.new_element
+            if element.HasField("exception") or element.HasField("alert"):
+                raise RuntimeError(f"{self.address} showed an error: {element}")
+            if element.bidi_component.component_name == "unseen_slider" and not self.slider:
+                part = element.bidi_component
+                self.slider, self.scale = part.id, json.loads(part.json or part.mixed.json)
+            if not headline and "probability" in element.markdown.body:
+                headline = element.markdown.body
+        return headline
+
+    def move(self, value: float) -> Move:
+        start = time.perf_counter()
+        return self.address, value, self.run(value), time.perf_counter() - start
+
+
+def connected(server: Server) -> ClientConnection:
+    return connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", max_size=None, proxy=None)
+
+
+def attend(server: Server, seat: int, until: float) -> list[Move]:
+    rng, moves = random.Random(seat), []
+    time.sleep(rng.uniform(0, PAUSE))
+    with connected(server) as socket:
+        visitor = Visitor(socket, EXACT_PAGES[seat % len(EXACT_PAGES)])
+        while time.monotonic() + (pause := rng.uniform(0.5, 1.5) * PAUSE) < until:
+            time.sleep(pause)
+            moves.append(visitor.move(rng.uniform(visitor.scale["low"], visitor.scale["high"])))
+    return moves
+
+
+def alone(server: Server, moves: list[Move]) -> list[Move]:
+    """The same moves by one visitor at a time, who can see nobody else's result."""
+    again = []
+    for address in EXACT_PAGES:
+        with connected(server) as socket:
+            visitor = Visitor(socket, address)
+            again += [visitor.move(value) for page, value, _, _ in moves if page == address]
+    return again
+
+
+def megabytes(server: Server) -> float:
+    return int(Path(f"/proc/{server.pid}/statm").read_text().split()[1]) * 4096 / 2**20
+
+
+def fit_large_models(server: Server, stop: threading.Event) -> None:
+    """One visitor refits a logistic regression of 100,000 rows, again and again."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(100_000, 5)).round(3), columns=list("abcde"))
+    frame["y"] = (frame.sum(axis=1) + rng.logistic(size=len(frame)) > 0).astype(int)
+    file = {"name": "big.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    with chromium() as browser:
+        page = open_timed(browser, f"{server.url}/your_data")
+        page.locator('input[type="file"]').set_input_files(file)
+        page.get_by_role("button", name="Use all that suit").click(timeout=120_000)
+        for turn in range(1000):
+            settle(page)
+            if stop.wait(1):
+                return
+            page.get_by_role("slider").first.press("ArrowLeft" if turn % 2 else "ArrowRight")
+
+
+def lesson(server: Server, seconds: float, busy: bool) -> None:
+    stop, memory, painted = threading.Event(), [], []
+    with ThreadPoolExecutor(VISITORS + 1) as pool, chromium() as browser:
+        page = open_timed(browser, f"{server.url}/hurricanes")
+        lone_paint = statistics.median(press(page, turn)["first"] for turn in range(20))
+        large = pool.submit(fit_large_models, server, stop) if busy else None
+        until = time.monotonic() + seconds
+        seats = [pool.submit(attend, server, seat, until) for seat in range(VISITORS)]
+        while time.monotonic() < until:
+            painted.append(press(page, len(painted))["first"])
+            memory.append(megabytes(server))
+            time.sleep(PAUSE)
+        stop.set()
+        moves = [move for seat in seats for move in seat.result()]
+        if large:
+            large.result()
+    sample = random.Random(0).sample(moves, min(REPLAYED, len(moves)))
+    again = alone(server, sample)
+    wrong = {move[:3] for move in sample} - {move[:3] for move in again}
+    lone = statistics.median(move[3] for move in again)
+    thirds = [f"{np.median(part):.0f}" for part in np.array_split(memory, 3)]
+    print(f"{VISITORS} visitors for {seconds:.0f} s{', and one large fit' * busy}:")
+    print(f"  {len(moves):,} moves without an error; {len(wrong)} of {len(sample)} replayed differ")
+    print(
+        f"  90% answered within {np.quantile([m[3] for m in moves], 0.9) / lone:.1f} times", end=" "
+    )
+    print(f"the lone median of {1000 * lone:.0f} ms (target: 3)")
+    print(
+        f"  in the browser, {np.quantile(painted, 0.9) / lone_paint:.1f} times {lone_paint:.0f} ms"
+    )
+    print(f"  server memory in each third of the run: {', '.join(thirds)} MB")
+
+
+def main(seconds: float = 300) -> None:
+    for busy in (False, True):
+        with serve() as server:
+            lesson(server, seconds, busy)
+
+
+if __name__ == "__main__":
+    main(*map(float, sys.argv[1:]))
