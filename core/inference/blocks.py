@@ -26,7 +26,11 @@ def find_blocks(basis: Basis, cells: Sequence[Cells], count: int) -> list["Block
     rows = np.flatnonzero(unseen.sum(axis=1) > 1)
     patterns, which, counts = np.unique(unseen[rows], False, True, True, axis=0)
     return [
-        Block(basis, [cells[j] for j in np.flatnonzero(patterns[k])], rows[which.ravel() == k])
+        Block(
+            basis,
+            [cells[j] for j in np.flatnonzero(patterns[k]).tolist()],
+            rows[which.ravel() == k],
+        )
         for k in np.argsort(-counts, kind="stable")[:MOST_PATTERNS]
     ]
 

@@ -187,9 +187,11 @@ def _best_family(
         rivals.append((Exponential(np.log(mean)), 0, "it is skewed, and reaches zero"))
     # A log link runs wild on a column that follows others in a straight line.
     straightness = -math.log(min(pilots.get("raw", pilots["plain"])[1] or 1, 1)) * len(seen) / 2
-    scores = [(counts @ f.logpdf(distinct) - straightness, type(f), k, why) for f, k, why in rivals]
+    scores = [
+        (float(counts @ f.logpdf(distinct)) - straightness, type(f), k, why) for f, k, why in rivals
+    ]
     if whole and len(distinct) <= 12 and counts.min() >= 2:
-        listed = counts @ np.log(counts / len(seen))
+        listed = float(counts @ np.log(counts / len(seen)))
         scores.append((listed, Categorical, len(distinct), f"it takes only {len(distinct)} values"))
     to_beat = (to_beat + clearly) * len(seen)
     for score, family, extras, why in scores:
