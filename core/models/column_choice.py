@@ -112,7 +112,7 @@ def _pilots(x: Array, earlier: Sequence[Column]) -> dict[str, Pilot]:
     if enough and any(column.on_log for column in earlier):
         raw = _normal_fit(y, _residuals(y, matrix(raw=True)[1:, rows]), freedom)
         pilots |= {"raw": raw} if raw[0] > pilots["plain"][0] + 3 / len(y) else {}
-    if y.min() > 0:
+    if np.nanmin(x) > 0:
         residuals = _residuals(logs := np.log(y), parents)
         score, noise = _normal_fit(logs, residuals, freedom)
         pilots["log"] = score - float(logs.mean()), noise

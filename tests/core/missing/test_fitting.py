@@ -231,3 +231,11 @@ def test_a_wrong_setting_is_explained(settings, words):
 def test_an_empty_predictor_is_explained():
     with pytest.raises(InputError, match="'x' has no values"):
         fit(pd.DataFrame({"x": [np.nan] * 3, "y": [1, 2, 4]}), "y ~ x")
+
+
+def test_a_zero_in_an_incomplete_row_rules_out_the_log_normal():
+    rng, u, z, y = normals(3, 200)
+    frame = pd.DataFrame({"x": holed(np.exp(u), rng), "z": z, "y": y})
+    frame.loc[0, ["x", "z"]] = 0, np.nan
+    posterior = fit(frame, "y ~ x + z", draws=100)
+    assert all(column.family.allows_zero for column in column_models(posterior.problem))
