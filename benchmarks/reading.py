@@ -49,7 +49,7 @@ def compare(name: str, source: Path | bytes) -> None:
     )
 
 
-def main(megabytes: float) -> None:
+def main(megabytes: float = 100) -> None:
     for name, frame in samples().items():
         data = as_csv(frame, megabytes)
         compare(f"{name}, upload", data)
