@@ -35,12 +35,20 @@ def observe(family: str, frame: pd.DataFrame) -> None:
     matrix, size, y = design(frame), 1 + frame.filter(regex="^x").shape[1], frame.y.to_numpy()
     eta = matrix @ pm.Normal("b", 0, 2.5, shape=size)
     mean, chance = pt.exp(eta), pm.math.sigmoid(eta)
-    if "zero" in family:
-        present = pm.math.sigmoid(matrix @ pm.Normal("g", 0, 2.5, shape=size))
     if family in ("normal", "lognormal", "student_t"):
         sigma = pm.LogNormal("e1", 0, 2)
     if family.endswith("_binomial"):
         shape = 1 / pm.Gamma("e1", 0.5, 0.2)
+    if "zero" in family:
+        # In log odds: PyMC's own families take a probability, which rounds to 1 and cuts the tail.
+        presence = matrix @ pm.Normal("g", 0, 2.5, shape=size)
+        law = (
+            pm.Poisson.dist(mean) if "poisson" in family else pm.NegativeBinomial.dist(mean, shape)
+        )
+        odds = pm.logp(law, y) + presence
+        masses = odds[y > 0].sum() + pt.softplus(odds[y == 0]).sum()
+        pm.Potential("y", masses - pt.softplus(presence).sum())
+        return
     if "seen" in frame and family != "lognormal":
         # Written out, which is faster than pm.Censored.
         k = pm.LogNormal("e1", 0, 1.5) if family == "weibull" else 1.0
@@ -58,13 +66,9 @@ def observe(family: str, frame: pd.DataFrame) -> None:
         ),
         "poisson": lambda: pm.Poisson("y", mean, observed=y),
         "negative_binomial": lambda: pm.NegativeBinomial("y", mean, shape, observed=y),
-        "zero_inflated_poisson": lambda: pm.ZeroInflatedPoisson("y", present, mean, observed=y),
-        "zero_inflated_negative_binomial": lambda: pm.ZeroInflatedNegativeBinomial(
-            "y", present, mean, shape, observed=y
-        ),
         "binomial": lambda: pm.Bernoulli("y", logit_p=eta, observed=y),
         "beta_binomial": lambda: pm.BetaBinomial(
-            "y", frame.n.to_numpy(), chance * shape, (1 - chance) * shape, observed=y
+            "y", n=frame.n.to_numpy(), alpha=chance * shape, beta=(1 - chance) * shape, observed=y
         ),
     }[family]()
 
