@@ -9,12 +9,22 @@ import pandas as pd
 
 from ..errors import InputError, quoted
 from ..progress import step
-from .fitted import F, Fitted, one_case, quietly, refit
+from .fitted import (
+    F,
+    Fitted,
+    at_most,
+    one_case,
+    only_rows,
+    quietly,
+    randomness,
+    refit,
+    subsample_notes,
+)
 from .held_out import error_of_sum, leave_one_out
 from .rivals import same_kind, suited
 from .wording import rows_text
 
-CURVE_POINTS = 150
+CURVE_POINTS, MOST_ROWS = 150, 2500
 # A lead is clear by a one-sided test at 5%, but under 4 its standard error is not to be trusted.
 CLEAR_GAP, CLEAR_ERRORS = 4, 1.645
 
@@ -30,9 +40,22 @@ class Ranking(Generic[F]):
 
 
 @quietly
-def compare_families(posterior: F, pinned: Mapping[str, F] | None = None) -> Ranking[F]:
-    """The posterior as it is, against the families that suit its outcome under default priors."""
-    problem, notes = posterior.problem, []
+def compare_families(
+    posterior: F, pinned: Mapping[str, F] | None = None, most_rows: int = MOST_ROWS
+) -> Ranking[F]:
+    """The posterior as it is, against the families that suit its outcome under default priors.
+
+    A longer table than `most_rows` is sampled, and every model is fitted to that sample.
+    """
+    rows, pinned = len(posterior.problem.table), pinned or {}
+    notes = list(subsample_notes(most_rows, rows))
+    if notes:
+        kept = at_most(most_rows, np.arange(rows), randomness(posterior))
+        for name, other in pinned.items():
+            _check_comparable(posterior, other, f"This model and '{name}'")
+        pinned = {n: refit(p, only_rows(p.problem, kept), p.prior) for n, p in pinned.items()}
+        posterior = refit(posterior, only_rows(posterior.problem, kept), posterior.prior)
+    problem = posterior.problem
     own = problem.regression.family
     posteriors = {own.label: posterior}
     families = [family for family in same_kind(problem) if family is not own]
@@ -43,7 +66,7 @@ def compare_families(posterior: F, pinned: Mapping[str, F] | None = None) -> Ran
                 posteriors[label] = refit(posterior, rival, None)
         except InputError as error:
             notes.append(f"{label} is left out. {error}")
-    for name, other in (pinned or {}).items():
+    for name, other in pinned.items():
         posteriors[f"{name} (pinned)" if name in posteriors else name] = other
     if len(posteriors) < 2:
         raise InputError(

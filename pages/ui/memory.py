@@ -1,22 +1,57 @@
-"""One visitor's cache."""
+"""One visitor's cache, bounded in bytes."""
 
-from collections.abc import Callable, Hashable
+import time
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+import pandas as pd
+
 Value = TypeVar("Value")
+MOST_BYTES = 256 * 2**20
+# Nothing that is made as quickly as this is large, and a slider should not wait for its weighing.
+QUICK = 0.02
 
 
 @dataclass
 class Memory:
-    """A slot holds its latest value only, so the limits on one table bound it in bytes."""
+    """A slot holds its latest value only. Past `most_bytes`, what is off the screen is let go."""
 
-    slots: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    most_bytes: int = MOST_BYTES
+    slots: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)  # least recent first
+    sizes: dict[str, int] = field(default_factory=dict)
+    on_screen: set[str] = field(default_factory=set)
 
     def recall(self, slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
-        held = self.slots.get(slot)
-        if held is None or held[0] != key:
-            del held
+        if slot in self.slots and self.slots[slot][0] == key:
+            value = self.slots.pop(slot)[1]
+        else:
             self.slots.pop(slot, None)
-            held = self.slots[slot] = (key, compute())
-        return held[1]
+            start, value = time.monotonic(), compute()
+            self.sizes[slot] = weight(value, set()) if time.monotonic() - start > QUICK else 0
+        self.slots[slot] = (key, value)
+        self.on_screen.add(slot)
+        return value
+
+    def trim(self) -> None:
+        """At the end of each run."""
+        spare = [slot for slot in self.slots if slot not in self.on_screen]
+        while sum(self.sizes[slot] for slot in spare) > self.most_bytes:
+            del self.slots[spare.pop(0)]
+        self.on_screen.clear()
+
+
+def weight(value: Any, counted: set[int]) -> int:
+    """The bytes of the arrays and frames that a value holds."""
+    if id(value) in counted or callable(value):
+        return 0
+    counted.add(id(value))
+    if isinstance(value, np.ndarray | pd.Series):
+        return value.nbytes
+    if isinstance(value, pd.DataFrame):
+        return int(value.memory_usage().sum())
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    parts = value if isinstance(value, list | tuple) else getattr(value, "__dict__", {}).values()
+    return sum(weight(part, counted) for part in parts)

@@ -122,6 +122,7 @@ def open_page(name: str, question: str) -> Iterator[Page]:
     else:
         _recover(page)
     _write_link(page)
+    page.memory.trim()
 
 
 def _recover(page: Page) -> None:

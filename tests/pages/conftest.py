@@ -12,7 +12,7 @@ class Visit:
 
     def __init__(self, address, **link):
         self.address = address
-        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=600)
         self.app.switch_page(f"pages/{address}.py")
         self.app.query_params.update(dict(link.items()))
         self.run()

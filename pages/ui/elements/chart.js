@@ -1,6 +1,7 @@
 // Draws a Plotly figure into a node that outlives each rerun.
 const OPTIONS = { displayModeBar: false, showTips: false, scrollZoom: false };
 const OUT_OF_SIGHT_DELAY = 1000;
+const IN_SIGHT = 0.25;
 const charts = new WeakMap();
 
 function loadPlotly(address) {
@@ -35,7 +36,6 @@ function create(parent) {
   node.role = "img";
   const chart = { node, visible: true };
   chart.draw = async () => {
-    clearTimeout(chart.timer);
     const Plotly = await loadPlotly(chart.data.plotly);
     const [theme, width] = [themed(node), node.clientWidth];
     const state = JSON.stringify([theme.font, width]) + chart.data.figure;
@@ -44,12 +44,13 @@ function create(parent) {
     const { data, layout } = JSON.parse(chart.data.figure);
     Plotly.react(node, data, { ...layout, width, template: { layout: theme } }, OPTIONS);
   };
+  const looked = (changes) => {
+    chart.visible = changes.at(-1).intersectionRatio >= IN_SIGHT;
+    if (chart.visible) chart.draw();
+  };
   chart.observers = [
     new ResizeObserver(chart.draw),
-    new IntersectionObserver((seen) => {
-      chart.visible = seen.at(-1).isIntersecting;
-      if (chart.visible) chart.draw();
-    }),
+    new IntersectionObserver(looked, { threshold: IN_SIGHT }),
   ];
   chart.observers.forEach((observer) => observer.observe(node));
   return chart;
@@ -61,10 +62,11 @@ export default function ({ parentElement, data }) {
   chart.data = data;
   chart.node.ariaLabel = data.description;
   chart.node.style.height = `${data.height}px`;
-  // A chart that is scrolled out of sight waits until the slider rests.
+  // The main chart is painted first, and one that is out of sight waits until the slider rests.
   clearTimeout(chart.timer);
-  if (chart.visible) chart.draw();
-  else chart.timer = setTimeout(chart.draw, OUT_OF_SIGHT_DELAY);
+  if (!chart.visible) chart.timer = setTimeout(chart.draw, OUT_OF_SIGHT_DELAY);
+  else if (chart.node === document.querySelector(".unseen-chart")) chart.draw();
+  else requestAnimationFrame(() => setTimeout(chart.draw));
   return () => {
     clearTimeout(chart.timer);
     chart.observers.forEach((observer) => observer.disconnect());

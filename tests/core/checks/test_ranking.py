@@ -54,3 +54,13 @@ def test_unlike_models_are_refused():
             compare_models({"a": counts, "b": other})
     with pytest.raises(InputError, match="No other family"):
         compare_families(fit(example("salamanders"), "mined ~ 1", "binomial"))
+
+
+def test_a_long_table_is_ranked_on_one_sample_of_its_rows_and_says_so():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=2000)
+    frame = pd.DataFrame({"x": x, "y": 3 * x + rng.normal(size=2000)})
+    pinned = {"with x": fit(frame, "y ~ x")}
+    ranking = compare_families(fit(frame, "y ~ 1"), pinned, most_rows=200)
+    assert (ranking.rows, ranking.table["model"][0]) == (200, "with x")
+    assert "200 of the 2,000 rows" in ranking.notes[0]
