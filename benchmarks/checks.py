@@ -37,6 +37,7 @@ TRUTHS: list[tuple[str, float, tuple[float, ...]]] = [
     ("beta_binomial", -0.5, (0.15,)),
     ("exponential", 1, ()),
     ("weibull", 1, (1.5,)),
+    ("gamma", 1, (4,)),
 ]
 SLOPE, TRIALS = 0.4, 20
 CHECKS: dict[str, Callable[[Posterior], Any]] = {

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError, quoted
-from .families import Exponential, Gaussian, LogGaussian, StudentT, Weibull
+from .families import Exponential, Gaussian, LogGaussian, StudentT
 from .families.family import IDENTITY, LOGIT, Extra
 from .first_guess import first_guess, noise
 from .priors import (
@@ -112,8 +112,8 @@ def _weak_natural(problem: Problem, name: str) -> ScalarPrior:
 def _weak_extra(problem: Problem, extra: Extra) -> ScalarPrior:
     """Where the likelihood could climb for ever as the scatter shrinks, the prior holds it up."""
     fitted, family = problem.least_squares, problem.regression.family
-    if family is Weibull and fitted.rows and not fitted.has_scatter:
-        return Gamma(1, 0.5)
+    if extra.without_scatter and fitted.rows and not fitted.has_scatter:
+        return extra.without_scatter
     if extra.prior:
         return extra.prior
     if not fitted.noise:

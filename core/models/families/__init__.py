@@ -5,6 +5,7 @@ from .beta_binomial import BetaBinomial
 from .binomial import Binomial
 from .exponential import Exponential
 from .family import Family
+from .gamma import GammaFamily
 from .lognormal import LogGaussian
 from .negative_binomial import NegativeBinomial
 from .normal import Gaussian
@@ -25,6 +26,7 @@ _ALL: list[type[Family]] = [
     BetaBinomial,
     Exponential,
     Weibull,
+    GammaFamily,
 ]
 FAMILIES = {family.name: family for family in _ALL}
 

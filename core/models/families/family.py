@@ -33,6 +33,7 @@ class Extra:
     meaning: str
     prior: ScalarPrior | None  # None for a spread, whose default follows the data's scale
     link: Link = LOG
+    without_scatter: ScalarPrior | None = None  # holds it down where the model fits exactly
 
 
 @dataclass(frozen=True)

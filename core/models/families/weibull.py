@@ -5,7 +5,7 @@ import numpy as np
 from scipy import special
 
 from ...arrays import Array, Numbers
-from ..priors import LogNormal
+from ..priors import Gamma, LogNormal
 from .family import LOG_TIME, Extra, Family
 
 
@@ -18,7 +18,12 @@ class Weibull(Family):
     maths = r"P(y > t) = \exp\{-(t / e^{\eta})^k\}"
     link = LOG_TIME
     extras: ClassVar[tuple[Extra, ...]] = (
-        Extra("shape", "above 1 the risk rises with time, below 1 it falls", LogNormal(1, 1.5)),
+        Extra(
+            "shape",
+            "above 1 the risk rises with time, below 1 it falls",
+            LogNormal(1, 1.5),
+            without_scatter=Gamma(1, 0.5),
+        ),
     )
     positive = True
     allows_zero = False

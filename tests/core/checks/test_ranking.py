@@ -12,7 +12,14 @@ def test_skewed_spending_prefers_the_log_normal():
     engel = example("food_engel")
     found = compare_families(fit(engel, "food_expenditure ~ 1"))
     assert not found.passed and found.table.model[0] == "Log-normal"
-    assert set(found.table.model) == {"Normal", "Log-normal", "Student t", "Exponential", "Weibull"}
+    assert set(found.table.model) == {
+        "Normal",
+        "Log-normal",
+        "Student t",
+        "Exponential",
+        "Weibull",
+        "Gamma",
+    }
     gaps = np.subtract(*(found.posteriors[n].loo().pointwise for n in ("Normal", "Log-normal")))
     normal = found.table.set_index("model").loc["Normal"]
     assert normal.difference == approx(gaps.sum())

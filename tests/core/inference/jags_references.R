@@ -61,6 +61,8 @@ run("lognormal", censored("dlnorm(eta[i], sigma^-2)"), sigma, X, times, "sigma",
 food <- example("food_expenditure")
 X <- cbind(1, food$persons - 3)
 run("normal", "y[i] ~ dnorm(eta[i], sigma^-2)", sigma, X, list(y = food$food), "sigma")
+run("gamma", "y[i] ~ dgamma(shape, shape * exp(-eta[i]))", "shape ~ dlnorm(0, 1 / 4)", X,
+    list(y = food$food), "shape")
 run("student_t", "y[i] ~ dt(eta[i], sigma^-2, df)", paste(sigma, "; df <- 1 + e; e ~ dgamma(2, 0.1)"),
     X, list(y = food$food), c("sigma", "df"))
 

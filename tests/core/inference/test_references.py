@@ -28,6 +28,7 @@ MODELS = {
     "exponential": (TRIAL, WEEKS, {}),
     "weibull": (TRIAL, WEEKS, {"shape": LogNormal(1, 1)}),
     "lognormal": (TRIAL, WEEKS, NOISY),
+    "gamma": (FOOD, "food ~ others", {"shape": LogNormal(1, 2)}),
     "normal": (FOOD, "food ~ others", NOISY),
     "student_t": (FOOD, "food ~ others", NOISY | {"df": Gamma(2, 0.1)}),
 }

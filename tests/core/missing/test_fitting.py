@@ -203,7 +203,7 @@ def test_the_resolved_model_is_a_plain_value_that_gives_the_same_fit():
     "settings, words",
     [
         ({"families": {"ozone": "normal"}}, "'ozone' is given a family"),
-        ({"families": {OZONE: "gamma"}}, "cannot have the family 'gamma'"),
+        ({"families": {OZONE: "cauchy"}}, "cannot have the family 'cauchy'"),
         ({"families": {"wind_mph": "poisson"}}, "'wind_mph', row 0: the poisson family"),
         ({"families": {OZONE: "categorical"}}, "too many for categories"),
         ({"families": {"temperature_f": "normal"}}, "is the outcome"),

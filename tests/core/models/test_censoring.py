@@ -18,6 +18,7 @@ LAWS = {
     "student_t": lambda eta, sigma, df: stats.t(df, eta, sigma),
     "exponential": lambda eta: stats.expon(scale=np.exp(eta)),
     "weibull": lambda eta, shape: stats.weibull_min(shape, scale=np.exp(eta)),
+    "gamma": lambda eta, shape: stats.gamma(shape, scale=np.exp(eta) / shape),
 }
 TRIAL = example("leukaemia")
 

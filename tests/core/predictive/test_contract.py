@@ -41,6 +41,7 @@ def twins(name, eta, size, extra):
         "beta_binomial": ([extra], stats.betabinom(size, p / extra, (1 - p) / extra)),
         "exponential": ([], stats.expon(scale=np.exp(eta))),
         "weibull": ([1 / extra], stats.weibull_min(1 / extra, scale=np.exp(eta))),
+        "gamma": ([1 / extra], stats.gamma(1 / extra, scale=np.exp(eta) * extra)),
     }[name]
     return Predictive.of(Mixture(FAMILIES[name](eta, *arguments, size=float(size)))), twin
 
