@@ -194,7 +194,7 @@ class Settings:
         chosen = self.options(key, options, default)
         if self.drawing:
             bound = self.bind(key, chosen)
-            st.multiselect(markdown(label), options, select_all=False, **bound, **more)
+            st.multiselect(markdown(label), options, select_all=False, wrap=True, **bound, **more)
         return chosen
 
 
