@@ -32,9 +32,9 @@ class Visitor:
         self.slider, self.scale, self.moves = "", {}, 0
         self.run()
 
-    def run(self, value: float | None = None) -> str:
-        """Reruns the page, with its first slider at `value`, and returns the headline."""
-        request, headline = BackMsg(), ""
+    def run(self, value: float | None = None) -> tuple[str, float]:
+        """Reruns the page with its first slider at `value`: the headline, and how soon it came."""
+        request, headline, start, wait = BackMsg(), "", time.perf_counter(), 0.0
         request.rerun_script.page_name = self.address
         if value is not None:
             self.moves += 1
@@ -51,12 +51,11 @@ class Visitor:
                 part = element.bidi_component
                 self.slider, self.scale = part.id, json.loads(part.json or part.mixed.json)
             if not headline and "probability" in element.markdown.body:
-                headline = element.markdown.body
-        return headline
+                headline, wait = element.markdown.body, time.perf_counter() - start
+        return headline, wait
 
     def move(self, value: float) -> Move:
-        start = time.perf_counter()
-        return self.address, value, self.run(value), time.perf_counter() - start
+        return self.address, value, *self.run(value)
 
 
 def connected(server: Server) -> ClientConnection:

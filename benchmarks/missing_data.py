@@ -3,14 +3,11 @@
 python -m benchmarks.missing_data run RESULTS [REPEATS]    # carries on where it stopped
 python -m benchmarks.missing_data mice RESULTS [REPEATS]   # needs R with mice
 python -m benchmarks.missing_data report RESULTS
-python -m benchmarks.missing_data speed                    # needs R with MASS
 """
 
-import io
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core import fit, impute
+from core import fit
 from core.models.variables import encode
 from core.tables import Table
 
@@ -158,36 +155,16 @@ def report(results: Path) -> pd.DataFrame:
     return table.assign(passes=unbiased & table.coverage.between(0.93, 0.97))
 
 
-def speed() -> None:
-    export = "write.csv(MASS::Pima.tr2, row.names = FALSE)"
-    pima = pd.read_csv(io.BytesIO(subprocess.check_output(["Rscript", "-e", export])))
-    air = pd.read_csv(Path(__file__).parents[1] / "assets" / "examples" / "air_quality.csv")
-    for data, formula, family in [
-        (air, "temperature_f ~ ozone_ppb + solar_radiation_langleys + wind_mph", "normal"),
-        (pima, "type ~ npreg + glu + bp + skin + bmi + ped + age", "binomial"),
-    ]:
-        normal = dict.fromkeys(data.columns[data.isna().any()], "normal")
-        for name, families in (("normal", normal), ("default", {})):
-            costs = []
-            for seed in range(5):
-                start = time.process_time()
-                posterior = fit(data, formula, family, families=families, seed=seed)
-                costs.append((time.process_time() - start) / posterior.summary().ess.min())
-            print(f"{formula}, {name} columns: {1e6 * np.median(costs):.0f} ms for 1,000 draws")
-    rng = np.random.default_rng(0)
-    full = rng.multivariate_normal(np.zeros(10), 0.5 + 0.5 * np.eye(10), 100_000)
-    blank, start = rng.random(full.shape) < 0.1, time.process_time()
-    tables = impute(pd.DataFrame(full).mask(blank), 20)
-    seconds = time.process_time() - start
-    errors = np.mean([table.to_numpy()[blank] for table in tables], axis=0) - full[blank]
-    print(f"impute, 100,000 x 10: {seconds:.1f} s, error {np.sqrt((errors**2).mean()):.3f}")
+def main(repeats: int = 200) -> None:
+    """A tenth of the full run, without mice."""
+    with tempfile.TemporaryDirectory() as folder:
+        run(Path(folder), ours, repeats)
+        print(report(Path(folder)).round(3).to_string())
 
 
 if __name__ == "__main__":
     command, *arguments = sys.argv[1:]
-    if command == "speed":
-        speed()
-    elif command == "report":
+    if command == "report":
         print(report(Path(arguments[0])).round(3).to_string())
     else:
         repeats = int(arguments[1]) if arguments[1:] else REPEATS

@@ -7,10 +7,11 @@ from pages.ui.exhibits import presence
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import open_page
 from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.panels.columns import count_columns, pick_column
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.show import Views, show, side_by_side
 from pages.ui.panels.tabs import present
-from pages.ui.panels.upload import choose_source, numeric_columns, pick_column
+from pages.ui.panels.upload import choose_source
 from pages.ui.source import Source
 from pages.ui.text import Words, bold
 
@@ -32,8 +33,9 @@ with open_page("beetles", "How many will be found at a new site?") as page:
     table, column, words = source.table, "beetles", Words("beetles", "island", "islands")
     question = "How many beetles will be found on a new island?"
     if source.own:
+        page.notes.caption("To predict from other columns, use the same file on Your data.")
         with page.pickers:
-            column = pick_column(page, table, "Counts", "counts", numeric_columns(page, table))
+            column = pick_column(page, table, "Counts", "counts", count_columns(page, table))
         words, question = (
             Words(f"'{column}'", "site", "sites"),
             f"What will '{column}' be at a new site?",

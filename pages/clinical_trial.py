@@ -7,13 +7,14 @@ from core.models.model import Model
 from pages.ui.exhibits import prediction, survival
 from pages.ui.page import open_page
 from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.panels.columns import numeric_columns, pick_column, pick_optional
 from pages.ui.panels.missing import CENSORED
 from pages.ui.panels.predict import TWO
 from pages.ui.panels.priors import Priors
-from pages.ui.panels.roles import pick_event, two_valued
+from pages.ui.panels.roles import is_duration, pick_event, two_valued
 from pages.ui.panels.show import Views, show
 from pages.ui.panels.tabs import present
-from pages.ui.panels.upload import choose_source, numeric_columns, pick_column, pick_optional
+from pages.ui.panels.upload import choose_source
 from pages.ui.scales import snap, step_for
 from pages.ui.text import Words
 
@@ -30,12 +31,23 @@ with open_page("clinical_trial", "How long until the event?") as page:
         with page.pickers:
             pairs = two_valued(page, table)
             time = pick_column(
-                page, table, "Time", "time", [time, *numeric_columns(page, table, pairs)]
+                page,
+                table,
+                "Time",
+                "time",
+                [
+                    time,
+                    *sorted(
+                        numeric_columns(page, table, pairs),
+                        key=lambda name: not is_duration(table, name),
+                    ),
+                ],
             )
-            event, seen = pick_event(page, table, guess=True)
+            event, seen = pick_event(page, table, time, guess=True)
             arm = pick_optional(
                 page, table, "Arm", "arm", [name for name in pairs if name != event]
             )
+        page.notes.caption("For more predictors than the arm, use the same file on Your data.")
         words = Words(f"'{time}'", "patient", "patients")
         question = f"How long will '{time}' be for a new patient?"
     if arm and (arm == time or table.column(arm).nunique() > MOST_ARMS):

@@ -6,11 +6,12 @@ from core.models.model import Model
 from pages.ui.exhibits import prediction
 from pages.ui.page import open_page
 from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.panels.columns import numeric_columns, pick_column
 from pages.ui.panels.predict import TWO
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.show import show
 from pages.ui.panels.tabs import present
-from pages.ui.panels.upload import choose_source, numeric_columns, pick_column
+from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold, counted
 
 EXAMPLES = {"food_expenditure": "A US city", "food_engel": "Belgium, 1857"}

@@ -9,10 +9,11 @@ from core.models.model import Model
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import open_page
 from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.panels.columns import numeric_columns, pick_column
 from pages.ui.panels.line import LineLessons
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.tabs import present
-from pages.ui.panels.upload import choose_source, numeric_columns, pick_column
+from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold, short
 
 EDITIONS = {"uk_pages": "UK pages", "us_pages": "US pages"}

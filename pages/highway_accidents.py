@@ -7,9 +7,10 @@ from pages.ui.exhibits.prediction import answer, headline
 from pages.ui.page import open_page
 from pages.ui.panels.answer import fit_study, textbook_problem
 from pages.ui.panels.case import describe_case
+from pages.ui.panels.columns import numeric_columns, pick_column, suggested
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.tabs import present
-from pages.ui.panels.upload import choose_source, numeric_columns, pick_column, suggested
+from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold, percent
 
 ROAD = {"daily_traffic": 20, "truck_percent": 9, "access_points_per_mile": 12, "speed_limit": 55}

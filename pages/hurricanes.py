@@ -9,9 +9,10 @@ from core.models.model import Model
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import open_page
 from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.panels.columns import count_columns, pick_column, pick_optional
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.tabs import present
-from pages.ui.panels.upload import choose_source, numeric_columns, pick_column, pick_optional
+from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold, percent, short
 
 SERIES = {
@@ -29,7 +30,7 @@ with open_page("hurricanes", "What will the next count be?") as page:
     with page.pickers if source.own else page.toolbar:
         if source.own:
             column = pick_column(
-                page, table, "Counts", "counts", [*SERIES, *numeric_columns(page, table)]
+                page, table, "Counts", "counts", [*SERIES, *count_columns(page, table)]
             )
             exposure = pick_optional(page, table, "Exposure (time or area)", "exposure")
             order = pick_optional(page, table, "Years, for a window", "years", ["year"])

@@ -12,11 +12,12 @@ from pages.ui.charts.distribution import Layer
 from pages.ui.exhibits.parameters import prior_and_posterior
 from pages.ui.page import open_page
 from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.panels.columns import pick_column, pick_optional
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.roles import guess_successes, pick_success
 from pages.ui.panels.show import show
 from pages.ui.panels.tabs import present
-from pages.ui.panels.upload import choose_source, pick_column, pick_optional
+from pages.ui.panels.upload import choose_source
 from pages.ui.study import Exhibit
 from pages.ui.text import Words, bold, percent
 

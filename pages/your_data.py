@@ -23,7 +23,7 @@ EXAMPLES = {
     "salamanders": ("Salamander counts", Preset("ec_l", ["mined", "cover"])),
     "leukaemia": (
         "Censored remission times",
-        Preset("remission_weeks", ["treatment"], censored=True),
+        Preset("remission_weeks", ["treatment"]),
     ),
     "highway": (
         "Highway accidents",

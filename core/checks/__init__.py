@@ -2,6 +2,7 @@
 
 from .backtesting import Backtest, backtest
 from .elicit import prior_from_range
+from .forms import suggest_logs
 from .held_out import HeldOut, leave_one_out
 from .influence import Conflict, Sensitivity, prior_conflict, prior_sensitivity
 from .likeness import Resemblance, resemblance
@@ -46,6 +47,7 @@ __all__ = [
     "shape_tests",
     "suggest_columns",
     "suggest_family",
+    "suggest_logs",
     "time_dependence",
     "true_parameters",
 ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from ..arrays import Array
 from ..models.distribution import within_support
@@ -17,7 +18,7 @@ from ..models.problem import Problem
 from ..predictive import Mixture
 from ..tables import Table
 from .fitted import at_most, quietly, subsample_notes
-from .rivals import BestFit, as_family, could_be_counts, same_kind, suited
+from .rivals import BestFit, could_be_counts, same_kind, suited
 from .scores import matters
 from .wording import family_text, level_text
 
@@ -40,27 +41,36 @@ class Misfit:
 @quietly
 def quick_misfit(problem: Problem) -> Misfit:
     own, outcome = problem.regression.family, problem.model.formula.outcome
-    table, notes = _judged_rows(problem)
-    fits = _best_fits(table, problem.model, [own])
+    table, notes = judged_rows(problem)
+    fits = best_fits(table, problem.model, [own])
     if not fits:
         return Misfit(f"There are too few complete rows to judge the family of '{outcome}'.", True)
     mine, families = fits[0], same_kind(problem)
     if rounded := could_be_counts(problem):
         crossing = [family for family in FAMILIES.values() if family.sized_by == "exposure"]
         families += [Gaussian] if own.discrete else crossing
-    rivals = _best_fits(table, problem.model, [f for f in families if f is not own])
+    rivals = best_fits(table, problem.model, [f for f in families if f is not own])
+    formula = problem.model.formula
+    if formula.predictors and formula.presence is None:
+        inflated = [family for family in families if family.linear_predictors > 1]
+        varying = replace(problem.model, formula=replace(formula, presence=formula.terms))
+        rivals += best_fits(table, varying, inflated)
     rival = _clearly_best(mine, rivals, rounded)
     if rival is mine or not (failing := _failing_interval(mine, rival)):
+        if lopsided := _overflowing_tail(mine):
+            verdict = f"No family on offer fits '{outcome}' well. With this one, {lopsided}."
+            return Misfit(verdict, False, notes=notes)
         verdict = f"No other family gives clearly better intervals for '{outcome}'."
         return Misfit(verdict, True, notes=notes)
     verdict = (
         f"The {family_text(rival.family)} family fits '{outcome}' clearly better than the "
         f"{family_text(own)}, whose {failing}."
     )
-    return Misfit(verdict, False, as_family(problem.model, rival.family), notes)
+    better = replace(problem.model, formula=rival.problem.model.formula, family=rival.family.name)
+    return Misfit(verdict, False, better, notes)
 
 
-def _judged_rows(problem: Problem) -> tuple[Table, tuple[str, ...]]:
+def judged_rows(problem: Problem) -> tuple[Table, tuple[str, ...]]:
     usable = np.flatnonzero(problem.usable)
     positions = at_most(MOST_ROWS, usable, np.random.default_rng(0))
     notes = subsample_notes(len(positions), len(usable))
@@ -69,7 +79,7 @@ def _judged_rows(problem: Problem) -> tuple[Table, tuple[str, ...]]:
     return problem.table.take(positions), notes
 
 
-def _best_fits(table: Table, model: Model, families: list[type[Family]]) -> list[BestFit]:
+def best_fits(table: Table, model: Model, families: list[type[Family]]) -> list[BestFit]:
     """Of those families that the rows are enough to judge."""
     # These rows are complete, so what is said about blanks has nothing to apply to.
     unsaid: dict[str, Any] = vars(Knowledge()) | {"candidates": (), "auxiliary": ()}
@@ -123,6 +133,22 @@ def _failing_interval(held: BestFit, rival: BestFit) -> str:
         f"{level_text(LEVELS[first])} interval would have about {below:.1%} of new values below "
         f"it and {above:.1%} above, where it allows for {low:.1%} and {high:.1%}"
     )
+
+
+def _overflowing_tail(held: BestFit) -> str:
+    """If far more of the seen values lie beyond one end of their 95% intervals than should."""
+    outcome = held.problem.outcome.take(held.problem.usable)
+    if not outcome.seen.all():
+        return ""
+    given, rows = held.given(held.problem.usable), len(outcome.lower)
+    # A count is beyond an end only if all of its own probability is.
+    tails = {"below": given.cdf(outcome.lower)}
+    tails["above"] = within_support(given, "sf", outcome.lower - given.discrete)
+    for side, chances in tails.items():
+        beyond = int((chances < 0.025).sum())
+        if beyond > 0.05 * rows and special.bdtrc(beyond - 1, rows, 0.025) < 5e-4:
+            return f"{beyond / rows:.1%} of the values lie {side} their 95% intervals, not 2.5%"
+    return ""
 
 
 def _outside(family: Family, ends: Array) -> Array:

@@ -38,6 +38,7 @@ class FamilySuggestion:
     family: str
     reason: str
     suitable: tuple[str, ...]  # every family that can hold the outcome
+    presence: bool = False  # whether the predictors should also predict presence
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,16 @@ def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
     """For an outcome's name, or for a model, whose own family is ignored."""
     model = Model(Formula(model)) if isinstance(model, str) else model
     start, kind = _plainest(table, model)
-    chosen, why = start.regression.family, ""
-    if chosen is not Binomial or model.trials is not None:
-        chosen = _best_fitting(start)
-        why = _why(start.regression.family, chosen)
+    yes_or_no = start.regression.family is Binomial and model.trials is None
+    best = start if yes_or_no else _best_fitting(start)
+    chosen = best.regression.family
+    why = _why(start.regression.family, chosen)
     families = [f for f in FAMILIES.values() if f.sized_by != "trials" or f in same_kind(start)]
     suitable = [family.name for family in families if _holds(family, table, model)]
-    reason = f"'{model.formula.outcome}' {kind}{why}, so the {family_text(chosen)} family suits it."
-    return FamilySuggestion(chosen.name, reason, tuple(suitable))
+    reason = (
+        f"'{model.formula.outcome}' {kind}{why}, so the {family_text(chosen)} family suits it best."
+    )
+    return FamilySuggestion(chosen.name, reason, tuple(suitable), bool(best.model.formula.presence))
 
 
 def _holds(family: type[Family], table: Table, model: Model) -> bool:
@@ -100,13 +103,13 @@ def _plainest(table: Table, model: Model) -> tuple[Problem, str]:
     return amounts, "holds measurements"
 
 
-def _best_fitting(start: Problem) -> type[Family]:
+def _best_fitting(start: Problem) -> Problem:
     """Follows the quick check, so that a page does not open on a notice against its own choice."""
     problem, tried = start, {start.model.family}
     while (better := quick_misfit(problem).better) and better.family not in tried:
         tried.add(better.family)
         problem = prepare(start.table, better)
-    return problem.regression.family
+    return problem
 
 
 def _why(start: type[Family], chosen: type[Family]) -> str:

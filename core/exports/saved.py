@@ -46,24 +46,30 @@ class Saved:
     analysis: Analysis
     origin: Origin = field(default_factory=Origin)
     view: View = field(default_factory=View)
+    new_rows: Mapping[str, Table] = field(default_factory=dict)  # to predict: "file", "typed"
 
     def fit(self) -> Posterior:
         return self.analysis.fit(self.table)
 
     def to_bytes(self) -> bytes:
-        table = self.table
         about = {"version": VERSION, "analysis": self.analysis, "origin": self.origin}
-        about |= {"view": self.view, "notes": table.notes}
-        cells = {"line": table.lines} if table.lines is not None else {}
-        for name, limits in table.bounds.items():
-            cells |= {f"lower:{name}": limits[:, 0], f"upper:{name}": limits[:, 1]}
-        cells |= {f"stray:{name}": words for name, words in table.strays.items()}
+        about |= {"view": self.view, "notes": self.table.notes, "new_rows": list(self.new_rows)}
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr("analysis.json", json.dumps(encode(about), indent=1))
-            archive.writestr("data.parquet", table.frame.to_parquet(compression="zstd"))
-            archive.writestr("cells.parquet", pd.DataFrame(cells).to_parquet(compression="zstd"))
+            _write_table(archive, "", self.table)
+            for origin, rows in self.new_rows.items():
+                _write_table(archive, f"{origin}/", rows)
         return file.getvalue()
+
+
+def _write_table(archive: zipfile.ZipFile, folder: str, table: Table) -> None:
+    cells = {"line": table.lines} if table.lines is not None else {}
+    for name, limits in table.bounds.items():
+        cells |= {f"lower:{name}": limits[:, 0], f"upper:{name}": limits[:, 1]}
+    cells |= {f"stray:{name}": words for name, words in table.strays.items()}
+    for part, frame in {"data": table.frame, "cells": pd.DataFrame(cells)}.items():
+        archive.writestr(f"{folder}{part}.parquet", frame.to_parquet(compression="zstd"))
 
 
 def is_saved(content: bytes) -> bool:
@@ -79,10 +85,11 @@ def open_analysis(source: str | os.PathLike[str] | BinaryIO) -> Saved:
                 about = json.loads(text.read(MOST_SETTINGS_BYTES))
             if about["version"] > VERSION:
                 raise InputError("This analysis was saved by a newer Unseen. Upgrade to open it.")
-            frame, cells = (_frame(archive.read(f"{part}.parquet")) for part in ("data", "cells"))
-        table = _table(frame, cells, decode(about["notes"], tuple[str, ...]))
-        parts = {"analysis": Analysis, "origin": Origin, "view": View}
-        return Saved(table, *(decode(about[part], kind) for part, kind in parts.items()))
+            table = _read_table(archive, "", decode(about["notes"], tuple[str, ...]))
+            origins = [origin for origin in ("file", "typed") if origin in about["new_rows"]]
+            new_rows = {origin: _read_table(archive, f"{origin}/") for origin in origins}
+        analysis, origin = decode(about["analysis"], Analysis), decode(about["origin"], Origin)
+        return Saved(table, analysis, origin, decode(about["view"], View), new_rows)
     except InputError:
         raise
     except Exception as error:  # zipfile, json and Arrow each have many ways to reject damage
@@ -102,7 +109,8 @@ def _frame(content: bytes) -> pd.DataFrame:
     return file.read().to_pandas()
 
 
-def _table(frame: pd.DataFrame, cells: pd.DataFrame, notes: tuple[str, ...]) -> Table:
+def _read_table(archive: zipfile.ZipFile, folder: str, notes: tuple[str, ...] = ()) -> Table:
+    frame, cells = (_frame(archive.read(f"{folder}{part}.parquet")) for part in ("data", "cells"))
     if len(cells.columns) and len(cells) != len(frame):
         raise ValueError("its tables differ in length")
     bounds = {

@@ -208,7 +208,9 @@ def _check_support(
     for wrong, reason in rules:
         if wrong.any():
             value = upper[wrong][0]
-            table.refuse(name, wrong, f"{value:g} {reason}. Correct it, or choose another family")
+            table.refuse(
+                name, wrong, f"{value:g} {reason}. Correct it, or choose another column or family"
+            )
 
 
 def _check_size(table: Table, model: Model, y: Array, size: Array, informative: Array) -> None:

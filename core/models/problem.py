@@ -177,6 +177,8 @@ def _check_knowledge(model: Model) -> None:
     check_mentioned(model, [outcome, *predictors, *model.auxiliary])
     for name in set(model.auxiliary) & {outcome, *predictors}:
         raise InputError(f"'{name}' is in the formula already, so it cannot be auxiliary too.")
+    for role in {model.event, model.lower, model.upper} & {*predictors, *model.auxiliary}:
+        raise InputError(f"'{role}' is part of the outcome, so it cannot predict it. Leave it out.")
     if outcome in dict(model.families):
         raise InputError(f"'{outcome}' is the outcome. Set its family with `family`.")
 

@@ -131,7 +131,8 @@ def _question_total(table: Table, log: Log) -> None:
     numbers = [column.to_numpy() for _, column in table.frame.items() if column.dtype.kind in "if"]
     with np.errstate(all="ignore"):
         sums = [
-            np.count_nonzero(values[:-1] > 0) > 2 and np.isclose(np.nansum(values[:-1]), values[-1])
+            np.count_nonzero(values[:-1] > 0) > 2
+            and np.isclose(np.nansum(values[:-1]), values[-1], atol=0)
             for values in numbers
             if np.isfinite(values[-1])
         ]

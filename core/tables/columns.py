@@ -35,11 +35,14 @@ def read_column(name: str, cells: Cells, log: Log, sure_of_decimal: bool) -> Col
             return column
     text, marks = _without_marks(cells.text, codes, log)
     if "NA" in marks and "NA" not in codes:
-        log.ask(
-            f"In '{name}', 'NA' was read as missing. Is it a value, such as Namibia? "
-            "Then keep it as one.",
-            {"Missing": log.adding("missing", "NA"), "A value": log.adding("keep", "NA")},
-        )
+        if matches(text, "[A-Z]{2,5}").sum() > (len(text) - text.null_count) / 2:
+            log.ask(
+                f"In '{name}', 'NA' was read as missing. Is it a value, such as Namibia? "
+                "Then keep it as one.",
+                {"Missing": log.adding("missing", "NA"), "A value": log.adding("keep", "NA")},
+            )
+        else:
+            log.note("'NA' was read as missing. If it is a value, say to keep it.", name)
         marks.remove("NA")
     _tell_marks(name, marks, log)
     return Column(

@@ -15,7 +15,6 @@ from core import InputError
 from core.analysis import Analysis
 from core.progress import reporting
 
-from .charts.axes import Axes
 from .memory import Memory
 from .settings import Settings
 from .source import Source
@@ -36,7 +35,7 @@ PAGES = {
 }
 OWN_DATA = "own"
 # With the user's data in use, other settings could give away its columns and values.
-SHAREABLE = ("data", "tab", "level")
+SHAREABLE = ("data", "level", "tab", "predict", "posterior", "missing", "check", "coverage")
 
 
 @dataclass
@@ -45,7 +44,6 @@ class Page:
 
     name: str
     settings: Settings
-    axes: Axes = field(default_factory=Axes)
     memory: Memory = field(default_factory=Memory)
     own: Source | None = None
     rejected: Source | None = None  # an upload that could not be read, and so replaced nothing
@@ -101,7 +99,7 @@ def open_page(name: str, question: str) -> Iterator[Page]:
     frame(name)
     page = page_named(name)
     _follow_link(page)
-    page.settings.used, st.session_state["charts drawn"] = {}, 0
+    page.settings.used, st.session_state["charts drawn"], st.session_state["exhibits"] = {}, 0, []
     page.title = st.container()
     with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
         page.toolbar = st.container(horizontal=True, vertical_alignment="center")
@@ -162,14 +160,14 @@ def _write_link(page: Page) -> None:
 
 
 @contextmanager
-def explained(place: DeltaGenerator | None = None) -> Iterator[None]:
+def explained(place: DeltaGenerator | None = None, gently: bool = False) -> Iterator[None]:
     """Shows the progress of long work, and a message in place of work that cannot be done."""
     progress = _Progress()
     try:
         with reporting(progress.tick):
             yield
     except InputError as error:
-        (place or st).error(markdown(str(error)))
+        (st.info if gently else (place or st).error)(markdown(str(error)))
     progress.clear()
 
 

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from benchmarks.serving import SLIDER, serve, settle
 from pages.ui.page import PAGES
 
-CHART = "document.querySelector('.js-plotly-plot').data"
-FILE = "site,n,other\n" + "".join(f"s{i},{i * 7 % 5},{9 + i * 3 % 7}\n" for i in range(20))
+CHART = "document.querySelector('.js-plotly-plot')?.data"
+FILE = "site,n,other\n" + "".join(f"s{i},{1 + i * 7 % 5},{9 + i * 3 % 7}\n" for i in range(20))
 
 
 def headline(page):

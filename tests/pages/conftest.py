@@ -47,7 +47,7 @@ class Visit:
 
     @property
     def errors(self):
-        return [error.value for error in self.app.error]
+        return [error.value for error in [*self.app.error, *self.app.info]]
 
     def elements(self, name):
         found = (e.proto for e in self.app.get("bidi_component"))
@@ -82,5 +82,6 @@ class Visit:
 
 
 @pytest.fixture
-def visit():
+def visit(monkeypatch):
+    monkeypatch.setattr("pages.ui.panels.tabs.HEAD_START", 0)
     return Visit

@@ -82,7 +82,7 @@ def test_a_link_holds_none_of_the_users_data(visit):
     page = visit("your_data").upload(csv(secret=range(20), private=np.sqrt(range(20))))
     page.set({"outcome": "private", "predictors": ["secret"], "case.of.secret": 7, "level": 80})
     assert page.page.link == {"data": ["own"], "level": ["80"]}
-    assert "a link never holds data" in visit("your_data", data="own").app.info[0].value
+    assert "A link never holds data" in visit("your_data", data="own").app.info[0].value
 
 
 def test_one_changed_cell_of_a_large_upload_changes_the_result(visit):
@@ -160,3 +160,29 @@ def test_an_analysis_saved_in_version_1_opens_with_its_numbers(visit):
     assert page.page.memory.slots["posterior"][1].prior == saved.analysis.prior
     assert page.page.memory.slots["posterior"][1].problem.model == saved.analysis.model
     assert page.sliders["area"] == 85
+
+
+def test_censoring_is_guessed_and_its_column_is_no_predictor(visit):
+    trial = example("leukaemia").frame.drop(columns="pair")
+    page = visit("your_data").upload(trial.to_csv(index=False)).set({"outcome": "remission_weeks"})
+    next(button for button in page.app.button if button.label == "Use all that suit").click()
+    model = page.run().page.memory.slots["posterior"][1].problem.model
+    assert (model.event, model.formula.predictors) == ("relapsed", ("treatment",))
+    assert "cut short" in page.text
+    assert len(page.set({"predict": "Above a cut-off"}).charts) == 3
+
+
+def test_a_power_law_starts_with_the_logarithm_and_says_so(visit):
+    rng = np.random.default_rng(0)
+    size = rng.lognormal(0, 0.8, 300)
+    page = visit("your_data").upload(csv(size=size, price=size**1.7 * rng.lognormal(8, 0.2, 300)))
+    assert "logarithm of 'size'" in page.set({"predictors": ["size"]}).text
+    assert page.page.settings.used["model.family"] in ("lognormal", "gamma")
+    assert "logarithm" not in page.set({"form of size": "plain"}).text
+
+
+def test_blanks_outside_the_model_are_filled_by_default(visit):
+    frame = example("air_quality").frame
+    page = visit("your_data", tab="Missing values").upload(frame.to_csv(index=False))
+    assert "copies with 44 blanks filled" in page.set({"outcome": "wind_mph"}).text
+    assert "Blanks remain" not in page.text

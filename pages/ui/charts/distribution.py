@@ -85,7 +85,7 @@ def distribution_chart(
     y_axis = {
         "range": [-0.045 * top * (strips + 0.7), top],
         "tickvals": np.arange(0, top, step_for(top, 3)),
-        "tickformat": "~%" if main.discrete else ".2~g",
+        "tickformat": "~%" if main.discrete else ".2~g" if top < 50 else ".2~r",
     }
     y_title = "Probability" if main.discrete else "Probability density"
     return figure(traces, title, y_title, x_axis, y_axis, height)

@@ -84,7 +84,9 @@ def summary(study: Study) -> Exhibit:
     table, posterior = study.posterior.summary(study.level), study.posterior
     sentence = f"Each parameter, with its {share(study.level)} interval. "
     if study.problem.values:
-        sentence += f"Slopes act on {posterior.family.link.scale}. "
+        presence = ", and those marked presence on the log odds of being present"
+        sentence += f"Slopes act on {posterior.family.link.scale}"
+        sentence += presence * (posterior.family.linear_predictors > 1) + ". "
     widths = table["upper"] - table["lower"]
     shown = table[["mean", "sd", "lower", "upper"]].apply(lambda c: list(map(number, c, widths)))
     shown.columns = ["Mean", "Standard deviation", "Lower", "Upper"]

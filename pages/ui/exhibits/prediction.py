@@ -13,6 +13,7 @@ from core.models.variables import level_name
 from ..charts.base import (
     ANSWER_HEIGHT,
     DATA,
+    IMPUTED,
     OTHER,
     PLUG_IN,
     POSTERIOR,
@@ -146,6 +147,9 @@ def trend(study: Study, name: str) -> Exhibit:
         rows
     ]
     traces = [dots(at, seen, DATA, "Data", size=6, opacity=0.7)] * (problem.model.size is None)
+    if traces and (cut := problem.outcome.censored[rows]).any():
+        limits = problem.outcome.take(rows).rough[cut]
+        traces.append(dots(at[cut], limits, IMPUTED, "Censored: its limit", symbol="diamond-open"))
     for place, (label, band) in enumerate(bands.items()):
         ends, colour = band.interval(study.level), POSTERIOR if band is not typical else OTHER
         if categorical:

@@ -1,6 +1,7 @@
 """One HTML file that works offline."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -25,9 +26,13 @@ POLICY = (
 Maker = Callable[[], Exhibit]
 
 
-def report(study: Study, answer: Exhibit) -> str:
+def report(study: Study, answer: Exhibit, asked: list[Exhibit], cut_off: float | None) -> str:
+    """`asked` is what the open tab shows, and `cut_off` one that the user has set."""
+    if cut_off is not None:
+        above = prediction.threshold(study, cut_off)
+        asked = [above, *(other for other in asked if other.sentence != above.sentence)]
     body = [f"<h1>{as_html(study.question)}</h1>"]
-    for title, makers in _sections(study, answer).items():
+    for title, makers in _sections(study, answer, asked).items():
         if makers:
             body += [f"<h2>{title}</h2>" * bool(title), *map(_rendered, makers)]
     return (
@@ -39,13 +44,14 @@ def report(study: Study, answer: Exhibit) -> str:
     )
 
 
-def _sections(study: Study, answer: Exhibit) -> dict[str, list[Maker]]:
+def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
     posterior, case = study.posterior, study.case
     names = parameters.worth_showing(study)[:MOST_CHARTS_OF_A_KIND]
     predictors = list(study.problem.values)[:MOST_CHARTS_OF_A_KIND]
     described = Exhibit(f"The new {study.words.row}:", table=case)
     return {
-        "": [lambda: answer, *[lambda: described] * bool(case.size)],
+        "": [partial(replace, one) for one in (answer, *[described] * bool(case.size), *asked)],
+        "Zeros": [partial(presence.each_zero, study)] * (posterior.family.linear_predictors > 1),
         "Data": [partial(_data, study)],
         "Model and priors": [partial(_model, study)],
         "Results": [
@@ -53,7 +59,6 @@ def _sections(study: Study, answer: Exhibit) -> dict[str, list[Maker]]:
             *(partial(parameters.prior_and_posterior, study, name) for name in names),
             *(partial(prediction.trend, study, name) for name in predictors),
         ],
-        "Zeros": [partial(presence.each_zero, study)] * (posterior.family.linear_predictors > 1),
         "Missing values": missing.for_report(study),
         "Checks": [
             lambda: check_exhibits.verdict(checks.quick_misfit(study.problem)),
@@ -91,6 +96,8 @@ def _model(study: Study) -> Exhibit:
     roles = {"exposure": model.exposure, "trials": model.trials, "events": model.event}
     named = "".join(f", with {role} in '{name}'" for role, name in roles.items() if name)
     sentence = f"{posterior.family.label} family: {model.formula}{named}. "
+    if model.formula.presence:
+        sentence += "The terms after the bar predict whether it is present at all. "
     parts = parameters.parts_of(posterior.prior, study.problem.regression.names[-1])
     if not parts:
         return Exhibit(f"{sentence}The prior is the reference prior, 1/σ².", notes=posterior.notes)
@@ -131,5 +138,5 @@ def _rendered(make: Maker) -> str:
         options = {"displaylogo": False, "responsive": True}
         parts.append(figure.to_html(full_html=False, include_plotlyjs=False, config=options))
     if exhibit.table is not None:
-        parts.append(exhibit.table.to_html(index=False, border=0, na_rep="", max_rows=200))
+        parts.append(exhibit.table.to_html(index=False, border=0, na_rep="", max_rows=1000))
     return "".join([*parts, *(f"<p><small>{as_html(note)}</small></p>" for note in exhibit.notes)])

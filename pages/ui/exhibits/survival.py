@@ -40,12 +40,12 @@ def arm_rows(problem: Problem) -> dict[str, Array]:
     return {"all": np.ones(len(problem.table), dtype=bool)}
 
 
-def curves(study: Study, time: float) -> Exhibit:
-    cases, members, outcome = (
-        arm_cases(study.problem),
-        arm_rows(study.problem),
-        study.problem.outcome,
-    )
+def curves(study: Study, time: float, by_arm: bool = True) -> Exhibit:
+    """For each arm, over its own rows; or for the described case, which has none."""
+    problem, outcome = study.problem, study.problem.outcome
+    cases, members = study.case, {"this case": np.zeros(len(problem.table), dtype=bool)}
+    if by_arm or not problem.values:
+        cases, members = arm_cases(problem), arm_rows(problem)
     end = max(1.15 * np.nanmax(outcome.rough[outcome.informative]), 1.05 * time)
     times = end * np.linspace(0, 1, 50) ** 1.3
     found = censoring.survival(study.posterior, cases, times, study.level)

@@ -4,26 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
-import streamlit as st
 
 from core.analysis import Analysis, Window
-from core.checks.misfit import quick_misfit
-from core.checks.wording import family_text
 from core.fitting import solve
-from core.lessons.cases import unlike_the_data
 from core.models.families import FAMILIES
+from core.models.formula import columns_of
 from core.models.model import Model
 from core.models.problem import Problem, prepare
 
+from ..charts.axes import Axes
 from ..page import Page
 from ..source import Source
 from ..study import Exhibit, Study
-from ..text import markdown, span
 from .knowledge import informed
 from .priors import Priors
-from .show import draw, notes, say
+from .show import draw, say
 
-FAMILY = "model.family"
+FAMILY, PRESENCE = "model.family", "model.presence"
 
 
 def scope_of(source: Source, outcome: str) -> tuple[str, str]:
@@ -77,8 +74,11 @@ def fit_study(
     key = source.table.digest, repr(analysis)
     posterior = page.memory.recall("posterior", key, lambda: solve(problem, analysis.prior))
     case = pd.DataFrame(index=[0]) if case is None else case
+    # Axes hold still under sliders, but another model gets its own.
+    shape = page.settings.scope, analysis.model.formula, analysis.model.family, analysis.model.event
+    axes = page.memory.recall("axes", shape, Axes)
     return Study(
-        question, source, analysis, posterior, case, level, priors.words, page.axes, page.memory
+        question, source, analysis, posterior, case, level, priors.words, axes, page.memory
     )
 
 
@@ -90,41 +90,8 @@ def show_answer(page: Page, exhibit: Exhibit) -> None:
         draw(exhibit.figure, exhibit.sentence)
 
 
-def show_notices(page: Page, study: Study) -> None:
-    """Last of all, so that the headline waits for no check."""
-    with page.notices:
-        key = study.data_key, study.case_key
-        if why := study.memory.recall(
-            "unlike", key, lambda: unlike_the_data(study.posterior, study.case)
-        ):
-            row = study.words.row
-            say(
-                f"⚠ This {row} is unlike any in the data: {why}. The prediction is an "
-                "extrapolation."
-            )
-        _misfit(page, study)
-    with page.notes:
-        notes(study.future.notes.values())
-        notes(study.memory.recall("notes", study.data_key, lambda: study.posterior.notes))
-
-
-def _misfit(page: Page, study: Study) -> None:
-    misfit = study.memory.recall("misfit", study.data_key, lambda: quick_misfit(study.problem))
-    if not (better := misfit.better):
-        return
-
-    def rival() -> str:
-        future = solve(prepare(study.problem.table, better)).predict(study.case)
-        (lower,), (upper,) = future.interval(study.level)
-        return span(lower, upper, future.discrete)
-
-    label = family_text(FAMILIES[better.family])
-    interval = study.memory.recall("rival", (study.data_key, study.case_key, study.level), rival)
-    with st.container(horizontal=True, vertical_alignment="center", key="misfit"):
-        sentence = f"⚠ The {label} family fits these data clearly better, and gives {interval}."
-        st.markdown(markdown(sentence), help=markdown(misfit.verdict), width="content")
-        st.button("Use it", on_click=adopt, args=(page, better.family))
-
-
-def adopt(page: Page, family: str) -> None:
-    page.settings.set({FAMILY: family})
+def adopt(page: Page, model: Model) -> None:
+    presence = list(columns_of(model.formula.presence or ()))
+    page.settings.set(
+        {FAMILY: model.family} | ({PRESENCE: presence} if model.formula.predictors else {})
+    )

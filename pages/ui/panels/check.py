@@ -19,11 +19,12 @@ from ..scales import tidy
 from ..study import Study
 from ..text import capital, markdown
 from .answer import adopt
+from .columns import pick_optional
 from .priors import Priors
 from .show import Views, one_of, say, show, side_by_side
-from .upload import pick_optional
 
 MOST_TRUTHS, MOST_PINNED = 12, 5
+NAMES = {"Intercept": "mean or intercept", "sigma": "spread (sigma)"}
 Result = TypeVar("Result")
 
 
@@ -64,7 +65,11 @@ class _Checks:
 
     def coverage(self) -> None:
         study, settings, posterior = self.study, self.page.settings, self.study.posterior
-        say("Choose a truth. Data sets are simulated from it, and each predicts its next value.")
+        say(
+            "Choose a truth. Data sets are simulated from it, and each predicts its next value. "
+            "The plug-in falls short because it forgets that its estimates are off; the corrected "
+            "classical interval, where there is one, allows for that without a prior."
+        )
         best = self.page.memory.recall(
             "truth", study.data_key, lambda: checks.true_parameters(posterior)
         )
@@ -76,7 +81,7 @@ class _Checks:
             truth = {}
             for name, value in list(best.items())[:MOST_TRUTHS]:
                 key = f"truth.{study.problem.model.family}.{name}"
-                truth[name] = settings.typed(f"True {name}", key, tidy(value, 6))
+                truth[name] = settings.typed(f"True {NAMES.get(name, name)}", key, tidy(value, 6))
         case = None if study.case.isna().to_numpy().any() else study.case
         asked = repr(truth), study.level, study.case_key
 
@@ -191,12 +196,11 @@ class _Checks:
             st.caption("Pin a model, then change the predictors, to rank the two.")
         found = self.run("rivals", compare, repr(pinned))
         side_by_side(*exhibits.ranking(study, found))
-        families = (
-            found.posteriors[name].family for name in found.table["model"] if name not in pinned
-        )
+        others = [found.posteriors[name] for name in found.table["model"] if name not in pinned]
         with st.container(horizontal=True):
-            for family in (family for family in families if family.name != model.family):
-                st.button(markdown(f"Use {family.label}"), on_click=adopt, args=(page, family.name))
+            for other in (other for other in others if other.family.name != model.family):
+                label = markdown(f"Use {other.family.label}")
+                st.button(label, on_click=adopt, args=(page, other.problem.model))
             for name in pinned:
                 back = page.pinned[name][1]
                 st.button(markdown(f"Use {name}"), on_click=page.settings.restore, args=(back,))

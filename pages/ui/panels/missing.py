@@ -8,7 +8,6 @@ import streamlit as st
 
 from core import InputError, missingness
 from core.checks.imputations import check_imputations
-from core.imputation import Imputed, impute, long_form
 from core.models.variables import level_name
 
 from ..charts.base import IMPUTED, faint
@@ -19,15 +18,13 @@ from ..page import Page
 from ..study import Study
 from ..text import number
 from .files import offer_table
+from .filling import filling_view, has_blanks
 from .knowledge import ODDS, ODDS_COLUMN, ODDS_LIMITS, knowledge_view, limit_controls
-from .show import Views, notes, say, show, side_by_side
+from .show import Views, say, show, side_by_side
 
-MOST_ROWS_SHOWN, MOST_CELLS_DOWNLOADED = 200, 100_000_000
+MOST_ROWS_SHOWN = 200
 ODDS_RATIOS = (1 / 8, 1 / 3, 1, 3, 8)
-SCOPES = {"model": "The model's columns", "all": "Every column"}
 CENSORED = "Censored values"
-READ_IN_R = """long <- read.csv("filled_tables.csv", fileEncoding = "UTF-8-BOM", as.is = FALSE)
-filled <- mice::as.mids(long)"""
 
 
 def missing_views(page: Page, study: Study, alone: bool) -> Views:
@@ -49,33 +46,13 @@ def missing_views(page: Page, study: Study, alone: bool) -> Views:
             "Not at random": panel.not_at_random,
             "What you know": lambda: knowledge_view(page, study),
         }
+    if has_blanks(study):
+        views["Fill the blanks"] = lambda: filling_view(page, study)
     if alone and not views:
-        views["No blanks"] = lambda: say("No cell that this model uses is blank or censored.")
+        views["No blanks"] = lambda: say("No cell of this table is blank or censored.")
     if holed or problem.values:
         views["Test the imputations"] = panel.tested
-    if holed or problem.table.frame.isna().to_numpy().any():
-        views["Download"] = panel.download
     return views
-
-
-def offer_completed(page: Page, study: Study) -> None:
-    if exhibits.holed_columns(study.problem) or study.problem.outcome.censored.any():
-        frame, m = study.problem.table.frame, _count(page, study, drawn=False)
-        shape = (m + 1) * len(frame), len(frame.columns) + 2
-        offer_table(
-            "filled tables", lambda: long_form(frame, study.posterior.impute(m)), shape, "NA"
-        )
-
-
-def _count(page: Page, study: Study, drawn: bool = True) -> int:
-    most = min(max(MOST_CELLS_DOWNLOADED // study.problem.table.frame.size - 1, 2), 1000)
-    with page.settings.drawn_if(drawn):
-        label = "How many filled tables"
-        return int(
-            page.settings.slider(
-                label, "tables", 20, 2, min(100, most), 1, limits=(1, most), width=320
-            )
-        )
 
 
 @dataclass(frozen=True)
@@ -192,27 +169,3 @@ class _Missing:
             lambda: check_imputations(study.posterior, level=study.level),
         )
         show(exhibits.tested(found, self.column(list(found.columns.index))))
-
-    def download(self) -> None:
-        study, table = self.study, self.study.problem.table
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            scope = self.page.settings.choice(
-                "Fill", "fill", SCOPES if self.holed else {"all": SCOPES["all"]}
-            )
-            m = _count(self.page, study)
-
-        def fill() -> Imputed:
-            return study.posterior.impute(m) if scope == "model" else impute(table, m)
-
-        tables = self.page.memory.recall("filled", (study.key, scope, m), fill)
-        say(
-            f"The table as it is, then {m} filled copies, numbered in the column .imp. Analyse "
-            "each "
-            "copy and pool the results, so that what was unseen stays uncertain. In R:"
-        )
-        st.code(READ_IN_R, "r", wrap_lines=True)
-        shape = (m + 1) * len(table), len(table.frame.columns) + 2
-        offer_table(
-            "filled tables", lambda: long_form(table.frame, tables), shape, "NA", key="in tab"
-        )
-        notes(tables.notes)

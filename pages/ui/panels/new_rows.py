@@ -12,11 +12,11 @@ from core.tables import as_table
 
 from ..page import Page
 from ..source import Source
-from ..study import Study
-from ..text import bold, counted
+from ..study import Exhibit, Study
+from ..text import bold, counted, markdown
 from .data import data_panel
 from .files import offer_table
-from .show import MOST_ROWS_SHOWN, notes, say
+from .show import MOST_ROWS_SHOWN, say, show
 from .upload import uploader
 
 # Past this a total takes seconds, so it waits to be asked for.
@@ -44,7 +44,10 @@ def new_rows_view(page: Page, study: Study) -> None:
 
 def _typed(page: Page, study: Study) -> Table:
     """The editor forgets when it is out of sight, so the page keeps its latest contents."""
-    key, levels = f"{page.name}/typed/{list(study.case.columns)}", study.problem.levels
+    key, levels = (
+        f"{page.name}/typed/{page.uploads}/{list(study.case.columns)}",
+        study.problem.levels,
+    )
     if key not in st.session_state:
         kept = page.typed_rows
         usable = kept is not None and list(kept.columns) == list(study.case.columns)
@@ -84,7 +87,7 @@ def _uploaded(page: Page, study: Study) -> Table | None:
     if not (source := page.new_rows):
         return None
     doubtful = not isinstance(source.result, Table) or bool(source.result.questions)
-    if st.toggle("Show how the file was read", doubtful):
+    if st.toggle(markdown(f"Show how '{source.name}' was read"), doubtful):
         data_panel(page, source, slot="new_rows")
     return source.table
 
@@ -95,14 +98,13 @@ def _predictions(page: Page, study: Study, rows: Table, threshold: float | None)
 
     key = study.key, rows.digest, study.level, threshold
     shown = page.memory.recall("predictions", key, lambda: table(rows.take(slice(MOST_ROWS_SHOWN))))
-    st.dataframe(_readable(shown, len(rows.frame.columns)), hide_index=True, placeholder="")
+    sentence = f"Predictions for {counted(len(rows), 'row', 'rows')}."
     if len(shown) < len(rows):
-        notes(
-            [f"The first {len(shown):,} of {len(rows):,} rows are shown. The downloads hold all."]
-        )
+        sentence += f" The first {len(shown):,} are shown, and the downloads hold all."
+    show(Exhibit(sentence, table=_readable(shown, len(rows.frame.columns))))
     offer_table("predictions", lambda: table(rows), (len(rows), shown.shape[1]))
     if len(rows) > 1 and (len(rows) <= MOST_ROWS_TOTALLED or st.toggle("Work out the total")):
-        say(page.memory.recall("total", key, lambda: _total(study, rows)))
+        show(Exhibit(page.memory.recall("total", key, lambda: _total(study, rows))))
 
 
 def _readable(table: pd.DataFrame, given: int) -> pd.DataFrame:

@@ -4,14 +4,14 @@ import streamlit as st
 
 from core.lessons.cases import seen_range
 
-from ..exhibits import prediction
+from ..exhibits import prediction, survival
 from ..page import Page
 from ..scales import snap, step_for
 from ..settings import UNLIMITED
 from ..study import Study
 from .case import describe_case
 from .new_rows import new_rows_view
-from .show import Views, say, show
+from .show import Views, say, show, side_by_side
 
 SUMMARIES = {"total": "Total", "average": "Mean", "maximum": "Maximum"}
 CHANCE, SEVERAL, TWO, TREND = "Above a cut-off", "The next few", "Two compared", "Along a predictor"
@@ -44,7 +44,12 @@ def _threshold(page: Page, study: Study, cut_off: float | None) -> None:
         cut_off = page.settings.slider(
             "Cut-off", "ask.cutoff", start, low, high + step, step, limits=UNLIMITED, width=420
         )
-    show(prediction.threshold(study, cut_off))
+    if study.problem.model.event and study.posterior.family.positive and cut_off > 0:
+        side_by_side(
+            survival.curves(study, cut_off, by_arm=False), prediction.threshold(study, cut_off)
+        )
+    else:
+        show(prediction.threshold(study, cut_off))
 
 
 def _several(page: Page, study: Study) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core import Normal, Reference
 from core.models.defaults import reference_obstacle
+from core.models.families.family import IDENTITY
 from core.models.priors import Prior
 from core.models.problem import Problem
 from core.opinions import Opinion, Pair, assemble, is_linear, opinions
@@ -84,6 +85,11 @@ class Priors:
         scaled = " at the expected spread" * (
             is_linear(self.problem) and isinstance(stated, Normal)
         )
+        if (
+            isinstance(stated, Normal)
+            and (link := self.problem.regression.family.link) is not IDENTITY
+        ):
+            scaled = f" for {link.scale}" if opinion.leading else scaled
         st.caption(markdown(f"That is {textbook(stated)}{scaled}"))
 
     def draw(self) -> "Priors":

@@ -30,6 +30,7 @@ def draw(figure: Spec, description: str) -> None:
 
 
 def show(exhibit: Exhibit) -> None:
+    st.session_state["exhibits"].append(exhibit)  # for the report
     say(exhibit.sentence)
     if exhibit.figure:
         draw(exhibit.figure, exhibit.sentence)
@@ -47,5 +48,6 @@ def side_by_side(*exhibits: Exhibit) -> None:
 def one_of(page: Page, key: str, views: Views) -> None:
     """Only the chosen view is computed."""
     chosen = page.settings.choice("View", key, list(views)) if len(views) > 1 else next(iter(views))
-    with explained():
+    # That a check does not apply is no error of the user's.
+    with explained(gently=key == "check"):
         views[chosen]()

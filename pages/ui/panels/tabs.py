@@ -1,5 +1,6 @@
 """What lies under the answer: the same tabs on every page, computed only when open."""
 
+import time
 from collections.abc import Callable
 
 import streamlit as st
@@ -7,14 +8,21 @@ import streamlit as st
 from ..exhibits import maths, parameters
 from ..page import explained
 from ..study import Exhibit, Study
-from .answer import level_slider, show_answer, show_notices
+from .answer import level_slider, show_answer
 from .check import check_views
 from .data import data_panel
 from .downloads import downloads
 from .missing import missing_views
+from .notices import show_notices
 from .predict import predict_views
 from .priors import Priors
 from .show import Views, one_of, say, show
+
+# Seconds for the browser to paint the answer, before the rest of the page competes with it.
+HEAD_START = 0.035
+# A link to a tab opens on it.
+SCROLL_TO_TABS = """<script>setTimeout(() => document.querySelector('[data-testid="stTabs"]')
+    ?.scrollIntoView({behavior: "smooth", block: "start"}), 700)</script>"""
 
 
 def present(
@@ -29,6 +37,7 @@ def present(
     """A page's own views come first in their tabs."""
     page = priors.page
     show_answer(page, answer)
+    time.sleep(HEAD_START)
 
     def views(key: str, own: Views | None, shared: Callable[[], Views]) -> Callable[[], None]:
         return lambda: one_of(page, key, {**(own or {}), **shared(), **(own or {})})
@@ -52,6 +61,8 @@ def present(
         if tab.open:
             with tab, explained():
                 panel()
+    if page.settings.values.get("tab") and not page.last_good:
+        st.html(SCROLL_TO_TABS, unsafe_allow_javascript=True)
     downloads(page, study, answer)
     with explained(page.notices):
         show_notices(page, study)

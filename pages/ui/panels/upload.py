@@ -1,14 +1,13 @@
 """The choice of data: an example, a file, or values typed in."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core import InputError, Table
-from core.checks.suggest import ColumnSuggestion, suggest_columns
+from core import InputError
 from core.exports.saved import Saved, is_saved, open_analysis
 
 from ..page import OWN_DATA, PAGES, Page, page_named
@@ -26,8 +25,8 @@ def choose_source(page: Page, examples: Mapping[str, str], made: Source | None =
     options = {**examples, **({OWN_DATA: page.own.name[:40]} if page.own else {})}
     if settings.values.get("data") == OWN_DATA and not page.own:
         page.alerts.info(
-            "This link was made with someone's own data, and a link never holds data. Upload the "
-            "file or its saved analysis; until then, here is an example."
+            "This view was of someone's own data. A link never holds data, and reloading the page "
+            "clears them. Upload the file or its saved analysis; until then, here is an example."
         )
     with page.toolbar, settings.drawn_if(len(options) > 1):
         chosen = settings.choice(
@@ -100,6 +99,12 @@ def _reopen(saved: Saved) -> None:
     source = Source(origin.kind, origin.name, None, origin.overrides, saved.table)
     if source.own:
         _use(page, source)
+    rows = saved.new_rows
+    page.new_rows = (
+        Source("file", "The saved rows", result=rows["file"]) if "file" in rows else None
+    )
+    page.typed_rows = rows["typed"].frame if "typed" in rows else None
+    page.uploads += 1  # starts the editor of typed rows afresh
     st.session_state["reopened"] = page.name
 
 
@@ -114,27 +119,3 @@ def _receive(page: Page, source: Source) -> None:
 def _use(page: Page, source: Source) -> None:
     page.own, page.rejected = source, None
     page.settings.set({"data": OWN_DATA})
-
-
-def suggested(page: Page, table: Table) -> ColumnSuggestion:
-    return page.memory.recall("columns", table.digest, lambda: suggest_columns(table))
-
-
-def numeric_columns(page: Page, table: Table, besides: Iterable[str | None] = ()) -> list[str]:
-    """The likeliest outcomes first."""
-    ranked = dict.fromkeys([*suggested(page, table).outcomes, *table.frame.columns])
-    return [name for name in ranked if table.is_numeric(name) and name not in set(besides)]
-
-
-def pick_column(page: Page, table: Table, label: str, key: str, guesses: Iterable[str]) -> str:
-    columns = list(table.frame.columns)
-    guess = next((name for name in guesses if name in columns), columns[-1])
-    return page.settings.choice(label, key, columns, guess, kind="list", width=200)
-
-
-def pick_optional(
-    page: Page, table: Table, label: str, key: str, guesses: Iterable[str] = (), none: str = "None"
-) -> str | None:
-    options = {"": none, **{name: name for name in table.frame.columns}}
-    guess = next((name for name in guesses if name in options), "")
-    return page.settings.choice(label, key, options, guess, kind="list", width=200) or None

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError
-from core.checks import quick_misfit, suggest_columns, suggest_family
+from core import InputError, fit
+from core.checks import quick_misfit, suggest_columns, suggest_family, suggest_logs
 from core.models.families import FAMILIES
 from core.models.formula import parse_formula
 from core.models.model import Model
@@ -122,3 +122,30 @@ def test_ids_and_free_text_are_not_suggested():
     assert list(found.left_out) == list(frame.columns[:7])
     assert found.predictors == tuple(frame.columns[7:])
     assert found.outcomes == ("smoker", "acid", "body mass index")
+
+
+def test_presence_that_follows_a_predictor_is_found():
+    rng = np.random.default_rng(0)
+    wet = rng.normal(size=200)
+    counts = rng.poisson(np.exp(1.5 - 0.6 * wet)) * (3 * wet + rng.logistic(size=200) > 0)
+    better = quick_misfit(
+        fit({"wet": wet, "n": counts}, "n ~ wet", "negative_binomial").problem
+    ).better
+    assert (
+        better.family.startswith("zero_inflated")
+        and better.formula.presence == better.formula.terms
+    )
+
+
+def test_a_tail_that_no_family_fits_is_still_pointed_out():
+    ages = 17 + np.random.default_rng(0).pareto(1.5, 1000)
+    found = quick_misfit(fit({"age": ages}, "age ~ 1", "student_t").problem)
+    assert not found.passed and "above their 95% intervals" in found.verdict
+
+
+@pytest.mark.parametrize(("form", "logged"), [(np.log, ["x"]), (np.positive, [])])
+def test_a_log_is_suggested_only_where_it_is_the_truth(form, logged):
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(size=200)
+    posterior = fit({"x": x, "y": form(x) + rng.normal(0, 0.5, 200)}, "y ~ x")
+    assert suggest_logs(posterior.problem) == logged

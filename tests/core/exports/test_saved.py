@@ -83,6 +83,14 @@ def test_everything_comes_back(content):
     assert (saved.table.notes, saved.table.row_name(2)) == (table.notes, table.row_name(2))
 
 
+def test_new_rows_come_back_with_their_limits():
+    rows = read_text(TEXT)
+    saved = reopened(Saved(rows, RICH, new_rows={"file": rows.take(slice(2))}).to_bytes())
+    pd.testing.assert_frame_equal(
+        saved.new_rows["file"].as_written(), rows.take(slice(2)).as_written()
+    )
+
+
 def test_version_1_opens_and_gives_its_numbers():
     """Saved from the page: 60 prices, two areas blank. The interval is for 85 m² in the north."""
     saved = open_analysis(VERSION_1)
