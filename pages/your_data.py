@@ -7,9 +7,10 @@ from pages.ui.panels.case import describe_case
 from pages.ui.panels.knowledge import informed
 from pages.ui.panels.model import Preset, pick_model
 from pages.ui.panels.priors import Priors
+from pages.ui.panels.show import say
 from pages.ui.panels.tabs import present
 from pages.ui.panels.upload import choose_source
-from pages.ui.text import Words
+from pages.ui.text import Words, bold
 
 EXAMPLES = {
     "air_quality": (
@@ -35,6 +36,7 @@ EXAMPLES = {
     "poll": ("A poll by region", Preset("in_favour", trials="decided")),
     "harry_potter": ("Harry Potter books", Preset("uk_pages", ["year"])),
 }
+MOST_BESIDE_THE_CHART = 5
 
 with open_page("your_data", "What would you like to predict?") as page:
     source = choose_source(
@@ -48,7 +50,10 @@ with open_page("your_data", "What would you like to predict?") as page:
     problem = prepared(page, source, informed(page, source.table, model))
     outcome = f"'{model.formula.outcome}'"
     priors = Priors(page, problem, Words(outcome), prefer_reference=True).draw()
-    with page.case:
-        case = describe_case(page, problem, allow_unknown=True)
+    beside = len(model.formula.predictors) <= MOST_BESIDE_THE_CHART
+    with page.controls if beside else page.case:
+        if model.formula.predictors and beside:
+            say(bold("The new row"))
+        case = describe_case(page, problem, allow_unknown=True, width=195 if beside else 240)
     study = fit_study(priors, f"What will {outcome} be in a new row?", source, case)
     present(priors, study, answer(study))

@@ -39,7 +39,7 @@ class Visit:
 
     @property
     def headline(self):
-        return next(m.value for m in self.app.markdown if m.value != "**Prior**")
+        return next(m.value for m in self.app.markdown if not m.value.endswith("**"))
 
     @property
     def text(self):

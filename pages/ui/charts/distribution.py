@@ -10,7 +10,7 @@ from core import InputError, Predictive
 from core.arrays import Array
 
 from ..scales import step_for
-from ..text import span
+from ..text import percent, span
 from .axes import Axes, Pair
 from .base import POSTERIOR, TRUTH, Spec, area, bars, by_label, dots, faint, figure, line
 
@@ -35,7 +35,7 @@ def distribution_chart(
     name: Hashable,
     marks: Mapping[str, float] | None = None,
     height: int = 320,
-    percent: bool = False,
+    shares: bool = False,
     fit_all: bool = False,
 ) -> Spec:
     """The first layer is filled, and sets the range. `marks` are named upright lines.
@@ -68,8 +68,8 @@ def distribution_chart(
     for layer, y, ends in zip(layers, heights, [(lower, upper), *others], strict=True):
         text = layer.name
         if ends:
-            first, last = np.multiply(ends, 100 if percent else 1)
-            text += f": {span(first, last, main.discrete and main.unit == 1)}{'%' * percent}"
+            words = span(ends[0], ends[1], main.discrete and main.unit == 1)
+            text += f": {' to '.join(map(percent, ends)) if shares else words}"
             strips += 1
             depth = [-0.045 * top * strips] * 2
             traces.append(line(ends, depth, layer.colour, "" if layer.curve else text, width=3))
@@ -79,7 +79,7 @@ def distribution_chart(
             traces.append((dots if main.discrete else line)(x, y, layer.colour, text))
     traces += [line([at, at], [0, top], TRUTH, text) for text, at in marks.items()]
     pad = (x[1] - x[0]) / 2 if main.discrete and len(x) > 1 else 0
-    x_axis: Spec = {"range": [x[0] - pad, x[-1] + pad], "tickformat": "~%" if percent else ""}
+    x_axis: Spec = {"range": [x[0] - pad, x[-1] + pad], "tickformat": "~%" if shares else ""}
     if main.discrete and main.unit == 1 and len(x) < 12:
         x_axis["dtick"] = 1
     y_axis = {

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core import Reference
+from core.errors import quoted
 from core.models.priors import (
     Beta,
     Gamma,
@@ -18,6 +19,13 @@ from ..charts.base import DATA, IMPUTED, POSTERIOR, PRIOR, Spec, faint, figure, 
 from ..charts.distribution import Layer
 from ..study import Exhibit, Study
 from ..text import bold, capital, number, share, short, span
+
+CALLED = {
+    "rate": "the rate",
+    "probability": "the true share",
+    "presence_probability": "the share occupied",
+    "sigma": "the spread (sigma)",
+}
 
 
 def textbook(prior: ParameterPrior) -> str:
@@ -57,7 +65,8 @@ def worth_showing(study: Study) -> list[str]:
 def prior_and_posterior(study: Study, name: str, marks: dict[str, float] | None = None) -> Exhibit:
     posterior = study.posterior.parameter(name)
     layers = [Layer("Posterior", posterior)]
-    sentence = f"After the data, '{name}' is {study.range(posterior)}."
+    called = CALLED.get(name) if name in study.problem.regression.bounded else None
+    sentence = f"After the data, {called or quoted([name])} is {study.range(posterior)}."
     if isinstance(study.posterior.prior, Reference):
         sentence += " The reference prior is flat, so there is no prior curve to draw."
     else:
@@ -65,7 +74,16 @@ def prior_and_posterior(study: Study, name: str, marks: dict[str, float] | None 
         layers.append(Layer("Prior", prior, PRIOR))
         (lower,), (upper,) = prior.interval(study.level)
         sentence += f" Before, it was {span(lower, upper)}."
-    return Exhibit(sentence, study.chart("parameter", layers, name, marks=marks, fit_all=True))
+    return Exhibit(
+        sentence,
+        study.chart(
+            "parameter",
+            layers,
+            capital(called.removeprefix("the ")) if called else name,
+            marks=marks,
+            fit_all=True,
+        ),
+    )
 
 
 def prior_predictive(study: Study) -> Exhibit:

@@ -75,7 +75,7 @@ def threshold(study: Study, cut_off: float) -> Exhibit:
         return Exhibit(sentence)
     title = f"Long-run share of {study.words.rows} above {short(cut_off)}"
     layers = [Layer("Posterior", chance)]
-    return Exhibit(sentence, study.chart("chance", layers, title, percent=True))
+    return Exhibit(sentence, study.chart("chance", layers, title, shares=True))
 
 
 def several(study: Study, summary: str, k: int) -> Exhibit:

@@ -115,7 +115,7 @@ def augmentation(study: Study) -> tuple[Exhibit, Exhibit]:
         f"{chains.size:,} sweeps of the sampler give {percent(sampled.mean()[0], 1)}."
     )
     return (
-        Exhibit(agreement, study.chart("augmented", layers, title, percent=True, height=260)),
+        Exhibit(agreement, study.chart("augmented", layers, title, shares=True, height=260)),
         Exhibit(
             "Each sweep fills in which zeros are occupied, then draws the share and the rate.",
             trace_chart(chains, "Share occupied"),

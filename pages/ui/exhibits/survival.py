@@ -69,7 +69,13 @@ def curves(study: Study, time: float, by_arm: bool = True) -> Exhibit:
         traces.append(line(times, found.plug_in[:, arm], PLUG_IN, "Plug-in" * first, width=1.6))
         traces.append(line(times, found.predictive[:, arm], POSTERIOR, "Bayesian" * first))
         text = f"{for_plotly(name)}: " * (len(members) > 1) + percent(chances[arm])
-        place = {"x": time, "y": chances[arm], "ax": 45, "ay": -24, "arrowcolor": POSTERIOR}
+        place = {
+            "x": time,
+            "y": chances[arm],
+            "ax": 45,
+            "ay": 24 if chances[arm] > 0.85 else -24,
+            "arrowcolor": POSTERIOR,
+        }
         labels.append(place | {"text": text, "bgcolor": "#1769b5", "font": {"color": "white"}})
     traces.append(dots([time] * len(chances), chances, POSTERIOR, size=10))
     each = [

@@ -16,8 +16,6 @@ from ..scales import snap, step_for
 from ..settings import UNLIMITED
 from ..text import markdown
 
-WIDTH = 240
-
 
 def describe_case(
     page: Page,
@@ -25,6 +23,7 @@ def describe_case(
     prefix: str = "case",
     starts: Mapping[str, Any] | None = None,
     allow_unknown: bool = False,
+    width: int = 240,
 ) -> pd.DataFrame:
     model, settings = problem.model, page.settings
     names = list(dict.fromkeys([*model.formula.predictors, *filter(None, [model.size])]))
@@ -40,15 +39,14 @@ def describe_case(
         vertical_alignment="bottom",
     ):
         for name in (name for name in names if name not in unknown):
-            typical, low, high, whole = facts[name]
-            start = (starts or {}).get(name, typical)
+            start = (starts or {}).get(name, facts[name][0])
             case[name] = _control(
-                page, problem, name, f"{prefix}.of.{name}", start, low, high, whole
+                page, problem, name, f"{prefix}.of.{name}", start, facts[name][1:], width
             )
         if allowed:
             label = "Not known for this case"
             settings.several(
-                label, f"{prefix}.unknown", allowed, width=WIDTH, placeholder="Nothing"
+                label, f"{prefix}.unknown", allowed, width=width, placeholder="Nothing"
             )
     return pd.DataFrame([case], index=[0])
 
@@ -64,23 +62,22 @@ def _control(
     name: str,
     key: str,
     start: Any,
-    low: float,
-    high: float,
-    whole: bool,
+    extent: tuple[float, float, bool],
+    width: int,
 ) -> Hashable:
-    settings = page.settings
+    settings, (low, high, whole) = page.settings, extent
     if name in problem.levels:
         names = {level: level_name(level) for level in problem.levels[name]}
-        return settings.choice(name, key, names, start, kind="list", width=WIDTH)
+        return settings.choice(name, key, names, start, kind="list", width=width)
     if problem.table.frame[name].dtype.kind == "M":
         epoch = pd.Timestamp(0)
         day = epoch + pd.Timedelta(days=round(settings.number(key, start, (-1e5, 1e5))))
         bound = settings.bind(key, day.date(), store=lambda date: (date - epoch.date()).days)
-        st.date_input(markdown(name), day, "1696-01-01", "2244-01-01", width=WIDTH, **bound)
+        st.date_input(markdown(name), day, "1696-01-01", "2244-01-01", width=width, **bound)
         return day.tz_localize(problem.table.frame[name].dt.tz)
     if whole and high - low <= 1 and name in problem.values:
         return settings.choice(
-            name, key, sorted({int(low), int(high)}), round(start), kind="list", width=WIDTH
+            name, key, sorted({int(low), int(high)}), round(start), kind="list", width=width
         )
     # A little past the data, but not past zero if the data never are.
     room = 0.2 * (high - low) or abs(high) or 1
@@ -89,4 +86,4 @@ def _control(
     first = low - room if low < 0 else max(low - room, step if low > 0 else 0)
     limits = UNLIMITED if name in problem.values else (0, 1e12)
     start = snap(start, step) or start
-    return settings.slider(name, key, start, first, high + room, step, limits=limits, width=WIDTH)
+    return settings.slider(name, key, start, first, high + room, step, limits=limits, width=width)

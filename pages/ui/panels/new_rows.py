@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -101,6 +102,8 @@ def _predictions(page: Page, study: Study, rows: Table, threshold: float | None)
     sentence = f"Predictions for {counted(len(rows), 'row', 'rows')}."
     if len(shown) < len(rows):
         sentence += f" The first {len(shown):,} are shown, and the downloads hold all."
+    if not study.future.labels and not np.isfinite(study.future.mean()[0]):
+        sentence += " The mean is blank where the upper tail is too long for one; use the median."
     show(Exhibit(sentence, table=_readable(shown, len(rows.frame.columns))))
     offer_table("predictions", lambda: table(rows), (len(rows), shown.shape[1]))
     if len(rows) > 1 and (len(rows) <= MOST_ROWS_TOTALLED or st.toggle("Work out the total")):

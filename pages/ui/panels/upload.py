@@ -1,11 +1,14 @@
 """The choice of data: an example, a file, or values typed in."""
 
 import io
+import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import InputError
 from core.exports.saved import Saved, is_saved, open_analysis
@@ -15,6 +18,8 @@ from ..source import Source, example_source
 from ..text import markdown
 from .data import data_panel
 
+# The web server would otherwise write any upload over 1 MB to a temporary file.
+MultiPartParser.spool_max_size = sys.maxsize
 PASTE_HELP = "Paste cells from a spreadsheet, or type values such as 3, 5, 8."
 
 
@@ -43,12 +48,15 @@ def choose_source(page: Page, examples: Mapping[str, str], made: Source | None =
 
 
 def uploader(page: Page, label: str, receive: Callable[[str, bytes], None], **look: Any) -> None:
-    # A new key empties the uploader, so that Streamlit lets go of its copy of the file.
+    """It empties itself after each file, by taking a new key."""
     key = f"{page.name}/{label}/{page.uploads}"
 
     def uploaded() -> None:
         if file := st.session_state[key]:
             page.uploads += 1
+            # Streamlit would keep every file that a visitor sends until the visitor leaves.
+            context: Any = get_script_run_ctx()
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
             receive(file.name, file.getvalue())
 
     st.file_uploader(label, key=key, on_change=uploaded, **look)
