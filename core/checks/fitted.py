@@ -57,6 +57,7 @@ def randomness(posterior: Fitted, stream: int = 0) -> Generator:
     return np.random.default_rng(np.random.SeedSequence(posterior.seed, spawn_key=(stream,)))
 
 
+@quietly
 def refit(posterior: F, problem: Problem, prior: Prior | None, most_draws: float = np.inf) -> F:
     """Other data or another prior, with the same seed. No prior means the default."""
     resolved, notes = resolve_prior(problem, prior)

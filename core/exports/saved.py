@@ -64,6 +64,8 @@ class Saved:
 
 
 def _write_table(archive: zipfile.ZipFile, folder: str, table: Table) -> None:
+    for name in (name for name in table.frame.columns if "\0" in name):
+        raise InputError(f"Parquet would cut the column name {name!r} short. Rename the column.")
     cells = {"line": table.lines} if table.lines is not None else {}
     for name, limits in table.bounds.items():
         cells |= {f"lower:{name}": limits[:, 0], f"upper:{name}": limits[:, 1]}

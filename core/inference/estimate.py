@@ -1,6 +1,7 @@
 """The single best estimate of θ, which the plug-in predictive treats as the truth."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,10 +14,18 @@ from .target import Target
 
 # Enough of the default prior to keep an estimate finite when the data alone would not.
 TRACE_OF_PRIOR = 1e-6
+# It reads no stated prior, so one estimate serves every position of a slider.
+_estimates = WeakKeyDictionary[Problem, Array]()
 
 
 def estimate(problem: Problem) -> Array:
     """Least squares for a normal model, and maximum likelihood for the others."""
+    if problem not in _estimates:
+        _estimates[problem] = _best(problem)
+    return _estimates[problem]
+
+
+def _best(problem: Problem) -> Array:
     regression, fitted = problem.regression, problem.least_squares
     family, known = regression.family, problem.outcome.take(problem.usable)
     if family in (Gaussian, LogGaussian) and known.seen.all() and fitted.identified:

@@ -59,7 +59,8 @@ def number(value: float, width: float | None = None) -> str:
     # In a skewed interval the lower end may be far smaller than the width.
     scale = min(abs(width or value), 10 * abs(value) or math.inf) if value else 1
     if value and not 1e-5 <= abs(value) < 1e12:
-        return f"{value:.3g}".replace("-", "−")
+        digits = 3 + max(0, math.floor(math.log10(abs(value / (width or value)))))
+        return f"{value:.{min(digits, 15)}g}".replace("-", "−")
     decimals = max(0, 2 - math.floor(math.log10(scale))) if value else 0
     if width and value:
         decimals = min(decimals, max(0, 3 - math.floor(math.log10(abs(width)))))

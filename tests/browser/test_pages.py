@@ -117,3 +117,16 @@ def test_a_phone_never_scrolls_sideways(open_link, server):
     main = page.locator('[data-testid="stMain"]')
     assert main.evaluate("e => e.scrollWidth") <= 375
     assert page.locator(".main-svg").first.bounding_box()["width"] <= 375
+
+
+def test_long_work_shows_progress_and_stops_when_a_setting_changes(open_link, server):
+    page = open_link(f"{server.url}/clinical_trial")
+    page.get_by_role("tab", name="Check").click()
+    page.get_by_text("Coverage", exact=True).click()
+    size = page.get_by_label("Patients in each data set, typed")
+    size.fill("10000")
+    size.press("Enter")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    page.get_by_role("tab", name="The maths").click()
+    expect(page.get_by_text("A prediction averages the model")).to_be_visible()
+    expect(page.get_by_role("progressbar")).to_have_count(0)

@@ -100,6 +100,11 @@ def test_version_1_opens_and_gives_its_numbers():
     assert np.ravel(future.interval()) == pytest.approx([59.50, 66.91], abs=0.08)
 
 
+def test_a_name_that_would_not_come_back_is_refused():
+    with pytest.raises(InputError, match="Rename the column"):
+        Saved(Table(pd.DataFrame({"a\0b": [1.0]})), RICH).to_bytes()
+
+
 def test_a_newer_version_is_refused(content):
     with pytest.raises(InputError, match="newer Unseen"):
         reopened(with_settings(content, lambda about: about | {"version": 2}))
@@ -162,7 +167,14 @@ def test_edited_settings_give_an_analysis_or_an_error(content, data):
 
 
 @settings(quick, max_examples=40)
-@given(st.lists(st.text(min_size=1, max_size=12), min_size=3, max_size=3, unique=True))
+@given(
+    st.lists(
+        st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=12),
+        min_size=3,
+        max_size=3,
+        unique=True,
+    )
+)
 def test_a_script_keeps_any_name_as_text_and_gives_the_same_numbers(names):
     outcome, predictor, file = names
     frame = pd.DataFrame({outcome: [2.0, 4, 5, 4, 5], predictor: [1, 2, 3, 4, 5]})
