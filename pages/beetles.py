@@ -58,7 +58,9 @@ with open_page("beetles", "How many will be found at a new site?") as page:
         truth = {}
 
     study = fit_study(priors, question, source)
-    sentence = f"{bold(study.centre(study.future))} are expected; {study.range(study.future)}."
+    sentence = (
+        f"A count of {bold(study.centre(study.future))} is expected; {study.range(study.future)}."
+    )
     predict: Views = {"Against a Poisson": lambda: show(presence.frequencies(study))}
     posterior: Views = {}
     missing: Views = {}

@@ -36,7 +36,7 @@ EXAMPLES = {
     "poll": ("A poll by region", Preset("in_favour", trials="decided")),
     "harry_potter": ("Harry Potter books", Preset("uk_pages", ["year"])),
 }
-MOST_BESIDE_THE_CHART = 5
+MOST_BESIDE_THE_CHART = 4
 
 with open_page("your_data", "What would you like to predict?") as page:
     source = choose_source(
@@ -54,6 +54,6 @@ with open_page("your_data", "What would you like to predict?") as page:
     with page.controls if beside else page.case:
         if model.formula.predictors and beside:
             say(bold("The new row"))
-        case = describe_case(page, problem, allow_unknown=True, width=195 if beside else 240)
+        case = describe_case(page, problem, allow_unknown=True, width=440 if beside else 240)
     study = fit_study(priors, f"What will {outcome} be in a new row?", source, case)
     present(priors, study, answer(study))

@@ -52,7 +52,7 @@ def quick_misfit(problem: Problem) -> Misfit:
     rivals = best_fits(table, problem.model, [f for f in families if f is not own])
     formula = problem.model.formula
     if formula.predictors and formula.presence is None:
-        inflated = [family for family in families if family.linear_predictors > 1]
+        inflated = [f for f in families if f.linear_predictors > 1 and f is not own]
         varying = replace(problem.model, formula=replace(formula, presence=formula.terms))
         rivals += best_fits(table, varying, inflated)
     rival = _clearly_best(mine, rivals, rounded)
@@ -105,7 +105,7 @@ def _gain_needed(held: BestFit, rival: BestFit) -> float:
     mine, theirs = held.family, rival.family
     more = len(rival.theta) - len(held.theta)
     alike = mine.sized_by == theirs.sized_by and mine.linear_predictors == theirs.linear_predictors
-    if alike and more == 1 and DISPERSION in theirs.extras:
+    if alike and more == 1 and DISPERSION in set(theirs.extras) - set(mine.extras):
         return GAIN_FOR_SPREAD
     # Few rows for each coefficient inflate a gain, much as they deflate a residual spread.
     inflation = held.problem.outcome.seen.sum() / (_spare_rows(held.problem) - 1)

@@ -149,3 +149,13 @@ def test_a_log_is_suggested_only_where_it_is_the_truth(form, logged):
     x = rng.lognormal(size=200)
     posterior = fit({"x": x, "y": form(x) + rng.normal(0, 0.5, 200)}, "y ~ x")
     assert suggest_logs(posterior.problem) == logged
+
+
+def test_ten_right_rows_seldom_raise_a_notice_for_a_predictor_of_presence():
+    rng, fired = np.random.default_rng(0), 0
+    for _ in range(40):
+        x = rng.normal(size=10)
+        counts = rng.negative_binomial(3, 3 / (3 + np.exp(2 + 0.4 * x))) * (rng.random(10) < 0.7)
+        model = Model(parse_formula("n ~ x"), "zero_inflated_negative_binomial")
+        fired += not quick_misfit(prepare(as_table({"x": x, "n": counts}), model)).passed
+    assert fired <= 2
