@@ -33,7 +33,8 @@ with open_page("hurricanes", "What will the next count be?") as page:
                 page, table, "Counts", "counts", [*SERIES, *count_columns(page, table)]
             )
             exposure = pick_optional(page, table, "Exposure (time or area)", "exposure")
-            order = pick_optional(page, table, "Years, for a window", "years", ["year"])
+            dated = "year" in table.frame and table.frame["year"].dtype.kind in "iu"
+            order = pick_optional(page, table, "Years, for a window", "years", ["year"] * dated)
             words, question = Words(f"'{column}'"), f"What will the next count of '{column}' be?"
         else:
             column = settings.choice("Series", "series", SERIES)
@@ -50,8 +51,7 @@ with open_page("hurricanes", "What will the next count be?") as page:
         cut_off = settings.slider("Cut-off", "ask.cutoff", start, 0, most, 1, limits=(0, 1e15))
         case, window = pd.DataFrame(index=[0]), None
         if exposure:
-            low, high = seen_range(problem, exposure)
-            usual = typical_value(problem, exposure)
+            usual, high = typical_value(problem, exposure), seen_range(problem, exposure)[1]
             label = "Exposure to predict for"
             case[exposure] = settings.slider(
                 label, "case.exposure", usual, 0, 2 * high, limits=(1e-30, 1e30)

@@ -33,9 +33,6 @@ PAGES = {
     "clinical_trial": "Clinical trial",
     "your_data": "Your data",
 }
-OWN_DATA = "own"
-# With the user's data in use, other settings could give away its columns and values.
-SHAREABLE = ("data", "level", "tab", "predict", "posterior", "missing", "check", "coverage")
 
 
 @dataclass
@@ -50,9 +47,8 @@ class Page:
     uploads: int = 0
     last_good: dict[str, Any] = field(default_factory=dict)
     link: dict[str, list[str]] = field(default_factory=dict)  # as the address bar last had it
-    pinned: dict[str, tuple[Analysis, dict[str, Any]]] = field(
-        default_factory=dict
-    )  # with settings
+    # Models kept for comparison, each with the settings that made it.
+    pinned: dict[str, tuple[Analysis, dict[str, Any]]] = field(default_factory=dict)
     new_rows: Source | None = None
     typed_rows: pd.DataFrame | None = None
     # What an error would leave undrawn: the last controls, and the way to mend the data.
@@ -143,7 +139,7 @@ def _address_bar() -> dict[str, list[str]]:
 def _follow_link(page: Page) -> None:
     """When the visitor has opened a link or gone back, and not just touched a control."""
     found, settings = _address_bar(), page.settings
-    own = page.own and settings.values.get("data") == OWN_DATA
+    own = page.own and settings.on_own_data
     if found != page.link and not (settings.touched or own):
         settings.replace({key: given if given[1:] else given[0] for key, given in found.items()})
     page.link, settings.touched = found, False
@@ -151,8 +147,6 @@ def _follow_link(page: Page) -> None:
 
 def _write_link(page: Page) -> None:
     link = page.settings.link()
-    if link.get("data") == [OWN_DATA]:
-        link = {key: link[key] for key in SHAREABLE if key in link}
     # Each change is a step in the browser's history, so a drag makes only one.
     if link != page.link and not page.settings.dragging:
         st.query_params.from_dict(link)

@@ -19,6 +19,9 @@ from .text import markdown, plain
 Option = TypeVar("Option", bound=Hashable)
 Pair = tuple[float, float]
 UNLIMITED: Pair = (-1e30, 1e30)
+OWN_DATA = "own"
+# Any other setting that is made on the user's data could give away its columns or values.
+SHAREABLE = {"data", "level", "tab", "predict", "posterior", "missing", "check", "coverage"}
 
 
 @dataclass
@@ -28,9 +31,14 @@ class Settings:
     scope: Hashable = None
     shelved: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
     used: dict[str, Any] = field(default_factory=dict)  # in this run, defaults included
+    private: frozenset[str] = frozenset()  # last set on the user's own data
     dragging: bool = False
     touched: bool = False  # by a control, since the last run
     drawing: bool = True
+
+    @property
+    def on_own_data(self) -> bool:
+        return self.values.get("data") == OWN_DATA
 
     @contextmanager
     def drawn_if(self, visible: bool | None) -> Iterator[None]:
@@ -44,10 +52,11 @@ class Settings:
     def replace(self, values: Mapping[str, Any]) -> None:
         """From a link or a saved analysis. They belong to whichever data set comes first."""
         self.values, self.scope = dict(values), None
+        self.private |= set(values) if self.on_own_data else set()
 
     def restore(self, values: Mapping[str, Any]) -> None:
-        self.replace({})
-        self.set(values)
+        self.replace(values)
+        self.set({})
 
     def enter(self, scope: Hashable) -> None:
         """Name the data set and outcome that the dotted keys are about."""
@@ -59,6 +68,9 @@ class Settings:
 
     def set(self, values: Mapping[str, Any]) -> None:
         self.values |= values
+        self.private = (
+            self.private.union(values) if self.on_own_data else self.private.difference(values)
+        )
         self.touched, self.dragging = True, False
 
     def reset(self, prefix: str) -> None:
@@ -69,7 +81,8 @@ class Settings:
             items = value if isinstance(value, list | tuple) else [value]
             return [f"{v:.12g}" if isinstance(v, float) else str(v) for v in items] or [""]
 
-        return {key: written(value) for key, value in self.values.items()}
+        hidden = (set(self.values) if self.on_own_data else self.private) - SHAREABLE
+        return {key: written(value) for key, value in self.values.items() if key not in hidden}
 
     def number(self, key: str, default: float, limits: Pair = UNLIMITED) -> float:
         value = _as_number(self.values.get(key), default)

@@ -82,6 +82,8 @@ def test_a_link_holds_none_of_the_users_data(visit):
     page = visit("your_data").upload(csv(secret=range(20), private=np.sqrt(range(20))))
     page.set({"outcome": "private", "predictors": ["secret"], "case.of.secret": 7, "level": 80})
     assert page.page.link == {"data": ["own"], "level": ["80"]}
+    assert "private" not in str(page.set({"data": "highway"}).page.link)
+    assert page.set({"outcome": "lanes"}).page.link["outcome"] == ["lanes"]
     assert "A link never holds data" in visit("your_data", data="own").app.info[0].value
 
 
@@ -186,3 +188,8 @@ def test_blanks_outside_the_model_are_filled_by_default(visit):
     page = visit("your_data", tab="Missing values").upload(frame.to_csv(index=False))
     assert "copies with 44 blanks filled" in page.set({"outcome": "wind_mph"}).text
     assert "Blanks remain" not in page.text
+
+
+def test_a_window_on_one_file_hides_no_rows_of_the_next(visit):
+    page = visit("food_expenditure").upload(csv(y=[1.5, 2, 4, 3])).set({"data.seen": 3})
+    assert page.upload(csv(y=[1.5, 2, 4, 3, 7, 5])).headline.startswith("After 6 rows")

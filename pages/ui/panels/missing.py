@@ -146,7 +146,8 @@ class _Missing:
         )
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             name = self.column(self.holed, ODDS_COLUMN)
-            settings.values[ODDS_COLUMN] = name
+            if settings.values.get(ODDS_COLUMN) != name:
+                settings.set({ODDS_COLUMN: name})
             label = "Larger values are this many times as likely to be missing"
             odds = settings.slider(label, ODDS, 1, 0.1, 10, log=True, limits=ODDS_LIMITS, width=460)
         at_random = replace(study.analysis, model=replace(study.analysis.model, not_at_random=None))

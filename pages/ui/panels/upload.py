@@ -13,7 +13,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from core import InputError
 from core.exports.saved import Saved, is_saved, open_analysis
 
-from ..page import OWN_DATA, PAGES, Page, page_named
+from ..page import PAGES, Page, page_named
+from ..settings import OWN_DATA
 from ..source import Source, example_source
 from ..text import markdown
 from .data import data_panel
@@ -28,7 +29,7 @@ def choose_source(page: Page, examples: Mapping[str, str], made: Source | None =
     settings = page.settings
     _upload_controls(page)
     options = {**examples, **({OWN_DATA: page.own.name[:40]} if page.own else {})}
-    if settings.values.get("data") == OWN_DATA and not page.own:
+    if settings.on_own_data and not page.own:
         page.alerts.info(
             "This view was of someone's own data. A link never holds data, and reloading the page "
             "clears them. Upload the file or its saved analysis; until then, here is an example."
@@ -121,6 +122,8 @@ def _receive(page: Page, source: Source) -> None:
     if isinstance(source.result, InputError):
         page.rejected = source
     else:
+        if page.settings.on_own_data:
+            page.settings.reset("data.")  # a window on the last file must not hide rows of this one
         _use(page, source)
 
 
