@@ -57,7 +57,7 @@ def quick_misfit(problem: Problem) -> Misfit:
         rivals += best_fits(table, varying, inflated)
     rival = _clearly_best(mine, rivals, rounded)
     if rival is mine or not (failing := _failing_interval(mine, rival)):
-        if lopsided := _overflowing_tail(mine):
+        if lopsided := _overflowing_tail(mine) or _false_negatives(mine):
             verdict = f"No family on offer fits '{outcome}' well. With this one, {lopsided}."
             return Misfit(verdict, False, notes=notes)
         verdict = f"No other family gives clearly better intervals for '{outcome}'."
@@ -149,6 +149,17 @@ def _overflowing_tail(held: BestFit) -> str:
         if beyond > 0.05 * rows and special.bdtrc(beyond - 1, rows, 0.025) < 5e-4:
             return f"{beyond / rows:.1%} of the values lie {side} their 95% intervals, not 2.5%"
     return ""
+
+
+def _false_negatives(held: BestFit) -> str:
+    """If the family expects many values below zero, of an outcome that has none."""
+    outcome = held.problem.outcome.take(held.problem.usable)
+    if held.family.positive or (outcome.upper < 0).any():
+        return ""
+    expected = held.given(held.problem.usable).cdf(0)
+    if expected.sum() < 7 or expected.mean() < 0.025:  # 7 expected and none seen: p < 0.001
+        return ""
+    return f"{expected.mean():.0%} of the predicted values are negative, and none in the data is"
 
 
 def _outside(family: Family, ends: Array) -> Array:

@@ -113,6 +113,8 @@ def figure(
             "zeroline": False,
             "automargin": True,
             "ticks": "",
+            "exponentformat": "power",
+            "minexponent": 5,
             "ticklabelstandoff": 4,
             **(more or {}),
         }

@@ -159,3 +159,9 @@ def test_ten_right_rows_seldom_raise_a_notice_for_a_predictor_of_presence():
         model = Model(parse_formula("n ~ x"), "zero_inflated_negative_binomial")
         fired += not quick_misfit(prepare(as_table({"x": x, "n": counts}), model)).passed
     assert fired <= 2
+
+
+def test_negative_predictions_of_amounts_with_zeros_are_pointed_out():
+    rain = np.random.default_rng(0).normal(4, 2.4, 400).clip(0)
+    found = quick_misfit(fit({"rain": rain}, "rain ~ 1").problem)
+    assert not found.passed and "are negative" in found.verdict
