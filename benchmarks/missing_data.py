@@ -156,10 +156,10 @@ def report(results: Path) -> pd.DataFrame:
 
 
 def main(repeats: int = 200) -> None:
-    """A tenth of the full run, without mice."""
+    """A tenth of the full run, without mice. That is too few to hold coverage to 93–97%."""
     with tempfile.TemporaryDirectory() as folder:
         run(Path(folder), ours, repeats)
-        print(report(Path(folder)).round(3).to_string())
+        print(report(Path(folder)).drop(columns="passes").round(3).to_string())
 
 
 if __name__ == "__main__":
