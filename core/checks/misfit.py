@@ -94,11 +94,15 @@ def _spare_rows(problem: Problem) -> int:
 
 
 def _clearly_best(held: BestFit, rivals: list[BestFit], rounded: bool) -> BestFit:
-    """Of the rivals with the gain that they need, the best for its size; else `held`."""
+    """Of the rivals with the gain that they need, a larger must clearly beat a smaller too."""
     base = held.log_likelihood(rounded)
     gains = {rival: rival.log_likelihood(rounded) - base for rival in rivals}
     clear = [rival for rival in rivals if gains[rival] > _gain_needed(held, rival)]
-    return max(clear, key=lambda rival: gains[rival] - len(rival.theta), default=held)
+    best, *others = sorted(clear, key=lambda r: (len(r.theta), -gains[r])) or [held]
+    for rival in others:
+        if gains[rival] - gains[best] > _gain_needed(best, rival):
+            best = rival
+    return best
 
 
 def _gain_needed(held: BestFit, rival: BestFit) -> float:

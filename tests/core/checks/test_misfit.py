@@ -165,3 +165,11 @@ def test_negative_predictions_of_amounts_with_zeros_are_pointed_out():
     rain = np.random.default_rng(0).normal(4, 2.4, 400).clip(0)
     found = quick_misfit(fit({"rain": rain}, "rain ~ 1").problem)
     assert not found.passed and "are negative" in found.verdict
+
+
+def test_spread_alone_is_never_taken_for_extra_zeros():
+    rng, model = np.random.default_rng(0), Model(parse_formula("n ~ a + b + c"))
+    for _ in range(15):
+        frame = pd.DataFrame(rng.normal(size=(400, 3)), columns=list("abc"))
+        frame["n"] = rng.negative_binomial(2, 2 / (2 + np.exp(1 + frame.sum(axis=1) / 3)))
+        assert suggest_family(as_table(frame), model).family == "negative_binomial"
