@@ -79,7 +79,9 @@ def alone(server: Server, moves: list[Move]) -> list[Move]:
     for address in EXACT_PAGES:
         with connected(server) as socket:
             visitor = Visitor(socket, address)
-            again += [visitor.move(value) for page, value, _, _ in moves if page == address]
+            for value in (value for page, value, _, _ in moves if page == address):
+                time.sleep(0.2)  # a move on the heels of another is slower, which would flatter us
+                again.append(visitor.move(value))
     return again
 
 
