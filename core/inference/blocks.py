@@ -131,7 +131,7 @@ class Block:
                 values[name] = part.column.from_latent(noise.between(mean, sd, lower, upper))
             so_far[name] = values[name]
             total -= 0.5 * ((part.column.latent(values[name]) - mean) / sd) ** 2
-            if np.isfinite([lower, upper]).any():
+            if np.isfinite(lower).any() or np.isfinite(upper).any():
                 total -= _log_mass((lower - mean) / sd, (upper - mean) / sd)
         return total
 

@@ -63,7 +63,7 @@ class Filler:
         """The predictors of these rows, with a leading axis of draws where any is unseen."""
         chain, values = self.chain, {n: v[positions] for n, v in cases.values.items()}
         names = [name for name in chain.columns if name in values]
-        unseen = np.isnan([values[name] for name in names]).T
+        unseen = np.isnan(np.array([values[name] for name in names])).T
         filled = {
             name: np.tile(values[name], (len(draws), 1))
             for name in np.array(names, dtype=object)[unseen.any(axis=0)]
@@ -74,7 +74,7 @@ class Filler:
         for name in modelled:
             nodes[name], theta = self._regression(name)
             state[name] = nodes[name].weights(theta[draws % len(theta)])
-        limited = [np.isfinite(cases.limits(name, positions)).any(axis=0) for name in names]
+        limited = [np.isfinite(np.array(cases.limits(n, positions))).any(axis=0) for n in names]
         kinds = unseen * (1 + np.transpose(limited))
         patterns, which = np.unique(kinds, axis=0, return_inverse=True)
         for index in np.flatnonzero(patterns.any(axis=1)):

@@ -63,7 +63,7 @@ class Conjugate(Update):
 
     def _draw(self, sheets: Sequence[Sheet]) -> None:
         prior, rng, rows = self.node.prior, self.rng, sum(sheet.count for sheet in sheets)
-        gram = sum(sheet.gram for sheet in sheets)
+        gram = np.asarray(sum(sheet.gram for sheet in sheets))
         products = self.weights @ gram @ self.weights.T
         sharpness = np.exp(-2 * self.theta[:, -1:])
         trust = sharpness * prior.noise.scale**2 if prior.noise else np.ones((1, 1))

@@ -54,7 +54,7 @@ class Sheet:
                 grid = column.options[:, None]
                 cells = Options(*place, column.options, (ends[0] <= grid) & (grid <= ends[1]))
             else:
-                cells = Continuous(*place, ends, limited=bool(np.isfinite(own).any()))
+                cells = Continuous(*place, ends, limited=bool(np.isfinite(np.array(own)).any()))
             self.cells.append(cells)
             self.values[name] = np.tile(values[name], (noise.lanes, 1))
             self.values[name][:, rows] = cells.start(noise)

@@ -97,7 +97,7 @@ class Chain:
         notes += [
             f"{quoted(imputed[j] for j in pair)} are never seen in the same row, so the prior "
             "decides how they are related."
-            for pair in apart[:3]
+            for pair in apart.tolist()[:3]
         ]
         if stated := self.not_at_random:
             notes.append(

@@ -172,7 +172,7 @@ def _best_family(
     if limited or len(distinct) < 2:
         return best
     mean, variance = seen.mean(), seen.var()
-    to_beat = -0.5 * np.log(2 * np.pi * np.e * (variance + whole / 12))
+    to_beat: float = -0.5 * np.log(2 * np.pi * np.e * (variance + whole / 12))
     if best[0] is not Gaussian:
         logs = np.log(seen)
         own = _normal_fit(logs, logs, 0)[0], _extreme_value_fit(logs - logs.mean())

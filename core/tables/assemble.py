@@ -54,7 +54,7 @@ def with_columns(table: Table, columns: Mapping[str, Column], log: Log) -> Table
         more = f", nor in {counted(len(rows) - 1, 'more row')}" * (len(rows) > 1)
         codes = [(name, word) for word in pd.unique(words[rows])]
         log.ask(
-            f"In '{name}', there is no {kind} in {table.row_name(rows[0])}, which holds "
+            f"In '{name}', there is no {kind} in {table.row_name(int(rows[0]))}, which holds "
             f"'{words[rows[0]]}'{more}. Correct it, or read it as missing.",
             {
                 "I will correct it": {},
@@ -101,7 +101,7 @@ def _finish(name: str, column: pd.Series, log: Log) -> pd.Series:
     for extreme in extremes:
         code = f"{extreme:.7g}" if abs(extreme) < 1e6 else f"{extreme:.15g}"
         if _NINES.fullmatch(code) and code not in log.asked.keep and _stands_out(extreme, found):
-            rows = counted((found == extreme).sum(), "row")
+            rows = counted(int((found == extreme).sum()), "row")
             log.ask(
                 f"In '{name}', {code} was read as a number ({rows}). "
                 "Is it a code for a missing value? Then list it as one.",

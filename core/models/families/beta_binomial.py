@@ -71,7 +71,7 @@ def _summed(k: Array, n: Numbers, a: Array, b: Array) -> Array:
     n, a, b = (np.broadcast_to(x, own).reshape(-1, 1) for x in (n, a, b))
     counts = np.broadcast_to(np.nan_to_num(k).astype(np.intp), shape).reshape(-1, len(n))
     first, totals = log_ways(b, n) - log_ways(a + b, n), np.empty(counts.shape)
-    for part in slices(len(n), CACHE_SIZED // (counts.max(initial=0) + 1)):
+    for part in slices(len(n), CACHE_SIZED // int(counts.max(initial=0) + 1)):
         j = np.arange(counts[:, part].max(initial=0), dtype=float)
         left = np.maximum(n[part] - 1 - j, 0)
         ratios = np.log((a[part] + j) / (b[part] + left) * ((left + 1) / (j + 1)))

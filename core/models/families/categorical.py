@@ -30,7 +30,7 @@ class Categorical(Family):
         """Of each level after the first, the total of all, and the log of their unit."""
         unit = np.maximum(self.eta.max(axis=0), 0) if self.eta.max() > 700 else 0.0
         odds = np.exp(self.eta - unit if np.ndim(unit) else self.eta)
-        return odds, reduce(np.add, odds, np.exp(-unit)), unit
+        return odds, reduce(np.add, odds, np.asarray(np.exp(-unit))), unit
 
     def _log_share(self, chosen: Array, total: Array, unit: Numbers) -> Array:
         return reduce(np.add, chosen * self.eta) - (np.log(total) + unit)

@@ -94,8 +94,8 @@ def distribution_chart(
 def _interval(layer: Layer, level: float) -> Pair | None:
     if not layer.interval:
         return None
-    lower, upper = layer.predictive.interval(level)
-    return (lower[0], upper[0]) if np.isfinite([lower, upper]).all() else None
+    (lower,), (upper,) = layer.predictive.interval(level)
+    return (lower, upper) if np.isfinite([lower, upper]).all() else None
 
 
 def _ranges(
