@@ -1,7 +1,12 @@
-"""The home page."""
+"""The home page, and the server that holds every page."""
+
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import streamlit as st
 
+from pages.ui import preview
 from pages.ui.page import PAGES, frame
 
 LESSONS = {
@@ -14,31 +19,48 @@ LESSONS = {
     "clinical_trial": "How long will remission last? Times that were cut short still count.",
 }
 
-frame(None)
-st.title("What will the next value be, and what was the missing one?", anchor=False)
-st.markdown(
-    "A forecast, a blank cell and a time known only as *more than 35 weeks* are the same thing: a "
-    "value that you have not seen. Unseen gives each its probability distribution, by Bayesian "
-    "prediction, with no code to write. Its intervals allow for what the data leave unknown, which "
-    "the usual *plug-in* shortcut of trusting one best estimate does not.",
-    width=900,
-)
-with st.container(border=True, key="start"):
-    st.page_link(
-        "pages/your_data.py", label="**Start with your own data**", icon=":material/upload:"
-    )
+
+def home() -> None:
+    frame(None)
+    st.title("What will the next value be, and what was the missing one?", anchor=False)
     st.markdown(
-        "Upload a spreadsheet, holes and all. Pick what to predict, and take away predictions, a "
-        "filled table and a report. The file goes only to the computer that runs Unseen."
+        "A forecast, a blank cell and a time known only as *more than 35 weeks* are the same "
+        "thing: a value that you have not seen. Unseen gives each its probability distribution, by "
+        "Bayesian prediction, with no code to write. Its intervals allow for what the data leave "
+        "unknown, which the usual *plug-in* shortcut of trusting one best estimate does not.",
+        width=900,
     )
-st.subheader("Or learn from an example", anchor=False)
-with st.container(horizontal=True, key="lessons"):
-    for address, lesson in LESSONS.items():
-        with st.container(border=True, width=305, height="stretch"):
-            st.page_link(
-                f"pages/{address}.py",
-                label=f"**{PAGES[address]}**",
-                icon=":material/arrow_forward:",
-                icon_position="right",
-            )
-            st.markdown(lesson)
+    with st.container(border=True, key="start"):
+        st.page_link(
+            "pages/your_data.py", label="**Start with your own data**", icon=":material/upload:"
+        )
+        st.markdown(
+            "Upload a spreadsheet, holes and all. Pick what to predict, and take away predictions, "
+            "a filled table and a report. The file goes only to the computer that runs Unseen."
+        )
+    st.subheader("Or learn from an example", anchor=False)
+    with st.container(horizontal=True, key="lessons"):
+        for address, lesson in LESSONS.items():
+            with st.container(border=True, width=305, height="stretch"):
+                st.page_link(
+                    f"pages/{address}.py",
+                    label=f"**{PAGES[address]}**",
+                    icon=":material/arrow_forward:",
+                    icon_position="right",
+                )
+                st.markdown(lesson)
+
+
+@asynccontextmanager
+async def opening_a_browser(_: st.App) -> AsyncIterator[None]:
+    """Streamlit does this by itself only for an app with no routes of its own."""
+    if not st.get_option("server.headless"):
+        webbrowser.open(f"http://localhost:{st.get_option('server.port')}")
+    yield
+
+
+# `streamlit run` imports this file once for its server, and then runs it for each visit.
+if __name__ == "__main__":
+    home()
+else:
+    app = st.App(__file__, routes=[preview.route()], lifespan=opening_a_browser)

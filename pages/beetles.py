@@ -5,8 +5,8 @@ from core.models.formula import Formula
 from core.models.model import Model
 from pages.ui.exhibits import presence
 from pages.ui.exhibits.prediction import answer
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import count_columns, pick_column
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.show import Views, show, side_by_side
@@ -47,7 +47,6 @@ with open_page("beetles", "How many will be found at a new site?") as page:
         question = "How many salamanders will be found at a new site?"
 
     problem = textbook_problem(page, source, Model(Formula(column), "zero_inflated_poisson"))
-    priors = Priors(page, problem, words, {"rate": (3, 1)} if source.kind == "made" else {}).draw()
     really_occupied = None
     if source.kind == "made":
         really_occupied = table.frame["truly_occupied"].sum()
@@ -57,18 +56,20 @@ with open_page("beetles", "How many will be found at a new site?") as page:
     else:
         truth = {}
 
-    study = fit_study(priors, question, source)
-    sentence = (
-        f"A count of {bold(study.centre(study.future))} is expected; {study.range(study.future)}."
-    )
-    predict: Views = {"Against a Poisson": lambda: show(presence.frequencies(study))}
-    posterior: Views = {}
-    missing: Views = {}
-    if problem.model.family == "zero_inflated_poisson":
-        sentence += f" {presence.zero_sentence(study)}"
-        posterior = {"Presence and rate": lambda: show(presence.joint(study, truth))}
-        missing = {
-            f"Occupied {words.rows}": lambda: show(presence.occupied(study, really_occupied)),
-            "Data augmentation": lambda: side_by_side(*presence.augmentation(study)),
-        }
-    present(priors, study, answer(study, sentence), predict, posterior, missing)
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(page, problem, words, {"rate": (3, 1)} if truth else {}).draw()
+        study = fit_study(priors, question, source)
+        future = study.future
+        sentence = f"A count of {bold(study.centre(future))} is expected; {study.range(future)}."
+        predict: Views = {"Against a Poisson": lambda: show(presence.frequencies(study))}
+        posterior: Views = {}
+        missing: Views = {}
+        if problem.model.family == "zero_inflated_poisson":
+            sentence += f" {presence.zero_sentence(study)}"
+            posterior = {"Presence and rate": lambda: show(presence.joint(study, truth))}
+            missing = {
+                f"Occupied {words.rows}": lambda: show(presence.occupied(study, really_occupied)),
+                "Data augmentation": lambda: side_by_side(*presence.augmentation(study)),
+            }
+        return Answer(priors, study, answer(study, sentence), predict, posterior, missing)

@@ -5,8 +5,8 @@ from core.lessons.cases import seen_range, typical_value
 from core.models.formula import INTERCEPT, Factor, Formula
 from core.models.model import Model
 from pages.ui.exhibits import prediction, survival
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import numeric_columns, pick_column, pick_optional
 from pages.ui.panels.missing import CENSORED
 from pages.ui.panels.predict import TWO
@@ -56,33 +56,38 @@ with open_page("clinical_trial", "How long until the event?") as page:
     terms = (INTERCEPT, (Factor(arm, categorical=table.is_numeric(arm)),)) if arm else (INTERCEPT,)
     model = Model(Formula(time, terms), "weibull", event=event, event_value=seen)
     problem = textbook_problem(page, source, model, ["exponential", "lognormal"])
-    priors = Priors(page, problem, words, {} if source.own else {"Intercept": (15, 1)}).draw()
-    with page.controls:
-        longest = 1.1 * seen_range(problem, time)[1]
-        step = step_for(longest, 60)
-        start = snap(typical_value(problem, time), step) or step if source.own else 20
-        beyond = page.settings.slider(
-            "Lasting beyond", "ask.cutoff", start, 0, longest, step, limits=(1e-30, 1e30)
-        )
 
-    cases = survival.arm_cases(problem)
-    study = fit_study(priors, question, source, cases[:1])
-    names = [f"'{name}'" for name in survival.arm_rows(problem)]
-    first = f"A new patient on {names[0]}. " if arm else ""
-    predict: Views = {
-        "One new patient": lambda: show(
-            prediction.answer(study, first + prediction.headline(study))
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(page, problem, words, {} if source.own else {"Intercept": (15, 1)}).draw()
+        with page.controls:
+            longest = 1.1 * seen_range(problem, time)[1]
+            step = step_for(longest, 60)
+            start = snap(typical_value(problem, time), step) or step if source.own else 20
+            beyond = page.settings.slider(
+                "Lasting beyond", "ask.cutoff", start, 0, longest, step, limits=(1e-30, 1e30)
+            )
+
+        cases = survival.arm_cases(problem)
+        study = fit_study(priors, question, source, cases[:1])
+        names = [f"'{name}'" for name in survival.arm_rows(problem)]
+        first = f"A new patient on {names[0]}. " if arm else ""
+        predict: Views = {
+            "One new patient": lambda: show(
+                prediction.answer(study, first + prediction.headline(study))
+            )
+        }
+        if len(names) > 1:
+            predict = {
+                TWO: lambda: show(prediction.comparison(study, cases[1:2], (names[0], names[1]))),
+                **predict,
+            }
+        missing: Views = {}
+        if problem.outcome.censored.any():
+            missing = {
+                CENSORED: lambda: show(survival.censored_values(study)),
+                "If censoring were ignored": lambda: show(survival.shortcuts(study, beyond)),
+            }
+        return Answer(
+            priors, study, survival.curves(study, beyond), predict, missing=missing, cut_off=beyond
         )
-    }
-    if len(names) > 1:
-        predict = {
-            TWO: lambda: show(prediction.comparison(study, cases[1:2], (names[0], names[1]))),
-            **predict,
-        }
-    missing: Views = {}
-    if problem.outcome.censored.any():
-        missing = {
-            CENSORED: lambda: show(survival.censored_values(study)),
-            "If censoring were ignored": lambda: show(survival.shortcuts(study, beyond)),
-        }
-    present(priors, study, survival.curves(study, beyond), predict, missing=missing, cut_off=beyond)

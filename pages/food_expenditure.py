@@ -4,8 +4,8 @@ from core.analysis import Window
 from core.models.formula import Formula
 from core.models.model import Model
 from pages.ui.exhibits import prediction
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import numeric_columns, pick_column
 from pages.ui.panels.predict import TWO
 from pages.ui.panels.priors import Priors
@@ -37,17 +37,20 @@ with open_page("food_expenditure", "What will the next value be?") as page:
         question = "How much will the next household spend on food?"
 
     problem = textbook_problem(page, source, Model(Formula(column)), ["lognormal"])
-    priors = Priors(page, problem, words, starts, featured=["sigma"]).draw()
-    with page.controls:
-        label = f"{words.rows.capitalize()} seen so far"
-        seen = int(page.settings.slider(label, "data.seen", len(table), 1, len(table), 1))
 
-    study = fit_study(priors, question, source, window=Window(1, seen))
-    kind = "median" if study.typical == "median" else "expected"
-    what = "value" if source.own else "spending"
-    sentence = (
-        f"After {counted(seen, words.row, words.rows)}, the {kind} {what} "
-        f"for the next is {bold(study.centre(study.future))}; {study.range(study.future)}."
-    )
-    views = {TWO: lambda: show(prediction.difference(study))}
-    present(priors, study, prediction.answer(study, sentence), predict=views)
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(page, problem, words, starts, featured=["sigma"]).draw()
+        with page.controls:
+            label = f"{words.rows.capitalize()} seen so far"
+            seen = int(page.settings.slider(label, "data.seen", len(table), 1, len(table), 1))
+
+        study = fit_study(priors, question, source, window=Window(1, seen))
+        kind = "median" if study.typical == "median" else "expected"
+        what = "value" if source.own else "spending"
+        sentence = (
+            f"After {counted(seen, words.row, words.rows)}, the {kind} {what} "
+            f"for the next is {bold(study.centre(study.future))}; {study.range(study.future)}."
+        )
+        views = {TWO: lambda: show(prediction.difference(study))}
+        return Answer(priors, study, prediction.answer(study, sentence), predict=views)

@@ -7,8 +7,8 @@ from core.analysis import Window
 from core.models.formula import Formula, main_effects
 from core.models.model import Model
 from pages.ui.exhibits.prediction import answer
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import numeric_columns, pick_column
 from pages.ui.panels.line import LineLessons
 from pages.ui.panels.priors import Priors
@@ -39,27 +39,30 @@ with open_page("harry_potter", "What will the last row's value be?") as page:
     table.numbers(x)
 
     problem = textbook_problem(page, source, Model(Formula(y, main_effects([x]))))
-    priors = Priors(
-        page, problem, words, {} if source.own else {"Intercept": (400, 1)}, ["sigma"]
-    ).draw()
-    last = table.frame[[x]].iloc[-1:].reset_index(drop=True)
-    study = fit_study(priors, question, source, last, Window(1, len(table) - 1))
 
-    real, future = table.numbers(y)[-1], study.future
-    lead = (
-        "From the rows before it, the last should have"
-        if source.own
-        else "From books 1 to 6, book 7 should have"
-    )
-    sentence = f"{lead} {bold(study.centre(future))} {words.outcome}; {study.range(future)}."
-    marks = {} if np.isnan(real) else {f"Real: {short(real)}": real}
-    sentence += f" It really has {bold(short(real))}." * bool(marks)
-    lessons = LineLessons(page, study, marks)
-    present(
-        priors,
-        study,
-        answer(study, sentence, marks),
-        lessons.predict,
-        lessons.posterior,
-        lessons.missing,
-    )
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(
+            page, problem, words, {} if source.own else {"Intercept": (400, 1)}, ["sigma"]
+        ).draw()
+        last = table.frame[[x]].iloc[-1:].reset_index(drop=True)
+        study = fit_study(priors, question, source, last, Window(1, len(table) - 1))
+
+        real, future = table.numbers(y)[-1], study.future
+        lead = (
+            "From the rows before it, the last should have"
+            if source.own
+            else "From books 1 to 6, book 7 should have"
+        )
+        sentence = f"{lead} {bold(study.centre(future))} {words.outcome}; {study.range(future)}."
+        marks = {} if np.isnan(real) else {f"Real: {short(real)}": real}
+        sentence += f" It really has {bold(short(real))}." * bool(marks)
+        lessons = LineLessons(page, study, marks)
+        return Answer(
+            priors,
+            study,
+            answer(study, sentence, marks),
+            lessons.predict,
+            lessons.posterior,
+            lessons.missing,
+        )

@@ -4,8 +4,8 @@ from core.lessons.cases import true_coverage_of_plug_in
 from core.models.formula import Formula, main_effects
 from core.models.model import Model
 from pages.ui.exhibits.prediction import answer, headline
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.case import describe_case
 from pages.ui.panels.columns import numeric_columns, pick_column, suggested
 from pages.ui.panels.priors import Priors
@@ -39,17 +39,20 @@ with open_page("highway_accidents", "What will a new row's value be?") as page:
         )
 
     problem = textbook_problem(page, source, Model(Formula(outcome, main_effects(predictors))))
-    priors = Priors(page, problem, words, {} if source.own else {"Intercept": (4, 1)}).draw()
-    with page.case:
-        road = describe_case(page, problem, starts=ROAD)
 
-    study = fit_study(priors, question, source, road)
-    sentence = headline(study)
-    if not source.own:
-        sentence = (
-            f"This road should have {bold(study.centre(study.future))} {words.outcome}; "
-            f"{study.range(study.future)}."
-        )
-    if covered := true_coverage_of_plug_in(study.posterior, road, study.level):
-        sentence += f" The plug-in interval really covers {bold(percent(covered, 1))}."
-    present(priors, study, answer(study, sentence))
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(page, problem, words, {} if source.own else {"Intercept": (4, 1)}).draw()
+        with page.case:
+            road = describe_case(page, problem, starts=ROAD)
+
+        study = fit_study(priors, question, source, road)
+        sentence = headline(study)
+        if not source.own:
+            sentence = (
+                f"This road should have {bold(study.centre(study.future))} {words.outcome}; "
+                f"{study.range(study.future)}."
+            )
+        if covered := true_coverage_of_plug_in(study.posterior, road, study.level):
+            sentence += f" The plug-in interval really covers {bold(percent(covered, 1))}."
+        return Answer(priors, study, answer(study, sentence))

@@ -7,8 +7,8 @@ from core.lessons.cases import seen_range, typical_value
 from core.models.formula import Formula
 from core.models.model import Model
 from pages.ui.exhibits.prediction import answer
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import count_columns, pick_column, pick_optional
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.tabs import present
@@ -42,37 +42,45 @@ with open_page("hurricanes", "What will the next count be?") as page:
             question = f"How many Atlantic {words.outcome} will next season bring?"
 
     problem = textbook_problem(page, source, Model(Formula(column), "poisson", exposure=exposure))
-    priors = Priors(
-        page, problem, words, {} if source.own else {"rate": (EXPECTED[column], 3)}
-    ).draw()
-    with page.controls:
-        start = round(typical_value(problem, column)) if source.own else CUT_OFFS[column]
-        most = seen_range(problem, column)[1] + 5
-        cut_off = settings.slider("Cut-off", "ask.cutoff", start, 0, most, 1, limits=(0, 1e15))
-        case, window = pd.DataFrame(index=[0]), None
-        if exposure:
-            usual, high = typical_value(problem, exposure), seen_range(problem, exposure)[1]
-            label = "Exposure to predict for"
-            case[exposure] = settings.slider(
-                label, "case.exposure", usual, 0, 2 * high, limits=(1e-30, 1e30)
-            )
-        if order:
-            first, last = seen_range(problem, order)
-            # The long record has shifted, so one rate suits only the recent seasons.
-            starts = {"from": first if source.own else 1995, "to": last}
-            step = None if first % 1 or last % 1 else 1
-            years = [
-                settings.slider(f"Use the years {end}", f"data.{end}", year, first, last, step)
-                for end, year in starts.items()
-            ]
-            window = Window(min(years), max(years), order)
 
-    study = fit_study(priors, question, source, case, window)
-    future = study.future
-    when = "in the next row" if source.own else "next season"
-    sentence = (
-        f"{bold(study.centre(future))} {words.outcome} are expected {when}; {study.range(future)}. "
-        f"The chance of more than {short(cut_off)} is {bold(percent(future.sf(cut_off)[0]))}."
-    )
-    exhibit = answer(study, sentence, {f"More than {short(cut_off)}": cut_off + 0.5})
-    present(priors, study, exhibit, cut_off=cut_off)
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(
+            page, problem, words, {} if source.own else {"rate": (EXPECTED[column], 3)}
+        ).draw()
+        with page.controls:
+            start = round(typical_value(problem, column)) if source.own else CUT_OFFS[column]
+            most = seen_range(problem, column)[1] + 5
+            cut_off = page.settings.slider(
+                "Cut-off", "ask.cutoff", start, 0, most, 1, limits=(0, 1e15)
+            )
+            case, window = pd.DataFrame(index=[0]), None
+            if exposure:
+                usual, high = typical_value(problem, exposure), seen_range(problem, exposure)[1]
+                label = "Exposure to predict for"
+                case[exposure] = page.settings.slider(
+                    label, "case.exposure", usual, 0, 2 * high, limits=(1e-30, 1e30)
+                )
+            if order:
+                first, last = seen_range(problem, order)
+                # The long record has shifted, so one rate suits only the recent seasons.
+                starts = {"from": first if source.own else 1995, "to": last}
+                step = None if first % 1 or last % 1 else 1
+                years = [
+                    page.settings.slider(
+                        f"Use the years {end}", f"data.{end}", year, first, last, step
+                    )
+                    for end, year in starts.items()
+                ]
+                window = Window(min(years), max(years), order)
+
+        study = fit_study(priors, question, source, case, window)
+        future = study.future
+        when = "in the next row" if source.own else "next season"
+        sentence = (
+            f"{bold(study.centre(future))} {words.outcome} are expected {when}; "
+            f"{study.range(future)}. The chance of more than {short(cut_off)} is "
+            f"{bold(percent(future.sf(cut_off)[0]))}."
+        )
+        exhibit = answer(study, sentence, {f"More than {short(cut_off)}": cut_off + 0.5})
+        return Answer(priors, study, exhibit, cut_off=cut_off)

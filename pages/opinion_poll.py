@@ -10,8 +10,8 @@ from core.models.model import Model
 from pages.ui.charts.base import ANSWER_HEIGHT, PLUG_IN
 from pages.ui.charts.distribution import Layer
 from pages.ui.exhibits.parameters import prior_and_posterior
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, textbook_problem
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import pick_column, pick_optional
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.roles import guess_successes, pick_success
@@ -44,44 +44,49 @@ with open_page("opinion_poll", "How many of the next people will say yes?") as p
         "polls" if model.trials else "people",
         "people",
     )
-    priors = Priors(page, problem, words, {"probability": (50, 2)}).draw()
-    with page.controls:
-        people = int(
-            settings.slider(
-                "People still to ask",
-                "m",
-                100,
-                1,
-                1000,
-                1,
-                limits=(1, 1e7 if model.trials else 1e4),
+
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(page, problem, words, {"probability": (50, 2)}).draw()
+        with page.controls:
+            people = int(
+                page.settings.slider(
+                    "People still to ask",
+                    "m",
+                    100,
+                    1,
+                    1000,
+                    1,
+                    limits=(1, 1e7 if model.trials else 1e4),
+                )
             )
+
+        question = f"How many of the next {people:,} people will say yes?"
+        case = pd.DataFrame({model.trials: [people]}) if model.trials else None
+        study = fit_study(priors, question, source, case, window)
+        future, plug_in = study.future, study.posterior.plug_in(study.case)
+        if not model.trials:
+            future, plug_in = future.total(people), plug_in.total(people)
+        everyone = study.posterior.parameter("probability").sf(0.5)[0]
+        sentence = (
+            f"{bold(study.centre(future))} are expected to say yes; {study.range(future)}. The "
+            f"chance of a majority is {bold(percent(future.sf(people / 2)[0]))} among them, and "
+            f"{bold(percent(everyone))} in the whole population."
+        )
+        layers = [Layer("Bayesian", future), Layer("Plug-in", plug_in, PLUG_IN)]
+        title = f"People saying yes, of {people:,}"
+        chart = study.chart(
+            "answer", layers, title, marks={"A majority": people // 2 + 0.5}, height=ANSWER_HEIGHT
         )
 
-    question = f"How many of the next {people:,} people will say yes?"
-    case = pd.DataFrame({model.trials: [people]}) if model.trials else None
-    study = fit_study(priors, question, source, case, window)
-    future, plug_in = study.future, study.posterior.plug_in(study.case)
-    if not model.trials:
-        future, plug_in = future.total(people), plug_in.total(people)
-    everyone = study.posterior.parameter("probability").sf(0.5)[0]
-    sentence = (
-        f"{bold(study.centre(future))} are expected to say yes; {study.range(future)}. The chance "
-        f"of a majority is {bold(percent(future.sf(people / 2)[0]))} among them, and "
-        f"{bold(percent(everyone))} in the whole population."
-    )
-    layers = [Layer("Bayesian", future), Layer("Plug-in", plug_in, PLUG_IN)]
-    title = f"People saying yes, of {people:,}"
-    chart = study.chart(
-        "answer", layers, title, marks={"A majority": people // 2 + 0.5}, height=ANSWER_HEIGHT
-    )
+        def population() -> None:
+            exhibit = prior_and_posterior(study, "probability", {"Half": 0.5})
+            lead = (
+                "The chance that more than half of everyone would say yes is "
+                f"{bold(percent(everyone))}."
+            )
+            show(replace(exhibit, sentence=f"{lead} {exhibit.sentence}"))
 
-    def population() -> None:
-        exhibit = prior_and_posterior(study, "probability", {"Half": 0.5})
-        lead = (
-            "The chance that more than half of everyone would say yes is "
-            f"{bold(percent(everyone))}."
+        return Answer(
+            priors, study, Exhibit(sentence, chart), predict={"The whole population": population}
         )
-        show(replace(exhibit, sentence=f"{lead} {exhibit.sentence}"))
-
-    present(priors, study, Exhibit(sentence, chart), predict={"The whole population": population})

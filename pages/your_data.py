@@ -1,8 +1,8 @@
 """Any table: pick an outcome and its predictors."""
 
 from pages.ui.exhibits.prediction import answer
-from pages.ui.page import open_page
-from pages.ui.panels.answer import fit_study, prepared
+from pages.ui.page import Page, open_page
+from pages.ui.panels.answer import Answer, fit_study, prepared
 from pages.ui.panels.case import describe_case
 from pages.ui.panels.knowledge import informed
 from pages.ui.panels.model import Preset, pick_model
@@ -49,11 +49,14 @@ with open_page("your_data", "What would you like to predict?") as page:
     model = pick_model(page, source, Preset() if source.own else EXAMPLES[source.name][1])
     problem = prepared(page, source, informed(page, source.table, model))
     outcome = f"'{model.formula.outcome}'"
-    priors = Priors(page, problem, Words(outcome), prefer_reference=True).draw()
-    beside = len(model.formula.predictors) <= MOST_BESIDE_THE_CHART
-    with page.controls if beside else page.case:
-        if model.formula.predictors and beside:
-            say(bold("The new row"))
-        case = describe_case(page, problem, allow_unknown=True, width=440 if beside else 240)
-    study = fit_study(priors, f"What will {outcome} be in a new row?", source, case)
-    present(priors, study, answer(study))
+
+    @present(page)
+    def respond(page: Page) -> Answer:
+        priors = Priors(page, problem, Words(outcome), prefer_reference=True).draw()
+        beside = len(model.formula.predictors) <= MOST_BESIDE_THE_CHART
+        with page.controls if beside else page.case:
+            if model.formula.predictors and beside and page.settings.drawing:
+                say(bold("The new row"))
+            case = describe_case(page, problem, allow_unknown=True, width=440 if beside else 240)
+        study = fit_study(priors, f"What will {outcome} be in a new row?", source, case)
+        return Answer(priors, study, answer(study))

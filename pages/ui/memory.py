@@ -21,24 +21,26 @@ class Memory:
     most_bytes: int = MOST_BYTES
     slots: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)  # least recent first
     sizes: dict[str, int] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)  # that each value took to make
     on_screen: set[str] = field(default_factory=set)
 
     def recall(self, slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
-        if slot in self.slots and self.slots[slot][0] == key:
-            value = self.slots.pop(slot)[1]
-        else:
-            self.slots.pop(slot, None)
+        """A preview may recall at the same time as a run. At worst both then compute."""
+        held_key, value = self.slots.pop(slot, (object(), None))
+        if held_key != key:
+            del value  # before its successor is made
             start, value = time.monotonic(), compute()
-            self.sizes[slot] = weight(value, set()) if time.monotonic() - start > QUICK else 0
+            self.seconds[slot] = time.monotonic() - start
+            self.sizes[slot] = weight(value, set()) if self.seconds[slot] > QUICK else 0
         self.slots[slot] = (key, value)
         self.on_screen.add(slot)
         return value
 
     def trim(self) -> None:
         """At the end of each run."""
-        spare = [slot for slot in self.slots if slot not in self.on_screen]
+        spare = [slot for slot in list(self.slots) if slot not in self.on_screen]
         while sum(self.sizes[slot] for slot in spare) > self.most_bytes:
-            del self.slots[spare.pop(0)]
+            self.slots.pop(spare.pop(0), None)
         self.on_screen.clear()
 
 

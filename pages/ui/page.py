@@ -1,8 +1,9 @@
 """The frame around every page: navigation, layout, memory, progress and errors."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from core.analysis import Analysis
 from core.progress import reporting
 
 from .memory import Memory
+from .preview import Preview, new_token
 from .settings import Settings
 from .source import Source
 from .text import markdown
@@ -45,6 +47,8 @@ class Page:
     own: Source | None = None
     rejected: Source | None = None  # an upload that could not be read, and so replaced nothing
     uploads: int = 0
+    token: str = field(default_factory=new_token)
+    preview: Preview | None = None
     last_good: dict[str, Any] = field(default_factory=dict)
     link: dict[str, list[str]] = field(default_factory=dict)  # as the address bar last had it
     # Models kept for comparison, each with the settings that made it.
@@ -67,7 +71,14 @@ class Page:
 
     def ask(self, question: str) -> None:
         self.rescue.pop("title", None)
-        self.title.title(markdown(question), anchor=False)
+        if self.settings.drawing:
+            self.title.title(markdown(question), anchor=False)
+
+    def supposing(self, values: Mapping[str, Any]) -> "Page":
+        """A copy with other settings, which draws nothing and shares only the memory."""
+        other = copy(self)
+        other.settings, other.rescue, other.preview = self.settings.supposing(values), {}, None
+        return other
 
 
 def page_named(name: str) -> Page:
@@ -84,7 +95,7 @@ def frame(name: str | None) -> None:
     if (last := st.session_state.get("open page")) != name:
         st.session_state["open page"] = name
         if last:
-            page_named(last).memory = Memory()
+            page_named(last).memory, page_named(last).preview = Memory(), None
         if name:
             page_named(name).link = {}
 

@@ -6,8 +6,8 @@ with a dot, such as `prior.rate`, is in the data's units, and is kept apart for 
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 import streamlit as st
@@ -31,6 +31,7 @@ class Settings:
     scope: Hashable = None
     shelved: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
     used: dict[str, Any] = field(default_factory=dict)  # in this run, defaults included
+    sliders: dict[str, int] = field(default_factory=dict)  # drawn so far, with their moves
     private: frozenset[str] = frozenset()  # last set on the user's own data
     dragging: bool = False
     touched: bool = False  # by a control, since the last run
@@ -48,6 +49,16 @@ class Settings:
             yield
         finally:
             self.drawing = True
+
+    def row(self, **layout: Any) -> AbstractContextManager[object]:
+        """For controls side by side."""
+        if not self.drawing:
+            return nullcontext()
+        return st.container(horizontal=True, border=False, **layout)
+
+    def supposing(self, values: Mapping[str, Any]) -> "Settings":
+        """A copy that draws nothing."""
+        return replace(self, values={**self.values, **values}, used={}, drawing=False)
 
     def replace(self, values: Mapping[str, Any]) -> None:
         """From a link or a saved analysis. They belong to whichever data set comes first."""
@@ -156,9 +167,8 @@ class Settings:
             self.dragging = dragging
 
         if self.drawing:
-            elements.slider(
-                f"{self.page}/{key}", {"label": label, "value": value, **scale}, moved, width
-            )
+            data = {"key": key, "label": label, "value": value, **scale}
+            self.sliders[key] = elements.slider(f"{self.page}/{key}", data, moved, width)
         return value
 
     def typed(self, label: str, key: str, default: float, width: int = 170) -> float:

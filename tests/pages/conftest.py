@@ -82,6 +82,5 @@ class Visit:
 
 
 @pytest.fixture
-def visit(monkeypatch):
-    monkeypatch.setattr("pages.ui.panels.tabs.HEAD_START", 0)
+def visit():
     return Visit

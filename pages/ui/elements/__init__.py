@@ -1,7 +1,7 @@
-"""Two elements of our own, for what Streamlit's cannot do.
+"""Elements of our own, for what Streamlit's cannot do.
 
 Its chart is rebuilt at each change, which blinks and takes several times as long as redrawing.
-Its slider reports only on release, and takes no typed value.
+Its slider reports only on release, takes no typed value, and waits for a whole rerun.
 """
 
 import hashlib
@@ -43,8 +43,8 @@ def chart(figure: Spec, description: str, key: str) -> None:
 
 def slider(
     name: str, data: Mapping[str, Any], moved: Callable[[Any, bool], None], width: int | None
-) -> None:
-    """`moved` gets each new value, and whether the slider is still being dragged."""
+) -> int:
+    """`moved` gets each new value, and whether it is still being dragged. Returns their count."""
     key = f"slider-{hashlib.blake2b(name.encode(), digest_size=8).hexdigest()}"
 
     def latest() -> Mapping[str, Any]:
@@ -54,10 +54,12 @@ def slider(
         if move := latest():
             moved(move.get("value"), bool(move.get("dragging")))
 
-    _mount(
-        "slider",
-        key,
-        {**data, "answered": latest().get("number", 0)},
-        on_move_change=changed,
-        width=width or "stretch",
-    )
+    answered = latest().get("number", 0)
+    data = {**data, "answered": answered}
+    _mount("slider", key, data, on_move_change=changed, width=width or "stretch")
+    return answered
+
+
+def preview(address: str, token: str, answered: Mapping[str, int]) -> None:
+    """`answered` is how many moves of each slider the page has taken in."""
+    _mount("preview", "preview", {"address": address, "token": token, "answered": answered})

@@ -38,11 +38,16 @@ function create(parent) {
   chart.draw = async () => {
     const Plotly = await loadPlotly(chart.data.plotly);
     const [theme, width] = [themed(node), node.clientWidth];
-    const state = JSON.stringify([theme.font, width]) + chart.data.figure;
+    const figure = chart.preview ?? chart.data.figure;
+    const state = JSON.stringify([theme.font, width]) + figure;
     if (!width || state === chart.drawn) return;
     chart.drawn = state;
-    const { data, layout } = JSON.parse(chart.data.figure);
+    const { data, layout } = JSON.parse(figure);
     Plotly.react(node, data, { ...layout, width, template: { layout: theme } }, OPTIONS);
+  };
+  node.preview = (figure) => {
+    chart.preview = figure;
+    return chart.draw();
   };
   const looked = (changes) => {
     chart.visible = changes.at(-1).intersectionRatio >= IN_SIGHT;

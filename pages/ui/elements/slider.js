@@ -8,34 +8,45 @@ function create(parent) {
   node.className = "unseen-slider";
   node.innerHTML = '<span></span><input type="number" step="any"><input type="range">';
   const [label, box, range] = node.children;
-  const slider = { node, label, box, range, sent: 0, sentAt: 0 };
+  const slider = { node, label, box, range, move: { number: 0 }, sent: 0, sentAt: 0 };
   const dragged = () => slider.data.steps?.[range.value] ?? Number(range.value);
 
   slider.paint = (value) => {
     box.value = range.ariaValueText = Number(value.toPrecision(10));
     range.style.setProperty("--filled", `${(100 * (range.value - range.min)) / (range.max - range.min)}%`);
   };
-  const send = (value, dragging) => {
+  const send = () => {
     clearTimeout(slider.timer);
-    slider.timer = null;
-    slider.sent = Math.max(slider.sent, slider.data.answered) + 1;
-    slider.sentAt = performance.now();
-    slider.report("move", { value, dragging, number: slider.sent });
+    if (slider.sent >= slider.move.number) return;
+    Object.assign(slider, { sent: slider.move.number, sentAt: performance.now() });
+    slider.report("move", slider.move);
   };
   // A new value would interrupt the run that is drawing the last one, so it waits its turn.
   const sendWhenIdle = () => {
+    clearTimeout(slider.timer);
     const busy = slider.data.answered < slider.sent || running();
-    if (busy && performance.now() - slider.sentAt < PATIENCE) slider.timer = setTimeout(sendWhenIdle, 10);
-    else send(dragged(), true);
+    const patient = slider.move.dragging && performance.now() - slider.sentAt < PATIENCE;
+    if (busy && patient) slider.timer = setTimeout(sendWhenIdle, 10);
+    else send();
   };
-  range.oninput = () => {
+  const record = (value, dragging) => {
+    const number = Math.max(slider.move.number, slider.data.answered) + 1;
+    return (slider.move = { value, dragging, number });
+  };
+  const moved = async (dragging) => {
     slider.paint(dragged());
-    slider.timer ??= setTimeout(sendWhenIdle, 0);
+    const move = record(dragged(), dragging);
+    await window.unseenPreview?.(slider.data.key, move);
+    sendWhenIdle();
   };
-  range.onchange = () => send(dragged(), false);
+  range.oninput = () => moved(true);
+  range.onchange = () => moved(false);
+  // Whatever the visitor does next must come after the move.
+  range.onblur = send;
   box.onchange = () => {
-    if (Number.isFinite(box.valueAsNumber)) send(box.valueAsNumber, false);
-    else slider.paint(slider.data.value);
+    if (!Number.isFinite(box.valueAsNumber)) return slider.paint(slider.data.value);
+    record(box.valueAsNumber, false);
+    send();
   };
   return slider;
 }
@@ -48,7 +59,7 @@ export default function ({ parentElement, data, setStateValue }) {
   label.textContent = label.title = range.ariaLabel = data.label;
   box.ariaLabel = `${data.label}, typed`;
   // An answer to an earlier move must not pull the slider back.
-  if (data.answered >= slider.sent && !slider.timer && !range.matches(":active")) {
+  if (data.answered >= slider.move.number && !range.matches(":active")) {
     const { steps, low, high, step, value } = data;
     const scale = steps ? { min: 0, max: steps.length - 1, step: 1 } : { min: low, max: high, step };
     Object.assign(range, scale, { value: steps ? steps.indexOf(value) : value });

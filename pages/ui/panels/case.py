@@ -32,12 +32,7 @@ def describe_case(
     allowed = model.formula.predictors if allow_unknown else ()
     unknown = settings.options(f"{prefix}.unknown", allowed, ())
     case: dict[str, Any] = dict.fromkeys(names, np.nan)
-    with st.container(
-        horizontal=True,
-        height=230 if len(names) > 10 else "content",
-        border=False,
-        vertical_alignment="bottom",
-    ):
+    with settings.row(height=230 if len(names) > 10 else "content", vertical_alignment="bottom"):
         for name in (name for name in names if name not in unknown):
             start = (starts or {}).get(name, facts[name][0])
             case[name] = _control(
@@ -72,8 +67,9 @@ def _control(
     if problem.table.frame[name].dtype.kind == "M":
         epoch = pd.Timestamp(0)
         day = epoch + pd.Timedelta(days=round(settings.number(key, start, (-1e5, 1e5))))
-        bound = settings.bind(key, day.date(), store=lambda date: (date - epoch.date()).days)
-        st.date_input(markdown(name), day, "1696-01-01", "2244-01-01", width=width, **bound)
+        if settings.drawing:
+            bound = settings.bind(key, day.date(), store=lambda date: (date - epoch.date()).days)
+            st.date_input(markdown(name), day, "1696-01-01", "2244-01-01", width=width, **bound)
         return day.tz_localize(problem.table.frame[name].dt.tz)
     if whole and high - low <= 1 and name in problem.values:
         return settings.choice(

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Collection, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -150,7 +149,7 @@ def _terms(
     page: Page, table: Table, predictors: list[str], logged: Collection[str]
 ) -> tuple[Term, ...]:
     settings, labels = page.settings, {form: label for form, (label, _) in FORMS.items()}
-    with st.container(horizontal=True, width=MENU_WIDTH) if settings.drawing else nullcontext():
+    with settings.row(width=MENU_WIDTH):
         for name in filter(table.is_numeric, predictors):
             first = "log" if name in logged else None
             settings.choice(name, f"form of {name}", labels, first, "list", 200)

@@ -96,6 +96,8 @@ class Priors:
         """The controls beside the chart."""
         page = self.page
         page.rescue.pop("priors", None)
+        if not page.settings.drawing:
+            return self
         with page.controls:
             with st.container(horizontal=True, vertical_alignment="center", key="prior-head"):
                 st.markdown("**Prior**", width="content")

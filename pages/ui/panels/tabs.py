@@ -1,14 +1,13 @@
 """What lies under the answer: the same tabs on every page, computed only when open."""
 
-import time
 from collections.abc import Callable
 
 import streamlit as st
 
 from ..exhibits import maths, parameters
-from ..page import explained
-from ..study import Exhibit, Study
-from .answer import level_slider, show_answer
+from ..page import Page, explained
+from ..study import Study
+from .answer import Answer, level_slider, show_answer
 from .check import check_views
 from .data import data_panel
 from .downloads import downloads
@@ -18,39 +17,36 @@ from .predict import predict_views
 from .priors import Priors
 from .show import Views, one_of, say, show
 
-# Seconds for the browser to paint the answer, before the rest of the page competes with it.
-HEAD_START = 0.035
 # A link to a tab opens on it.
 SCROLL_TO_TABS = """<script>setTimeout(() => document.querySelector('[data-testid="stTabs"]')
     ?.scrollIntoView({behavior: "smooth", block: "start"}), 700)</script>"""
 
 
-def present(
-    priors: Priors,
-    study: Study,
-    answer: Exhibit,
-    predict: Views | None = None,
-    posterior: Views | None = None,
-    missing: Views | None = None,
-    cut_off: float | None = None,
-) -> None:
-    """A page's own views come first in their tabs."""
-    page = priors.page
-    show_answer(page, answer)
-    time.sleep(HEAD_START)
+def present(page: Page) -> Callable[[Callable[[Page], Answer]], None]:
+    """Decorates the function from a page's sliders to its answer, and shows that answer.
 
-    def views(key: str, own: Views | None, shared: Callable[[], Views]) -> Callable[[], None]:
-        return lambda: one_of(page, key, {**(own or {}), **shared(), **(own or {})})
+    A preview calls the function again, with a page that draws nothing.
+    """
+    return lambda respond: _tabs(page, show_answer(page, respond))
+
+
+def _tabs(page: Page, answer: Answer) -> None:
+    priors, study = answer.priors, answer.study
+
+    def views(key: str, own: Views, shared: Callable[[], Views]) -> Callable[[], None]:
+        return lambda: one_of(page, key, {**own, **shared(), **own})
 
     panels = {
-        "Predict": views("predict", predict, lambda: predict_views(page, study, cut_off)),
+        "Predict": views(
+            "predict", answer.predict, lambda: predict_views(page, study, answer.cut_off)
+        ),
         "Prior and posterior": views(
-            "posterior", posterior, lambda: _posterior_views(priors, study)
+            "posterior", answer.posterior, lambda: _posterior_views(priors, study)
         ),
         "Missing values": views(
-            "missing", missing, lambda: missing_views(page, study, not missing)
+            "missing", answer.missing, lambda: missing_views(page, study, not answer.missing)
         ),
-        "Check": views("check", None, lambda: check_views(priors, study)),
+        "Check": views("check", {}, lambda: check_views(priors, study)),
         "Data": lambda: data_panel(
             page, study.source, study.problem.table if study.analysis.window else None
         ),
@@ -63,7 +59,7 @@ def present(
                 panel()
     if page.settings.values.get("tab") and not page.last_good:
         st.html(SCROLL_TO_TABS, unsafe_allow_javascript=True)
-    downloads(page, study, answer)
+    downloads(page, study, answer.exhibit)
     with explained(page.notices):
         show_notices(page, study)
     page.rescue = {"priors": priors.draw, "level": lambda: level_slider(page)}

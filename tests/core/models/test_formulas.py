@@ -113,4 +113,5 @@ def test_any_model_fits_as_least_squares_does_or_says_why_not(side, intercept):
         if not posterior.notes:
             raw = posterior.problem.regression.designs[0].raw_matrix(posterior.problem.values, 7)
             found = [posterior.parameter(name).median()[0] for name in posterior.parameters[:-1]]
-            assert found == approx(np.linalg.lstsq(raw, FRAME.y)[0], abs=1e-7)
+            # Not the coefficients: with near-collinear columns, lstsq's own are 1e-7 out.
+            assert raw @ found == approx(raw @ np.linalg.lstsq(raw, FRAME.y)[0], abs=1e-9)
