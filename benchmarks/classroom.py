@@ -1,16 +1,22 @@
 """Thirty visitors on the exact pages, each moving a slider about every five seconds.
 
-They are websocket clients on loopback, beside one timed browser. Memory is read from /proc.
+They are clients on loopback, beside one timed browser. Like it, they ask for a preview and then a
+rerun. Memory is read from /proc.
 """
 
+import html
 import json
 import random
+import re
 import statistics
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,13 +29,21 @@ from .sliders import TARGETS, open_timed, press
 
 EXACT_PAGES = list(TARGETS)[:5]
 VISITORS, PAUSE, REPLAYED = 30, 5.0, 100
-Move = tuple[str, float, str, float]  # page, value, headline, seconds
+
+
+class Move(NamedTuple):
+    address: str
+    value: float
+    preview: str  # the headline, by each route
+    rerun: str
+    preview_wait: float
+    rerun_wait: float
 
 
 class Visitor:
     def __init__(self, socket: ClientConnection, address: str) -> None:
         self.socket, self.address = socket, address
-        self.slider, self.scale, self.moves = "", {}, 0
+        self.slider, self.scale, self.moves, self.offer = "", {}, 0, {}
         self.run()
 
     def run(self, value: float | None = None) -> tuple[str, float]:
@@ -50,12 +64,27 @@ class Visitor:
             if element.bidi_component.component_name == "unseen_slider" and not self.slider:
                 part = element.bidi_component
                 self.slider, self.scale = part.id, json.loads(part.json or part.mixed.json)
+            if (part := element.bidi_component).component_name == "unseen_preview":
+                self.offer = json.loads(part.json or part.mixed.json)
             if not headline and "probability" in element.markdown.body:
                 headline, wait = element.markdown.body, time.perf_counter() - start
         return headline, wait
 
     def move(self, value: float) -> Move:
-        return self.address, value, *self.run(value)
+        start, previewed = time.perf_counter(), self.preview(value)
+        first = time.perf_counter() - start
+        headline, second = self.run(value)
+        wait = first if previewed else first + second
+        return Move(self.address, value, previewed or headline, headline, wait, first + second)
+
+    def preview(self, value: float) -> str:
+        if self.scale["key"] not in self.offer["answered"]:
+            return ""
+        body = json.dumps({"token": self.offer["token"], "moves": {self.scale["key"]: value}})
+        with closing(HTTPConnection(*self.socket.remote_address)) as connection:
+            connection.request("POST", f"/{self.offer['address']}", body)
+            reply = connection.getresponse().read()
+        return re.sub("</?b>", "**", html.unescape(json.loads(reply)["sentence"])) if reply else ""
 
 
 def connected(server: Server) -> ClientConnection:
@@ -79,7 +108,7 @@ def alone(server: Server, moves: list[Move]) -> list[Move]:
     for address in EXACT_PAGES:
         with connected(server) as socket:
             visitor = Visitor(socket, address)
-            for value in (value for page, value, _, _ in moves if page == address):
+            for value in (move.value for move in moves if move.address == address):
                 time.sleep(0.2)  # a move on the heels of another is slower, which would flatter us
                 again.append(visitor.move(value))
     return again
@@ -124,15 +153,15 @@ def lesson(server: Server, seconds: float, busy: bool) -> None:
             large.result()
     sample = random.Random(0).sample(moves, min(REPLAYED, len(moves)))
     again = alone(server, sample)
-    wrong = {move[:3] for move in sample} - {move[:3] for move in again}
-    lone = statistics.median(move[3] for move in again)
+    wrong = {move[:4] for move in sample} - {move[:4] for move in again}
     thirds = [f"{np.median(part):.0f}" for part in np.array_split(memory, 3)]
     print(f"{VISITORS} visitors for {seconds:.0f} s{', and one large fit' * busy}:")
     print(f"  {len(moves):,} moves without an error; {len(wrong)} of {len(sample)} replayed differ")
-    print(
-        f"  90% answered within {np.quantile([m[3] for m in moves], 0.9) / lone:.1f} times", end=" "
-    )
-    print(f"the lone median of {1000 * lone:.0f} ms (target: 3)")
+    print(f"  {sum(move.preview != move.rerun for move in moves)} previews differ from their rerun")
+    for wait in ("preview_wait", "rerun_wait"):
+        lone = statistics.median(getattr(move, wait) for move in again)
+        most = np.quantile([getattr(move, wait) for move in moves], 0.9)
+        print(f"  {wait}: 90% within {most / lone:.1f} lone medians of {1000 * lone:.0f} ms")
     print(
         f"  in the browser, {np.quantile(painted, 0.9) / lone_paint:.1f} times {lone_paint:.0f} ms"
     )

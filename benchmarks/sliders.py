@@ -20,6 +20,7 @@ st.plotly_chart(go.Figure(go.Scatter(x=x, y=np.exp(-((x - centre) ** 2)))))
 """
 # Streamlit's defaults, but for those that reach out to the network.
 BARE_OPTIONS = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
+TALL = 1400  # a window that also shows the open tab's chart
 TARGETS = {
     "hurricanes": 0.6,
     "food_expenditure": 0.6,
@@ -32,8 +33,8 @@ TARGETS = {
 }
 
 
-def open_timed(browser: Browser, url: str) -> Page:
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+def open_timed(browser: Browser, url: str, height: int = 768) -> Page:
+    page = browser.new_page(viewport={"width": 1366, "height": height})
     page.add_init_script(path=PROBE)
     page.goto(url)
     settle(page)
@@ -82,14 +83,16 @@ def main(pages: tuple[str, ...] = tuple(TARGETS)) -> None:
     with chromium() as browser, serve() as server:
         bare, times = bare_time(browser), {}
         print(f"The bare page takes {bare:.0f} ms. Ratios to it:")
-        print(f"{'page':34} {'main chart':>10} {'all charts':>10} {'target':>7}")
+        print(f"{'page':34} {'main chart':>10} {'both, tall':>10} {'target':>7}")
         for address in pages:
-            first, last = times[address] = measure(open_timed(browser, f"{server.url}/{address}"))
+            url = f"{server.url}/{address}"
+            first = times[address] = measure(open_timed(browser, url))[0]
+            last = measure(open_timed(browser, url, TALL))[1]
             print(f"{address:34} {first / bare:10.2f} {last / bare:10.2f} {TARGETS[address]:7.1f}")
         for address in [a for a in ("food_expenditure", "highway_accidents") if a in times]:
             large = measure(with_rows(open_timed(browser, f"{server.url}/{address}"), 100_000))
-            first, last = np.divide(large, times[address])
-            print(f"{address + ', 100,000 rows':34} {first:10.2f} {last:10.2f}     1.5 of its own")
+            first = large[0] / times[address]
+            print(f"{address + ', 100,000 rows':34} {first:10.2f} {'':10}     1.5 of its own")
 
 
 if __name__ == "__main__":
