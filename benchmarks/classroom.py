@@ -64,8 +64,9 @@ class Visitor:
             if element.bidi_component.component_name == "unseen_slider" and not self.slider:
                 part = element.bidi_component
                 self.slider, self.scale = part.id, json.loads(part.json or part.mixed.json)
-            if (part := element.bidi_component).component_name == "unseen_preview":
-                self.offer = json.loads(part.json or part.mixed.json)
+            if (part := element.bidi_component).component_name == "unseen_chart":
+                offer = json.loads(part.json or part.mixed.json)["offer"]
+                self.offer = offer if offer and offer["part"] == 0 else self.offer
             if not headline and "probability" in element.markdown.body:
                 headline, wait = element.markdown.body, time.perf_counter() - start
         return headline, wait
@@ -80,7 +81,7 @@ class Visitor:
     def preview(self, value: float) -> str:
         if self.scale["key"] not in self.offer["answered"]:
             return ""
-        body = json.dumps({"token": self.offer["token"], "moves": {self.scale["key"]: value}})
+        body = json.dumps(self.offer | {"moves": {self.scale["key"]: value}})
         with closing(HTTPConnection(*self.socket.remote_address)) as connection:
             connection.request("POST", f"/{self.offer['address']}", body)
             reply = connection.getresponse().read()

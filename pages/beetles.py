@@ -8,9 +8,9 @@ from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page, open_page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import count_columns, pick_column
+from pages.ui.panels.present import present
 from pages.ui.panels.priors import Priors
-from pages.ui.panels.show import Views, show, side_by_side
-from pages.ui.panels.tabs import present
+from pages.ui.panels.show import Views, side_by_side
 from pages.ui.panels.upload import choose_source
 from pages.ui.source import Source
 from pages.ui.text import Words, bold
@@ -62,14 +62,14 @@ with open_page("beetles", "How many will be found at a new site?") as page:
         study = fit_study(priors, question, source)
         future = study.future
         sentence = f"A count of {bold(study.centre(future))} is expected; {study.range(future)}."
-        predict: Views = {"Against a Poisson": lambda: show(presence.frequencies(study))}
+        predict: Views = {"Against a Poisson": lambda: [presence.frequencies(study)]}
         posterior: Views = {}
         missing: Views = {}
         if problem.model.family == "zero_inflated_poisson":
             sentence += f" {presence.zero_sentence(study)}"
-            posterior = {"Presence and rate": lambda: show(presence.joint(study, truth))}
+            posterior = {"Presence and rate": lambda: [presence.joint(study, truth)]}
             missing = {
-                f"Occupied {words.rows}": lambda: show(presence.occupied(study, really_occupied)),
+                f"Occupied {words.rows}": lambda: [presence.occupied(study, really_occupied)],
                 "Data augmentation": lambda: side_by_side(*presence.augmentation(study)),
             }
         return Answer(priors, study, answer(study, sentence), predict, posterior, missing)

@@ -10,10 +10,10 @@ from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import numeric_columns, pick_column, pick_optional
 from pages.ui.panels.missing import CENSORED
 from pages.ui.panels.predict import TWO
+from pages.ui.panels.present import present
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.roles import is_duration, pick_event, two_valued
-from pages.ui.panels.show import Views, show
-from pages.ui.panels.tabs import present
+from pages.ui.panels.show import Views
 from pages.ui.panels.upload import choose_source
 from pages.ui.scales import snap, step_for
 from pages.ui.text import Words
@@ -73,20 +73,20 @@ with open_page("clinical_trial", "How long until the event?") as page:
         names = [f"'{name}'" for name in survival.arm_rows(problem)]
         first = f"A new patient on {names[0]}. " if arm else ""
         predict: Views = {
-            "One new patient": lambda: show(
+            "One new patient": lambda: [
                 prediction.answer(study, first + prediction.headline(study))
-            )
+            ]
         }
         if len(names) > 1:
             predict = {
-                TWO: lambda: show(prediction.comparison(study, cases[1:2], (names[0], names[1]))),
+                TWO: lambda: [prediction.comparison(study, cases[1:2], (names[0], names[1]))],
                 **predict,
             }
         missing: Views = {}
         if problem.outcome.censored.any():
             missing = {
-                CENSORED: lambda: show(survival.censored_values(study)),
-                "If censoring were ignored": lambda: show(survival.shortcuts(study, beyond)),
+                CENSORED: lambda: [survival.censored_values(study)],
+                "If censoring were ignored": lambda: [survival.shortcuts(study, beyond)],
             }
         return Answer(
             priors, study, survival.curves(study, beyond), predict, missing=missing, cut_off=beyond

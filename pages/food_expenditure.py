@@ -8,9 +8,8 @@ from pages.ui.page import Page, open_page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import numeric_columns, pick_column
 from pages.ui.panels.predict import TWO
+from pages.ui.panels.present import present
 from pages.ui.panels.priors import Priors
-from pages.ui.panels.show import show
-from pages.ui.panels.tabs import present
 from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold, counted
 
@@ -52,5 +51,5 @@ with open_page("food_expenditure", "What will the next value be?") as page:
             f"After {counted(seen, words.row, words.rows)}, the {kind} {what} "
             f"for the next is {bold(study.centre(study.future))}; {study.range(study.future)}."
         )
-        views = {TWO: lambda: show(prediction.difference(study))}
+        views = {TWO: lambda: [prediction.difference(study)]}
         return Answer(priors, study, prediction.answer(study, sentence), predict=views)

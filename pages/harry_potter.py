@@ -11,8 +11,8 @@ from pages.ui.page import Page, open_page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import numeric_columns, pick_column
 from pages.ui.panels.line import LineLessons
+from pages.ui.panels.present import present
 from pages.ui.panels.priors import Priors
-from pages.ui.panels.tabs import present
 from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold, short
 

@@ -8,8 +8,8 @@ from pages.ui.page import Page, open_page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.case import describe_case
 from pages.ui.panels.columns import numeric_columns, pick_column, suggested
+from pages.ui.panels.present import present
 from pages.ui.panels.priors import Priors
-from pages.ui.panels.tabs import present
 from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold, percent
 

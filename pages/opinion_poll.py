@@ -13,10 +13,9 @@ from pages.ui.exhibits.parameters import prior_and_posterior
 from pages.ui.page import Page, open_page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
 from pages.ui.panels.columns import pick_column, pick_optional
+from pages.ui.panels.present import present
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.roles import guess_successes, pick_success
-from pages.ui.panels.show import show
-from pages.ui.panels.tabs import present
 from pages.ui.panels.upload import choose_source
 from pages.ui.study import Exhibit
 from pages.ui.text import Words, bold, percent
@@ -79,13 +78,13 @@ with open_page("opinion_poll", "How many of the next people will say yes?") as p
             "answer", layers, title, marks={"A majority": people // 2 + 0.5}, height=ANSWER_HEIGHT
         )
 
-        def population() -> None:
+        def population() -> list[Exhibit]:
             exhibit = prior_and_posterior(study, "probability", {"Half": 0.5})
             lead = (
                 "The chance that more than half of everyone would say yes is "
                 f"{bold(percent(everyone))}."
             )
-            show(replace(exhibit, sentence=f"{lead} {exhibit.sentence}"))
+            return [replace(exhibit, sentence=f"{lead} {exhibit.sentence}")]
 
         return Answer(
             priors, study, Exhibit(sentence, chart), predict={"The whole population": population}

@@ -6,9 +6,9 @@ from pages.ui.panels.answer import Answer, fit_study, prepared
 from pages.ui.panels.case import describe_case
 from pages.ui.panels.knowledge import informed
 from pages.ui.panels.model import Preset, pick_model
+from pages.ui.panels.present import present
 from pages.ui.panels.priors import Priors
 from pages.ui.panels.show import say
-from pages.ui.panels.tabs import present
 from pages.ui.panels.upload import choose_source
 from pages.ui.text import Words, bold
 

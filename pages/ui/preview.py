@@ -1,13 +1,13 @@
 """A slider's short cut to the answer.
 
 A rerun costs the browser several times what the chart does, since Streamlit redraws every element.
-So a slider first asks here for the sentence and the chart alone, and then reports as usual.
+So a slider first asks here for each chart in sight and its sentence, and then reports.
 """
 
 import secrets
 import time
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 from weakref import WeakValueDictionary
@@ -32,18 +32,27 @@ PATIENCE = 0.5
 MOST_BYTES_ASKED = 2**16
 
 
+Moves = Mapping[str, Any]
+Offer = Mapping[str, Any]  # what a chart needs to ask for its preview
+
+
 @dataclass(eq=False)
 class Preview:
     """Lives as long as its page holds it. Only that page's browser is told the token."""
 
     token: str
-    sliders: Collection[str]
-    answer: Callable[[Mapping[str, Any]], Exhibit]
+    answered: Mapping[str, int]  # the sliders that it follows, and the moves that each has made
+    parts: list[Callable[[Moves], Exhibit]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         _by_token[self.token] = self
 
-    def after(self, moves: Mapping[str, Any]) -> dict[str, str]:
+    def offer(self, make: Callable[[Moves], Exhibit]) -> Offer:
+        self.parts.append(make)
+        part = len(self.parts) - 1
+        return {"address": ADDRESS, "token": self.token, "part": part, "answered": self.answered}
+
+    def after(self, moves: Moves, part: int) -> Exhibit:
         deadline = time.monotonic() + PATIENCE
 
         def hurry(task: str, fraction: float) -> None:
@@ -51,8 +60,7 @@ class Preview:
                 raise TimeoutError
 
         with reporting(hurry):
-            exhibit = self.answer({key: moves[key] for key in self.sliders if key in moves})
-        return {"sentence": as_html(exhibit.sentence), "figure": to_json_plotly(exhibit.figure)}
+            return self.parts[part]({key: moves[key] for key in self.answered if key in moves})
 
 
 _by_token: WeakValueDictionary[str, Preview] = WeakValueDictionary()
@@ -67,12 +75,16 @@ async def _serve(request: Request) -> Response:
     try:
         asked = await request.json()
         preview, moves = _by_token[asked["token"]], dict(asked["moves"])
+        part = range(len(preview.parts))[asked["part"]]
     except (LookupError, TypeError, ValueError):
         return Response(status_code=204)
     try:
-        return JSONResponse(await run_in_threadpool(preview.after, moves))
+        exhibit = await run_in_threadpool(preview.after, moves, part)
     except (InputError, TimeoutError):
         return Response(status_code=204)
+    return JSONResponse(
+        {"sentence": as_html(exhibit.sentence), "figure": to_json_plotly(exhibit.figure)}
+    )
 
 
 def route() -> Route:

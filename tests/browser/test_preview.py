@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import SLIDER, settle
 
-CHART = "JSON.stringify(document.querySelector('.js-plotly-plot').data)"
+CHARTS = "[...document.querySelectorAll('.js-plotly-plot')].map((c) => JSON.stringify(c.data))"
+ALL_CHANGED = f"before => {CHARTS}.every((chart, place) => chart !== before[place])"
 HOLD_RERUNS = """() => {
     AbortSignal.timeout = () => undefined;  // however busy the machine
     const send = WebSocket.prototype.send, held = [];
@@ -21,33 +22,33 @@ HOLD_RERUNS = """() => {
 def warmed(open_link, url):
     """The first fit of a process can be too slow to be previewed."""
     open_link(url)
-    return open_link(url)
+    return open_link(url, viewport={"width": 1366, "height": 1400})
 
 
 def test_the_answer_comes_before_the_rerun_and_stays_in_place_after_it(open_link, server):
     page = warmed(open_link, f"{server.url}/hurricanes")
     sentence, chart = (
         page.locator(".st-key-headline p:visible"),
-        page.locator(".unseen-chart").first,
+        page.locator(".unseen-chart").last,
     )
-    first = sentence.inner_text(), page.evaluate(CHART)
+    first = sentence.inner_text(), page.evaluate(CHARTS)
     page.evaluate(HOLD_RERUNS)
     page.locator(SLIDER).first.press("End")
     expect(sentence).not_to_have_text(first[0])
-    page.wait_for_function(f"before => {CHART} !== before", arg=first[1])
-    previewed = sentence.inner_text(), page.evaluate(CHART), chart.bounding_box()
+    page.wait_for_function(ALL_CHANGED, arg=first[1])
+    previewed = sentence.inner_text(), page.evaluate(CHARTS), chart.bounding_box()
     page.evaluate("release()")
     expect(page).to_have_url(re.compile(r"prior\.rate="))
-    expect(page.locator(".unseen-preview")).to_be_empty()
-    assert (sentence.inner_text(), page.evaluate(CHART), chart.bounding_box()) == previewed
+    expect(page.locator(".unseen-preview")).to_have_count(0)
+    assert (sentence.inner_text(), page.evaluate(CHARTS), chart.bounding_box()) == previewed
 
 
 def test_without_previews_the_rerun_still_answers(open_link, server):
-    page = open_link(f"{server.url}/hurricanes")
+    page = warmed(open_link, f"{server.url}/hurricanes")
     page.route("**/preview", lambda route: route.abort())
-    before = page.evaluate(CHART)
+    before = page.evaluate(CHARTS)
     page.locator(SLIDER).first.press("End")
-    page.wait_for_function(f"before => {CHART} !== before", arg=before)
+    page.wait_for_function(ALL_CHANGED, arg=before)
 
 
 def test_quick_moves_of_two_sliders_end_as_their_link_does(open_link, server):
@@ -57,7 +58,7 @@ def test_quick_moves_of_two_sliders_end_as_their_link_does(open_link, server):
     page.get_by_role("tab", name="The maths").click()
     expect(page).to_have_url(re.compile("tab="))
     settle(page)
-    expect(page.locator(".unseen-preview")).to_be_empty()
+    expect(page.locator(".unseen-preview")).to_have_count(0)
     again = open_link(page.url)
     assert (
         page.locator(".st-key-headline").inner_text()
@@ -72,6 +73,12 @@ def test_quick_moves_of_two_sliders_end_as_their_link_does(open_link, server):
 
 def test_only_a_pages_own_token_gets_an_answer(open_link, server):
     page = open_link(f"{server.url}/hurricanes")
-    for body in ('{"token": "guess", "moves": {}}', '{"token": [], "moves": 1}', "[]", "{", ""):
+    for body in (
+        '{"token": "guess", "moves": {}, "part": 0}',
+        '{"token": [], "moves": 1}',
+        "[]",
+        "{",
+        "",
+    ):
         assert page.request.post(f"{server.url}/preview", data=body).status == 204
     assert page.request.post(f"{server.url}/preview", data="0" * 10**5).status == 413

@@ -65,9 +65,9 @@ class Visit:
     def sliders(self):
         return {slider["label"]: slider["value"] for slider in reversed(self.elements("slider"))}
 
-    def every_view(self):
+    def every_view(self, tabs=None):
         """Opens each tab, and each view in it, and yields their names."""
-        for tab in [tab.label for tab in self.app.tabs]:
+        for tab in tabs or [tab.label for tab in self.app.tabs]:
             self.set({"tab": tab})
             yield from self._views((tab,), set())
 

@@ -1,10 +1,11 @@
-import json
+import sys
 
 import pytest
+from plotly.io.json import to_json_plotly
 
 from pages.ui import preview
 from pages.ui.page import PAGES
-from pages.ui.text import markdown
+from pages.ui.text import plain
 
 DATED = "y,day,x\n" + "".join(
     f"{i * 7 % 11 + i / 3},2020-03-{i:02},{i % 5}\n" for i in range(1, 29)
@@ -26,21 +27,40 @@ def elsewhere(slider):
 
 
 def assert_previews_equal_reruns(visit):
-    keys = list(visit.page.preview.sliders)
-    assert keys
-    for key in keys:
+    """Returns how many charts were previewed."""
+    offered = [place for place, chart in enumerate(visit.elements("chart")) if chart["offer"]]
+    for key in list(visit.page.preview.answered):
         (slider,) = (slider for slider in visit.elements("slider") if slider["key"] == key)
         moves, before = {key: elsewhere(slider)}, dict(visit.page.settings.values)
-        exhibit, sent = visit.page.preview.answer(moves), visit.page.preview.after(moves)
+        parts = [visit.elements("chart")[place]["offer"]["part"] for place in offered]
+        exhibits = [visit.page.preview.after(moves, part) for part in parts]
         assert visit.page.settings.values == before
         visit.set(moves)
-        assert markdown(exhibit.sentence) == visit.headline
-        assert json.loads(sent["figure"]) == visit.charts[0]
+        for place, exhibit in zip(offered, exhibits, strict=True):
+            chart = visit.elements("chart")[place]
+            assert plain(exhibit.sentence) == chart["description"]
+            assert to_json_plotly(exhibit.figure) == chart["figure"]
+    assert visit.page.preview.answered
+    return len(offered)
 
 
 @pytest.mark.parametrize("address", PAGES)
 def test_a_preview_is_what_the_rerun_then_shows(visit, address):
-    assert_previews_equal_reruns(visit(address, **{"prior.kind": "informative"}))
+    assert assert_previews_equal_reruns(visit(address, **{"prior.kind": "informative"})) >= 2
+
+
+@pytest.mark.parametrize("address", ["highway_accidents", "harry_potter", "beetles"])
+def test_no_preview_of_any_view_calls_streamlit(visit, address, monkeypatch):
+    """It has no session to call it in."""
+    page = visit(address)
+    for path in page.every_view(["Predict", "Prior and posterior", "Missing values"]):
+        with monkeypatch.context() as patched:
+            for module in [m for name, m in sys.modules.items() if name.startswith("pages.ui")]:
+                patched.setattr(module, "st", None, raising=False)
+            for part in range(1, len(page.page.preview.parts)):
+                assert page.page.preview.after({"level": 80}, part).sentence, path
+        if path[0] == "Predict":
+            assert (len(page.page.preview.parts) > 1) == (path[1] != "Many rows"), path
 
 
 def test_so_it_is_on_own_data_with_a_date(visit):
@@ -50,16 +70,16 @@ def test_so_it_is_on_own_data_with_a_date(visit):
 
 def test_a_preview_moves_sliders_only(visit):
     offered = visit("food_expenditure").page.preview
-    assert offered.after({"prior.kind": "reference"}) == offered.after({})
+    assert offered.after({"prior.kind": "reference"}, 0).sentence == offered.after({}, 0).sentence
 
 
 def test_a_slow_fit_is_left_to_the_rerun(visit, monkeypatch):
     monkeypatch.setattr(preview, "QUICK", 0)
-    assert visit("hurricanes").elements("preview")[0]["answered"] == {}
+    assert visit("hurricanes").elements("chart")[0]["offer"]["answered"] == {}
 
 
 def test_a_preview_that_runs_long_gives_up(visit, monkeypatch):
     offered = visit("your_data", **{"prior.kind": "informative"}).page.preview
     monkeypatch.setattr(preview, "PATIENCE", -1)
     with pytest.raises(TimeoutError):
-        offered.after({"prior.Intercept": 70})
+        offered.after({"prior.Intercept": 70}, 0)

@@ -16,13 +16,15 @@ from plotly.io.json import to_json_plotly
 from streamlit.components.v1 import declare_component
 
 from ..charts.base import Spec
+from ..preview import Offer
 
 PLOTLY_FOLDER = Path(plotly.__file__).with_name("package_data")
+SCRIPTS = {"chart": ["preview.js", "chart.js"], "slider": ["slider.js"]}
 
 
 @cache
 def _script(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8")
+    return "\n".join(Path(__file__).with_name(f).read_text(encoding="utf-8") for f in SCRIPTS[name])
 
 
 def _mount(name: str, key: str, data: Mapping[str, Any], **options: Any) -> None:
@@ -36,8 +38,10 @@ def _plotly_address() -> str:
     return f"component/{declare_component('plotly', PLOTLY_FOLDER).name}/plotly.min.js"
 
 
-def chart(figure: Spec, description: str, key: str) -> None:
-    data = {"figure": to_json_plotly(figure), "description": description}
+def chart(figure: Spec, description: str, key: str, sentence: str, offer: Offer | None) -> None:
+    """A preview that is on offer also stands in for the container whose key is `sentence`."""
+    data: dict[str, Any] = {"figure": to_json_plotly(figure), "description": description}
+    data |= {"sentence": sentence, "offer": offer}
     _mount("chart", key, data | {"plotly": _plotly_address(), "height": figure["layout"]["height"]})
 
 
@@ -58,8 +62,3 @@ def slider(
     data = {**data, "answered": answered}
     _mount("slider", key, data, on_move_change=changed, width=width or "stretch")
     return answered
-
-
-def preview(address: str, token: str, answered: Mapping[str, int]) -> None:
-    """`answered` is how many moves of each slider the page has taken in."""
-    _mount("preview", "preview", {"address": address, "token": token, "answered": answered})

@@ -38,17 +38,15 @@ function create(parent) {
   chart.draw = async () => {
     const Plotly = await loadPlotly(chart.data.plotly);
     const [theme, width] = [themed(node), node.clientWidth];
-    const figure = chart.preview ?? chart.data.figure;
+    const figure = chart.previewed ?? chart.data.figure;
     const state = JSON.stringify([theme.font, width]) + figure;
     if (!width || state === chart.drawn) return;
     chart.drawn = state;
     const { data, layout } = JSON.parse(figure);
     Plotly.react(node, data, { ...layout, width, template: { layout: theme } }, OPTIONS);
   };
-  node.preview = (figure) => {
-    chart.preview = figure;
-    return chart.draw();
-  };
+  chart.preview = previewer(chart);
+  node.preview = chart.preview.request;
   const looked = (changes) => {
     chart.visible = changes.at(-1).intersectionRatio >= IN_SIGHT;
     if (chart.visible) chart.draw();
@@ -65,15 +63,16 @@ export default function ({ parentElement, data }) {
   if (!charts.has(parentElement)) charts.set(parentElement, create(parentElement));
   const chart = charts.get(parentElement);
   chart.data = data;
+  chart.preview.clearIfOvertaken();
   chart.node.ariaLabel = data.description;
   chart.node.style.height = `${data.height}px`;
-  // The main chart is painted first, and one that is out of sight waits until the slider rests.
+  // A chart that is out of sight waits until the slider rests.
   clearTimeout(chart.timer);
-  if (!chart.visible) chart.timer = setTimeout(chart.draw, OUT_OF_SIGHT_DELAY);
-  else if (chart.node === document.querySelector(".unseen-chart")) chart.draw();
-  else requestAnimationFrame(() => setTimeout(chart.draw));
+  if (chart.visible) chart.draw();
+  else chart.timer = setTimeout(chart.draw, OUT_OF_SIGHT_DELAY);
   return () => {
     clearTimeout(chart.timer);
+    chart.preview.clear();
     chart.observers.forEach((observer) => observer.disconnect());
     window.Plotly?.purge(chart.node);
     chart.node.remove();

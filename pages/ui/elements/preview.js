@@ -1,55 +1,38 @@
-// Fetches the answer to a slider's move, and shows it until the rerun has caught up.
+// Part of chart.js: fetches what a slider's move does to a chart and its sentence, and shows that
+// until the rerun has caught up.
 const PATIENCE = 500;
-const previews = new WeakMap();
-const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
-function create(parent) {
-  const node = parent.appendChild(document.createElement("p"));
-  node.className = "unseen-preview";
-  const preview = { node, moves: {}, shown: {}, queue: Promise.resolve() };
-  preview.ahead = (moves) =>
-    Object.entries(moves).filter(([key, move]) => move.number > preview.data.answered[key]);
-  preview.show = (answer) => {
-    node.innerHTML = answer?.sentence ?? "";
-    return document.querySelector(".unseen-chart")?.preview(answer?.figure);
-  };
+function previewer(chart) {
+  const sentence = Object.assign(document.createElement("p"), { className: "unseen-preview" });
+  let [queue, asked, shown] = [Promise.resolve(), null, []];
+  const ahead = (moves) => moves.filter((move) => move.number > chart.data.offer?.answered[move.key]);
 
   const refresh = async () => {
-    const ahead = preview.ahead(preview.moves);
-    const moves = Object.fromEntries(ahead.map(([key, move]) => [key, move.value]));
-    const body = JSON.stringify({ token: preview.data.token, moves });
-    if (!ahead.length || body === preview.asked) return;
-    preview.asked = body;
+    const moves = ahead([...document.querySelectorAll(".unseen-slider")].map((node) => node.move));
+    if (!moves.length || !chart.visible) return;
+    const { address, token, part } = chart.data.offer;
+    const values = Object.fromEntries(moves.map((move) => [move.key, move.value]));
+    const body = JSON.stringify({ token, part, moves: values });
+    if (body === asked) return;
+    asked = body;
     const signal = AbortSignal.timeout(PATIENCE);
-    const response = await fetch(preview.data.address, { method: "POST", body, signal });
-    const answer = response.status === 200 && (await response.json());
-    if (!answer || !node.isConnected || !preview.ahead(Object.fromEntries(ahead)).length) return;
-    preview.shown = Object.fromEntries(ahead);
-    await preview.show(answer);
-    await painted();
+    const response = await fetch(address, { method: "POST", body, signal });
+    const exhibit = response.status === 200 && (await response.json());
+    if (!exhibit || !chart.node.isConnected || !ahead(moves).length) return;
+    shown = moves;
+    sentence.innerHTML = exhibit.sentence;
+    document.querySelector(`.st-key-${chart.data.sentence}`).append(sentence);
+    chart.previewed = exhibit.figure;
+    await chart.draw();
   };
-  // One request at a time. If it fails, the rerun still brings the answer.
-  window.unseenPreview = (key, move) => {
-    preview.moves[key] = move;
-    return (preview.queue = preview.queue.then(refresh).catch(() => {}));
+  const clear = () => {
+    [asked, shown, chart.previewed] = [null, [], null];
+    sentence.remove();
   };
-  return preview;
-}
-
-export default function ({ parentElement, data }) {
-  if (!previews.has(parentElement)) previews.set(parentElement, create(parentElement));
-  const preview = previews.get(parentElement);
-  preview.data = data;
-  // A slider that has left the page starts its count again when it returns.
-  preview.moves = Object.fromEntries(preview.ahead(preview.moves));
-  if (!preview.ahead(preview.shown).length) {
-    Object.assign(preview, { shown: {}, asked: null });
-    preview.show(null);
-  }
-  return () => {
-    delete window.unseenPreview;
-    preview.show(null);
-    preview.node.remove();
-    previews.delete(parentElement);
+  return {
+    // One request at a time. If it fails, the rerun still brings the answer.
+    request: () => (queue = queue.then(refresh).catch(() => {})).then(() => shown.length > 0),
+    clearIfOvertaken: () => ahead(shown).length || clear(),
+    clear,
   };
 }

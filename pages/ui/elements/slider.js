@@ -2,13 +2,22 @@
 const PATIENCE = 600;
 const sliders = new WeakMap();
 const running = () => document.querySelector('[data-test-script-state="running"]');
+const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
+// They are painted before the rerun starts, since that keeps the browser busy.
+async function previews() {
+  let shown = false;
+  for (const chart of document.querySelectorAll(".unseen-chart")) shown = (await chart.preview()) || shown;
+  if (shown) await painted();
+}
 
 function create(parent) {
   const node = parent.appendChild(document.createElement("div"));
   node.className = "unseen-slider";
   node.innerHTML = '<span></span><input type="number" step="any"><input type="range">';
   const [label, box, range] = node.children;
-  const slider = { node, label, box, range, move: { number: 0 }, sent: 0, sentAt: 0 };
+  const slider = { node, label, box, range, sent: 0, sentAt: 0 };
+  node.move = { number: 0 };
   const dragged = () => slider.data.steps?.[range.value] ?? Number(range.value);
 
   slider.paint = (value) => {
@@ -17,26 +26,26 @@ function create(parent) {
   };
   const send = () => {
     clearTimeout(slider.timer);
-    if (slider.sent >= slider.move.number) return;
-    Object.assign(slider, { sent: slider.move.number, sentAt: performance.now() });
-    slider.report("move", slider.move);
+    if (slider.sent >= node.move.number) return;
+    Object.assign(slider, { sent: node.move.number, sentAt: performance.now() });
+    slider.report("move", node.move);
   };
   // A new value would interrupt the run that is drawing the last one, so it waits its turn.
   const sendWhenIdle = () => {
     clearTimeout(slider.timer);
     const busy = slider.data.answered < slider.sent || running();
-    const patient = slider.move.dragging && performance.now() - slider.sentAt < PATIENCE;
+    const patient = node.move.dragging && performance.now() - slider.sentAt < PATIENCE;
     if (busy && patient) slider.timer = setTimeout(sendWhenIdle, 10);
     else send();
   };
   const record = (value, dragging) => {
-    const number = Math.max(slider.move.number, slider.data.answered) + 1;
-    return (slider.move = { value, dragging, number });
+    const number = Math.max(node.move.number, slider.data.answered) + 1;
+    node.move = { key: slider.data.key, value, dragging, number };
   };
   const moved = async (dragging) => {
     slider.paint(dragged());
-    const move = record(dragged(), dragging);
-    await window.unseenPreview?.(slider.data.key, move);
+    record(dragged(), dragging);
+    await previews();
     sendWhenIdle();
   };
   range.oninput = () => moved(true);
@@ -54,12 +63,12 @@ function create(parent) {
 export default function ({ parentElement, data, setStateValue }) {
   if (!sliders.has(parentElement)) sliders.set(parentElement, create(parentElement));
   const slider = sliders.get(parentElement);
-  const { label, box, range } = slider;
+  const { node, label, box, range } = slider;
   Object.assign(slider, { data, report: setStateValue });
   label.textContent = label.title = range.ariaLabel = data.label;
   box.ariaLabel = `${data.label}, typed`;
   // An answer to an earlier move must not pull the slider back.
-  if (data.answered >= slider.move.number && !range.matches(":active")) {
+  if (data.answered >= node.move.number && !range.matches(":active")) {
     const { steps, low, high, step, value } = data;
     const scale = steps ? { min: 0, max: steps.length - 1, step: 1 } : { min: low, max: high, step };
     Object.assign(range, scale, { value: steps ? steps.indexOf(value) : value });
@@ -67,7 +76,7 @@ export default function ({ parentElement, data, setStateValue }) {
   }
   return () => {
     clearTimeout(slider.timer);
-    slider.node.remove();
+    node.remove();
     sliders.delete(parentElement);
   };
 }

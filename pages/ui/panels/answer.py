@@ -1,6 +1,6 @@
 """From the page's choices to its fitted study, and the answer that it opens on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -12,15 +12,13 @@ from core.models.formula import columns_of
 from core.models.model import Model
 from core.models.problem import Problem, prepare
 
-from .. import elements, preview
 from ..charts.axes import Axes
 from ..page import Page
-from ..preview import Preview
 from ..source import Source
 from ..study import Exhibit, Study
 from .knowledge import informed
 from .priors import Priors
-from .show import Views, draw, say
+from .show import Views
 
 FAMILY, PRESENCE = "model.family", "model.presence"
 
@@ -95,24 +93,6 @@ def fit_study(
     return Study(
         question, source, analysis, posterior, case, level, priors.words, axes, page.memory
     )
-
-
-def show_answer(page: Page, respond: Callable[[Page], Answer]) -> Answer:
-    """If it came quickly, the sliders that `respond` draws can preview it."""
-    page.settings.sliders = {}
-    answer = respond(page)
-    sentence, figure = answer.exhibit.sentence, answer.exhibit.figure
-    assert figure
-    with page.headline:
-        say(sentence)
-    with page.chart:
-        draw(figure, sentence)
-    quick = page.memory.seconds["posterior"] < preview.QUICK
-    sliders, now = dict(page.settings.sliders) if quick else {}, page.supposing({})
-    page.preview = Preview(page.token, sliders, lambda moves: respond(now.supposing(moves)).exhibit)
-    with page.headline:
-        elements.preview(preview.ADDRESS, page.token, sliders)
-    return answer
 
 
 def adopt(page: Page, model: Model) -> None:

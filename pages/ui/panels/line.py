@@ -15,7 +15,7 @@ from ..scales import snap, step_for
 from ..settings import UNLIMITED
 from ..study import Study
 from ..text import capital, short
-from .show import Views, say, show, side_by_side
+from .show import Exhibits, Views, say, show, side_by_side
 
 MOST_ROWS_OFFERED = 200
 
@@ -52,11 +52,11 @@ class LineLessons:
         numeric = self.study.problem.table.frame[self.x].dtype.kind in "iuf"
         return views if numeric and isinstance(self.study.posterior.belief, NormalLinear) else {}
 
-    def _averaging(self) -> None:
+    def _averaging(self) -> Exhibits:
         counts = {1: "1 draw", 10: "10 draws", 100: "100 draws"}
-        show(line.averaging(self.study, self.page.settings.choice("Draws", "draws", counts, 10)))
+        return [line.averaging(self.study, self.page.settings.choice("Draws", "draws", counts, 10))]
 
-    def _joint(self) -> None:
+    def _joint(self) -> Exhibits:
         origin = float(np.nanmin(self.study.problem.values[self.x]))
         posterior = Line.of(self.study.posterior, origin)
         low, middle, high = posterior.height.ppf(np.array([0.004, 0.5, 0.996]))
@@ -65,7 +65,7 @@ class LineLessons:
         height = self.page.settings.slider(
             label, "ask.intercept", start, low, high, step, limits=UNLIMITED, width=480
         )
-        side_by_side(*line.joint(self.study, posterior, height, where))
+        return line.joint(self.study, posterior, height, where)
 
     def _cell(self) -> Candidates:
         table, row = self.study.source.table, capital(self.study.words.row)

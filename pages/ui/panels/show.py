@@ -1,17 +1,22 @@
 """Puts sentences, exhibits and choices of view on the page."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 import streamlit as st
 
 from .. import elements
-from ..charts.base import Spec
-from ..page import Page, explained
+from ..page import Page
+from ..preview import Offer
 from ..study import Exhibit
 from ..text import markdown, plain
 
 MOST_ROWS_SHOWN = 1000
-Views = Mapping[str, Callable[[], None]]
+Exhibits = Sequence[Exhibit]
+# A view shows itself, or returns its exhibits to be shown. Those can be previewed, so such a view
+# must draw nothing itself but the controls of `page.settings`.
+View = Callable[[], Exhibits | None]
+Views = Mapping[str, View]
 
 
 def say(sentence: str) -> None:
@@ -23,31 +28,34 @@ def notes(sentences: Iterable[str]) -> None:
         st.caption(markdown(sentence))
 
 
-def draw(figure: Spec, description: str) -> None:
+def draw(exhibit: Exhibit, sentence: str, offer: Offer | None) -> None:
     # Numbered by their order, so that each keeps its node from one run to the next.
+    assert exhibit.figure
     st.session_state["charts drawn"] += 1
-    elements.chart(figure, plain(description), f"chart-{st.session_state['charts drawn']}")
+    key = f"chart-{st.session_state['charts drawn']}"
+    elements.chart(exhibit.figure, plain(exhibit.sentence), key, sentence, offer)
 
 
-def show(exhibit: Exhibit) -> None:
+def show(exhibit: Exhibit, offer: Offer | None = None) -> None:
     st.session_state["exhibits"].append(exhibit)  # for the report
-    say(exhibit.sentence)
+    sentence = f"sentence-{len(st.session_state['exhibits'])}"
+    with st.container(key=sentence):
+        say(exhibit.sentence)
     if exhibit.figure:
-        draw(exhibit.figure, exhibit.sentence)
+        draw(exhibit, sentence, offer)
     if exhibit.table is not None:
         st.dataframe(exhibit.table[:MOST_ROWS_SHOWN], hide_index=True, placeholder="")
     notes(exhibit.notes)
 
 
-def side_by_side(*exhibits: Exhibit) -> None:
-    for column, exhibit in zip(st.columns(len(exhibits), gap="medium"), exhibits, strict=True):
+def side_by_side(*exhibits: Exhibit, offers: Sequence[Offer] = ()) -> None:
+    columns = st.columns(len(exhibits), gap="medium") if exhibits[1:] else [st.container()]
+    for column, exhibit, offer in zip_longest(columns, exhibits, offers):
         with column:
-            show(exhibit)
+            show(exhibit, offer)
 
 
-def one_of(page: Page, key: str, views: Views) -> None:
+def one_of(page: Page, key: str, views: Views) -> Exhibits | None:
     """Only the chosen view is computed."""
     chosen = page.settings.choice("View", key, list(views)) if len(views) > 1 else next(iter(views))
-    # That a check does not apply is no error of the user's.
-    with explained(gently=key == "check"):
-        views[chosen]()
+    return views[chosen]()
