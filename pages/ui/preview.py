@@ -82,9 +82,9 @@ async def _serve(request: Request) -> Response:
         exhibit = await run_in_threadpool(preview.after, moves, part)
     except (InputError, TimeoutError):
         return Response(status_code=204)
-    return JSONResponse(
-        {"sentence": as_html(exhibit.sentence), "figure": to_json_plotly(exhibit.figure)}
-    )
+    found = {"sentence": as_html(exhibit.sentence), "figure": to_json_plotly(exhibit.figure)}
+    # Streamlit's sockets lack TCP_NODELAY, so on a kept connection the body would wait 40 ms.
+    return JSONResponse(found, headers={"Connection": "close"})
 
 
 def route() -> Route:
