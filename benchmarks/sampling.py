@@ -57,6 +57,12 @@ OTHERS = {
         "zero_inflated_poisson", "glmmTMB", "Salamanders", "count", "mined + cover"
     ),
     "veteran": Case("weibull", "survival", "veteran", "time / 120", "trt + karno", "seen = status"),
+    "survey": Case(
+        "normal", "MASS", "subset(survey, Wr.Hnd > 0)", "scale(Wr.Hnd)", "Age + Height + Pulse"
+    ),
+    "pbc": Case(
+        "binomial", "survival", "pbc", "status == 2", "age + log(bili) + log(chol) + platelet"
+    ),
     "Boston": Case("normal", "MASS", "Boston", "scale(medv)", "rm + lstat + crim + ptratio"),
     "Boston, t": Case("student_t", "MASS", "Boston", "scale(medv)", "rm + lstat + crim + ptratio"),
     "lung, log-normal": Case("lognormal", *LUNG, DIED),

@@ -10,17 +10,27 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from core import fit, impute
+from core import Posterior, checks, fit, impute, read_table
+from core.exports.spreadsheets import to_csv, to_excel
 from core.models.families import FAMILIES
 
 from .measuring import has_r_package, made_up, megabytes, rscript, seconds
 
 Work = Callable[[], object]
+CHECKS: list[Callable[[Posterior], object]] = [
+    checks.leave_one_out,
+    checks.backtest,
+    checks.resemblance,
+    checks.shape_tests,
+    checks.residual_patterns,
+    checks.compare_families,
+]
 
 
 def fitting(family: str, rows: int) -> Work:
@@ -32,6 +42,16 @@ def predicting(family: str, rows: int) -> Work:
     frame, keywords = made_up(family, 2000, 10)
     posterior, new = fit(frame, **keywords), made_up(family, rows, 10, seed=1)[0]
     return lambda: posterior.predict(new).interval()
+
+
+def checking(check: Callable[[Posterior], object], family: str, rows: int) -> Work:
+    frame, keywords = made_up(family, rows, 10)
+    return partial(check, fit(frame, **keywords))
+
+
+def reading(rows: int) -> Work:
+    content = to_csv(holed(rows)[1])
+    return lambda: read_table(io.BytesIO(content))
 
 
 def holed(rows: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -47,6 +67,11 @@ def growth(rows: int = 3000) -> None:
     }
     tasks |= {f"predict, {family}": partial(predicting, family) for family in ("normal", "poisson")}
     tasks["impute"] = lambda rows: partial(impute, holed(rows)[1], 20)
+    for check, family in product(CHECKS, ("normal", "poisson")):
+        tasks[f"{check.__name__}, {family}"] = partial(checking, check, family)
+    tasks["read_table"] = reading
+    tasks["to_csv"] = lambda rows: partial(to_csv, holed(rows)[1])
+    tasks["to_excel"] = lambda rows: partial(to_excel, holed(rows)[1])
     print(f"From {rows:,} rows to {10 * rows:,}")
     for name, task in tasks.items():
         small, large = task(rows), task(10 * rows)
