@@ -7,6 +7,11 @@ from benchmarks.serving import SLIDER, serve, settle
 from pages.ui.page import PAGES
 
 CHART = "document.querySelector('.js-plotly-plot')?.data"
+OVERLAPPING = """nodes => nodes.filter((one) => nodes.some((other) => {
+    const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
+    const shared = (low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]) > 1;
+    return one !== other && shared("left", "right") && shared("top", "bottom");
+})).map((node) => node.innerText)"""
 FILE = "site,n,other\n" + "".join(f"s{i},{1 + i * 7 % 5},{9 + i * 3 % 7}\n" for i in range(20))
 
 
@@ -112,8 +117,10 @@ def test_a_users_text_stays_text(open_link, server):
     assert page.locator('[data-testid="stMain"] :is(img, a[href*="x.test"])').count() == 0
 
 
-def test_a_phone_never_scrolls_sideways(open_link, server):
-    page = open_link(f"{server.url}/highway_accidents", viewport={"width": 375, "height": 700})
+@pytest.mark.parametrize("address", ["highway_accidents", "beetles", "your_data"])
+def test_on_a_phone_nothing_overlaps_or_scrolls_sideways(open_link, server, address):
+    page = open_link(f"{server.url}/{address}", viewport={"width": 375, "height": 700})
+    assert page.locator(".unseen-slider, .unseen-chart, h1, a").evaluate_all(OVERLAPPING) == []
     main = page.locator('[data-testid="stMain"]')
     assert main.evaluate("e => e.scrollWidth") <= 375
     assert page.locator(".main-svg").first.bounding_box()["width"] <= 375

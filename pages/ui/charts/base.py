@@ -138,7 +138,9 @@ def figure(
 def by_label(labels: Sequence[Any]) -> Spec:
     """An axis with a label at each of 0, 1, 2 …, which may repeat or look like numbers."""
     texts = [for_plotly(text if len(text) < 36 else f"{text[:34]}…") for text in map(str, labels)]
-    return {"tickvals": list(range(len(labels))), "ticktext": texts}
+    # Plotly's own slant runs off the right edge, and it then hides the last label.
+    slants = {"autotickangles": [0, -30, -90], "ticklabeloverflow": "allow"}
+    return {"tickvals": list(range(len(labels))), "ticktext": texts, **slants}
 
 
 def downwards(labels: Sequence[Any]) -> Spec:
