@@ -147,6 +147,9 @@ def overlay(posteriors: Mapping[str, Fitted], new_row: Any = None) -> pd.DataFra
     """Each model's density or mass for one new case: a column a model, indexed by the value."""
     predictions = {name: one_case(posterior, new_row) for name, posterior in posteriors.items()}
     ends = np.array([prediction.interval(0.99) for prediction in predictions.values()])
+    # One far wider model must not squeeze the others into a spike.
+    low, high = np.median(ends, axis=0)
+    ends = ends.clip(2 * low - high, 2 * high - low)
     at = np.linspace(ends.min(), ends.max(), CURVE_POINTS)
     if any(prediction.discrete for prediction in predictions.values()):
         at = np.unique(at.round())

@@ -210,7 +210,7 @@ def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
     ranks = whiskers(
         range(len(table)), (gap, gap - 2 * error, gap + 2 * error), POSTERIOR, "± 2 standard errors"
     )
-    title = "Held-out log score, less the best model's"
+    title = "Log score, less the best"
     scores = figure(
         [ranks], title, "", {"zeroline": True}, downwards(list(table["model"])), showlegend=True
     )

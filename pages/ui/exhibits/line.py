@@ -191,9 +191,8 @@ def _graph_chart(
             [x], [y], colour, label, size=26, symbol=symbol, line={"width": 3, "color": colour}
         )
         place = ("bottom center", "bottom right", "top center")[y]
-        traces.append(
-            node | {"mode": "markers+text", "text": [node["name"]], "textposition": place}
-        )
-    hidden = {"visible": False}
-    x_axis, y_axis = hidden | {"range": [-0.2, 5.8]}, hidden | {"range": [-0.45, 2.4]}
-    return figure(traces, "", "", x_axis, y_axis, annotations=arrows, showlegend=False)
+        text = node["name"].replace(", ", ",<br>")  # two lines fit a phone
+        traces.append(node | {"mode": "markers+text", "text": [text], "textposition": place})
+    hidden, edge = {"visible": False}, dict.fromkeys("lrtb", 0)
+    x_axis, y_axis = hidden | {"range": [0, 6.2]}, hidden | {"range": [-0.65, 2.4]}
+    return figure(traces, "", "", x_axis, y_axis, annotations=arrows, showlegend=False, margin=edge)

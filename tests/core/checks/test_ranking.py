@@ -28,6 +28,13 @@ def test_skewed_spending_prefers_the_log_normal():
     assert np.trapezoid(curves, curves.index, axis=0) == approx(1, abs=0.03)
 
 
+def test_a_hopeless_model_does_not_set_the_overlays_range():
+    air = example("air_quality")  # 56 to 97 degrees, where an exponential reaches past 400
+    families = ("normal", "weibull", "exponential")
+    curves = overlay({family: fit(air, "temperature_f ~ 1", family) for family in families})
+    assert 100 < curves.index.max() < 160
+
+
 def test_salamander_larvae_prefer_a_negative_binomial():
     found = compare_families(fit(example("salamanders"), "ec_l ~ 1", "zero_inflated_poisson"))
     assert not found.passed and "egative binomial" in found.table.model[0]
