@@ -55,10 +55,9 @@ def home() -> None:
 async def opening_a_browser(_: st.App) -> AsyncIterator[None]:
     """Streamlit does this by itself only for an app with no routes of its own."""
     if not st.get_option("server.headless"):
-        host, port, path = (
-            st.get_option(f"server.{o}") for o in ("address", "port", "baseUrlPath")
-        )
-        webbrowser.open(f"http://{host.replace('0.0.0.0', '127.0.0.1')}:{port}/{path}")
+        host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
+        port, path = st.get_option("server.port"), st.get_option("server.baseUrlPath")
+        webbrowser.open(f"http://{host}:{port}/{path}")
     yield
 
 

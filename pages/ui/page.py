@@ -1,5 +1,6 @@
 """The frame around every page: navigation, layout, memory, progress and errors."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from core import InputError
 from core.analysis import Analysis
 from core.progress import reporting
 
+from . import elements
 from .memory import Memory
 from .preview import Preview, new_token
 from .settings import Settings
@@ -25,6 +27,8 @@ from .text import markdown
 ASSETS = Path(__file__).parents[2] / "assets"
 STYLE = f"<style>{(ASSETS / 'style.css').read_text(encoding='utf-8')}</style>"
 LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
+# Seconds. A click made before the browser has a new link arrives with the old one.
+LINK_IN_TRANSIT = 5
 PAGES = {
     "hurricanes": "Hurricanes",
     "food_expenditure": "Food expenditure",
@@ -51,6 +55,7 @@ class Page:
     preview: Preview | None = None
     last_good: dict[str, Any] = field(default_factory=dict)
     link: dict[str, list[str]] = field(default_factory=dict)  # as the address bar last had it
+    link_written: float = -math.inf
     # Models kept for comparison, each with the settings that made it.
     pinned: dict[str, tuple[Analysis, dict[str, Any]]] = field(default_factory=dict)
     new_rows: Source | None = None
@@ -97,7 +102,7 @@ def frame(name: str | None) -> None:
         if last:
             page_named(last).memory, page_named(last).preview = Memory(), None
         if name:
-            page_named(name).link = {}
+            page_named(name).link, page_named(name).link_written = {}, -math.inf
 
 
 @contextmanager
@@ -106,7 +111,8 @@ def open_page(name: str, question: str) -> Iterator[Page]:
     frame(name)
     page = page_named(name)
     _follow_link(page)
-    page.settings.used, st.session_state["charts drawn"], st.session_state["exhibits"] = {}, 0, []
+    page.settings.start_run()
+    st.session_state["charts drawn"], st.session_state["exhibits"] = 0, []
     page.title = st.container()
     with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
         page.toolbar = st.container(horizontal=True, vertical_alignment="center")
@@ -135,8 +141,7 @@ def _recover(page: Page) -> None:
     if page.last_good != page.settings.values:
         page.alerts.button(
             "Go back to the last settings that worked",
-            on_click=page.settings.restore,
-            args=(page.last_good,),
+            on_click=page.settings.after_moves(page.settings.replace, page.last_good),
         )
     for draw in list(page.rescue.values()):
         with explained():
@@ -148,12 +153,13 @@ def _address_bar() -> dict[str, list[str]]:
 
 
 def _follow_link(page: Page) -> None:
-    """When the visitor has opened a link or gone back, and not just touched a control."""
+    """When the visitor has opened a link or gone back."""
+    if not elements.went_back() and time.monotonic() < page.link_written + LINK_IN_TRANSIT:
+        return
     found, settings = _address_bar(), page.settings
-    own = page.own and settings.on_own_data
-    if found != page.link and not (settings.touched or own):
+    if found != page.link and not (page.own and settings.on_own_data):
         settings.replace({key: given if given[1:] else given[0] for key, given in found.items()})
-    page.link, settings.touched = found, False
+    page.link = found
 
 
 def _write_link(page: Page) -> None:
@@ -161,7 +167,7 @@ def _write_link(page: Page) -> None:
     # Each change is a step in the browser's history, so a drag makes only one.
     if link != page.link and not page.settings.dragging:
         st.query_params.from_dict(link)
-        page.link = link
+        page.link, page.link_written = link, time.monotonic()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 import streamlit as st
@@ -34,7 +35,7 @@ class Settings:
     sliders: dict[str, int] = field(default_factory=dict)  # drawn so far, with their moves
     private: frozenset[str] = frozenset()  # last set on the user's own data
     dragging: bool = False
-    touched: bool = False  # by a control, since the last run
+    waiting: list[Callable[[], None]] = field(default_factory=list)  # for the next run to start
     drawing: bool = True
 
     @property
@@ -65,9 +66,14 @@ class Settings:
         self.values, self.scope = dict(values), None
         self.private |= set(values) if self.on_own_data else set()
 
-    def restore(self, values: Mapping[str, Any]) -> None:
-        self.replace(values)
-        self.set({})
+    def after_moves(self, change: Callable[..., None], *arguments: Any) -> Callable[[], None]:
+        """For a button that moves sliders: Streamlit may call it ahead of an earlier move."""
+        return lambda: self.waiting.append(partial(change, *arguments))
+
+    def start_run(self) -> None:
+        self.used = {}
+        while self.waiting:
+            self.waiting.pop(0)()
 
     def enter(self, scope: Hashable) -> None:
         """Name the data set and outcome that the dotted keys are about."""
@@ -82,7 +88,7 @@ class Settings:
         self.private = (
             self.private.union(values) if self.on_own_data else self.private.difference(values)
         )
-        self.touched, self.dragging = True, False
+        self.dragging = False
 
     def reset(self, prefix: str) -> None:
         self.values = {key: v for key, v in self.values.items() if not key.startswith(prefix)}

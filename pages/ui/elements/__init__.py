@@ -19,7 +19,7 @@ from ..charts.base import Spec
 from ..preview import Offer
 
 PLOTLY_FOLDER = Path(plotly.__file__).with_name("package_data")
-SCRIPTS = {"chart": ["preview.js", "chart.js"], "slider": ["slider.js"]}
+SCRIPTS = {"chart": ["preview.js", "chart.js"], "slider": ["slider.js"], "history": ["history.js"]}
 
 
 @cache
@@ -27,9 +27,9 @@ def _script(name: str) -> str:
     return "\n".join(Path(__file__).with_name(f).read_text(encoding="utf-8") for f in SCRIPTS[name])
 
 
-def _mount(name: str, key: str, data: Mapping[str, Any], **options: Any) -> None:
+def _mount(name: str, key: str, data: Mapping[str, Any], **options: Any) -> Any:
     element = st.components.v2.component(f"unseen_{name}", js=_script(name), isolate_styles=False)
-    element(key=key, data=data, **options)
+    return element(key=key, data=data, **options)
 
 
 @st.cache_resource(show_spinner=False)
@@ -62,3 +62,8 @@ def slider(
     data = {**data, "answered": answered}
     _mount("slider", key, data, on_move_change=changed, width=width or "stretch")
     return answered
+
+
+def went_back() -> bool:
+    """Or forward. Streamlit reruns for that too, but does not say why."""
+    return bool(_mount("history", "history", {}, on_step_change=lambda: None).step)

@@ -1,5 +1,5 @@
 // A slider that reports while it is dragged, with a box for typing its value.
-const PATIENCE = 600;
+const [PATIENCE, LOST_AFTER] = [600, 2000];
 const sliders = new WeakMap();
 const running = () => document.querySelector('[data-test-script-state="running"]');
 const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -25,13 +25,22 @@ function create(parent) {
     range.style.setProperty("--filled", `${(100 * (range.value - range.min)) / (range.max - range.min)}%`);
   };
   const send = () => {
-    clearTimeout(slider.timer);
     if (slider.sent >= node.move.number) return;
+    clearTimeout(slider.timer);
     Object.assign(slider, { sent: node.move.number, sentAt: performance.now() });
     slider.report("move", node.move);
+    slider.timer = setTimeout(resendIfLost, LOST_AFTER);
+  };
+  // Streamlit drops what is reported while the connection is down.
+  const resendIfLost = () => {
+    if (slider.data.answered >= node.move.number) return;
+    if (running()) return (slider.timer = setTimeout(resendIfLost, LOST_AFTER));
+    record(node.move.value, node.move.dragging);
+    send();
   };
   // A new value would interrupt the run that is drawing the last one, so it waits its turn.
   const sendWhenIdle = () => {
+    if (slider.sent >= node.move.number) return;
     clearTimeout(slider.timer);
     const busy = slider.data.answered < slider.sent || running();
     const patient = node.move.dragging && performance.now() - slider.sentAt < PATIENCE;
@@ -50,6 +59,8 @@ function create(parent) {
   };
   range.oninput = () => moved(true);
   range.onchange = () => moved(false);
+  // A drag that ends where it began is no change.
+  range.onpointerup = range.onpointercancel = () => node.move.dragging && moved(false);
   // Whatever the visitor does next must come after the move.
   range.onblur = send;
   box.onchange = () => {

@@ -203,7 +203,8 @@ class _Checks:
                 st.button(label, on_click=adopt, args=(page, other.problem.model))
             for name in pinned:
                 back = page.pinned[name][1]
-                st.button(markdown(f"Use {name}"), on_click=page.settings.restore, args=(back,))
+                use = page.settings.after_moves(page.settings.replace, back)
+                st.button(markdown(f"Use {name}"), on_click=use)
 
     def prior(self) -> None:
         study, posterior = self.study, self.study.posterior
@@ -254,6 +255,8 @@ class _Checks:
             dials = dict(
                 zip(self.priors.keys(opinion), (tidy(v, 5) for v in position), strict=True)
             )
-            st.button("Set the prior", type="primary", on_click=settings.set, args=(dials,))
+            st.button(
+                "Set the prior", type="primary", on_click=settings.after_moves(settings.set, dials)
+            )
         if not self.study.future.labels:
             show(prior_predictive(self.study))

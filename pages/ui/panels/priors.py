@@ -104,7 +104,8 @@ class Priors:
                 if is_linear(self.problem):
                     page.settings.choice("Prior", "prior.kind", KINDS, self.first_kind)
                 st.space("stretch")
-                st.button("Reset", type="tertiary", on_click=page.settings.reset, args=("prior.",))
+                reset = page.settings.after_moves(page.settings.reset, "prior.")
+                st.button("Reset", type="tertiary", on_click=reset)
             if self.reference:
                 st.caption("The reference prior lets the data speak alone, and has no sliders.")
             for opinion in () if self.reference else self.opinions.values():

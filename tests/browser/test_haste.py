@@ -1,0 +1,85 @@
+"""What a visitor does on the heels of a move, before the server has answered it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.serving import SLIDER, settle
+
+# Keeps the server's messages from the page, or throws the page's own away.
+LINE = """
+const [send, listen] = [WebSocket.prototype.send, WebSocket.prototype.addEventListener];
+window.line = { held: null, cut: false, lost: 0 };
+WebSocket.prototype.send = function (message) {
+    if (line.cut) line.lost++;
+    else send.call(this, message);
+};
+WebSocket.prototype.addEventListener = function (kind, hear) {
+    const later = (event) => (line.held ? line.held.push(() => hear(event)) : hear(event));
+    listen.call(this, kind, kind === "message" ? later : hear);
+};
+window.release = () => { line.held.forEach((deliver) => deliver()); line.held = null; };
+"""
+
+
+@pytest.fixture
+def page(open_link, server):
+    page = open_link(f"{server.url}/hurricanes")
+    page.add_init_script(LINE)
+    page.reload()
+    settle(page)
+    return page
+
+
+def rate(page):
+    return page.get_by_label("Average you expect in one season, typed")
+
+
+def drag(page, *shares):
+    track = page.locator(SLIDER).first.bounding_box()
+    spots = [(track["x"] + s * track["width"], track["y"] + track["height"] / 2) for s in shares]
+    page.mouse.move(*spots[0])
+    page.mouse.down()
+    for spot in spots[1:]:
+        page.mouse.move(*spot)
+    page.mouse.up()
+
+
+def test_a_click_that_carries_the_old_address_does_not_undo_the_move(page):
+    page.evaluate("line.held = []")
+    page.locator(SLIDER).first.press("End")
+    page.wait_for_function("line.held.length > 30")
+    page.wait_for_timeout(500)
+    page.get_by_role("button", name="Download").first.click()
+    page.wait_for_timeout(200)
+    page.evaluate("release()")
+    expect(page.get_by_test_id("stCode")).to_contain_text("prior.rate=30.4")
+    expect(rate(page)).to_have_value("30.4")
+
+
+def test_reset_wins_over_the_move_before_it(page):
+    page.evaluate("line.cut = true")  # so that both arrive in one rerun
+    page.locator(SLIDER).first.press("End")
+    page.wait_for_function("line.lost")
+    page.evaluate("line.cut = false; document.querySelector('.st-key-prior-head button').click()")
+    expect(rate(page)).to_have_value("12")
+
+
+def test_a_move_that_was_lost_is_sent_again(page):
+    page.evaluate("line.cut = true")
+    page.locator(SLIDER).first.press("End")
+    page.wait_for_function("line.lost")
+    page.evaluate("line.cut = false")
+    expect(page).to_have_url(re.compile(r"prior\.rate=30\.4"))
+
+
+def test_a_drag_that_ends_where_it_began_has_ended(page):
+    drag(page, 0.6)
+    expect(page).to_have_url(re.compile(r"prior\.rate="))
+    shown = rate(page).input_value()
+    rate(page).fill(f"{float(shown) + 0.001:.3f}")
+    rate(page).press("Enter")
+    expect(page).to_have_url(re.compile(r"01$"))
+    drag(page, 0.6, 0.9, 0.6)
+    expect(page).to_have_url(re.compile(f"={re.escape(shown)}$"))
