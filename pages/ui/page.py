@@ -153,11 +153,13 @@ def _address_bar() -> dict[str, list[str]]:
 
 
 def _follow_link(page: Page) -> None:
-    """When the visitor has opened a link or gone back."""
-    if not elements.went_back() and time.monotonic() < page.link_written + LINK_IN_TRANSIT:
+    """When the visitor has opened a link or gone back, and not just touched a control."""
+    went_back = elements.went_back()
+    if not went_back and time.monotonic() < page.link_written + LINK_IN_TRANSIT:
         return
     found, settings = _address_bar(), page.settings
-    if found != page.link and not (page.own and settings.on_own_data):
+    own = page.own and settings.on_own_data
+    if found != page.link and not own and (went_back or not settings.touched):
         settings.replace({key: given if given[1:] else given[0] for key, given in found.items()})
     page.link = found
 

@@ -35,6 +35,7 @@ class Settings:
     sliders: dict[str, int] = field(default_factory=dict)  # drawn so far, with their moves
     private: frozenset[str] = frozenset()  # last set on the user's own data
     dragging: bool = False
+    touched: bool = False  # by a control, since the last run
     waiting: list[Callable[[], None]] = field(default_factory=list)  # for the next run to start
     drawing: bool = True
 
@@ -71,9 +72,9 @@ class Settings:
         return lambda: self.waiting.append(partial(change, *arguments))
 
     def start_run(self) -> None:
-        self.used = {}
         while self.waiting:
             self.waiting.pop(0)()
+        self.used, self.touched = {}, False
 
     def enter(self, scope: Hashable) -> None:
         """Name the data set and outcome that the dotted keys are about."""
@@ -88,7 +89,7 @@ class Settings:
         self.private = (
             self.private.union(values) if self.on_own_data else self.private.difference(values)
         )
-        self.dragging = False
+        self.touched, self.dragging = True, False
 
     def reset(self, prefix: str) -> None:
         self.values = {key: v for key, v in self.values.items() if not key.startswith(prefix)}

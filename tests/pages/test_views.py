@@ -139,3 +139,10 @@ def test_a_pinned_model_is_ranked_against_other_predictors_and_can_be_adopted(vi
     assert best.startswith("Normal: accident_rate ~ daily")
     next(button for button in page.app.button if "daily_traffic" in button.label).click()
     assert page.run().headline == four
+
+
+def test_a_move_is_kept_though_the_address_never_followed_the_last(visit, monkeypatch):
+    monkeypatch.setattr("pages.ui.page.LINK_IN_TRANSIT", 0)
+    page = visit("hurricanes").set({"prior.rate": 20})
+    page.app.query_params.clear()
+    assert page.set({"level": 80}).sliders["Average you expect in one season"] == 20
