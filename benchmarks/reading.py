@@ -1,6 +1,7 @@
 """Time read_table against pandas.read_csv on clean files: python benchmarks/reading.py [MB]."""
 
 import io
+import os
 import sys
 import tempfile
 import time
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -50,6 +52,7 @@ def compare(name: str, source: Path | bytes) -> None:
 
 
 def main(megabytes: float = 100) -> None:
+    pa.set_cpu_count(os.cpu_count() or 1)  # Arrow heeds the one-core limit, and pandas does not
     for name, frame in samples().items():
         data = as_csv(frame, megabytes)
         compare(f"{name}, upload", data)
