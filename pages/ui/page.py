@@ -141,7 +141,8 @@ def _recover(page: Page) -> None:
     if page.last_good != page.settings.values:
         page.alerts.button(
             "Go back to the last settings that worked",
-            on_click=page.settings.after_moves(page.settings.replace, page.last_good),
+            on_click=page.settings.defer,
+            args=(page.settings.replace, page.last_good),
         )
     for draw in list(page.rescue.values()):
         with explained():

@@ -67,13 +67,19 @@ class Settings:
         self.values, self.scope = dict(values), None
         self.private |= set(values) if self.on_own_data else set()
 
-    def after_moves(self, change: Callable[..., None], *arguments: Any) -> Callable[[], None]:
-        """For a button that moves sliders: Streamlit may call it ahead of an earlier move."""
-        return lambda: self.waiting.append(partial(change, *arguments))
+    def defer(self, change: Callable[..., None], *arguments: Any) -> None:
+        """Leaves a callback's work to the run, if it moves sliders or is slow.
+
+        Streamlit may call it ahead of an earlier move, and a later run does not wait for it.
+        """
+        self.waiting.append(partial(change, *arguments))
 
     def start_run(self) -> None:
-        while self.waiting:
-            self.waiting.pop(0)()
+        for change in list(self.waiting):
+            try:
+                change()
+            finally:  # and no sooner, so that a run which overtakes this one makes the change too
+                self.waiting = [other for other in self.waiting if other is not change]
         self.used, self.touched = {}, False
 
     def enter(self, scope: Hashable) -> None:

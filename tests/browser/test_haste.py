@@ -21,6 +21,15 @@ WebSocket.prototype.addEventListener = function (kind, hear) {
 };
 window.release = () => { line.held.forEach((deliver) => deliver()); line.held = null; };
 """
+RESET_ONCE_RUNNING = """() => {
+    const app = document.querySelector(".stApp");
+    const reset = document.querySelector(".st-key-prior-head button");
+    new MutationObserver((_, watch) => {
+        if (app.dataset.testScriptState !== "running") return;
+        watch.disconnect();
+        reset.click();
+    }).observe(app, { attributes: true });
+}"""
 
 
 @pytest.fixture
@@ -83,3 +92,12 @@ def test_a_drag_that_ends_where_it_began_has_ended(page):
     expect(page).to_have_url(re.compile(r"01$"))
     drag(page, 0.6, 0.9, 0.6)
     expect(page).to_have_url(re.compile(f"={re.escape(shown)}$"))
+
+
+def test_a_click_while_an_upload_is_being_read(page):
+    file = {"name": "long.csv", "mimeType": "text/csv", "buffer": b"n\n" + b"3\n5\n" * 400_000}
+    page.evaluate(RESET_ONCE_RUNNING)
+    page.locator('input[type="file"]').set_input_files(file)
+    expect(page.locator("h1")).to_contain_text("'n'")
+    settle(page)
+    expect(page.get_by_test_id("stException")).to_have_count(0)

@@ -202,9 +202,8 @@ class _Checks:
                 label = markdown(f"Use {other.family.label}")
                 st.button(label, on_click=adopt, args=(page, other.problem.model))
             for name in pinned:
-                back = page.pinned[name][1]
-                use = page.settings.after_moves(page.settings.replace, back)
-                st.button(markdown(f"Use {name}"), on_click=use)
+                back = page.settings.replace, page.pinned[name][1]
+                st.button(markdown(f"Use {name}"), on_click=page.settings.defer, args=back)
 
     def prior(self) -> None:
         study, posterior = self.study, self.study.posterior
@@ -256,7 +255,7 @@ class _Checks:
                 zip(self.priors.keys(opinion), (tidy(v, 5) for v in position), strict=True)
             )
             st.button(
-                "Set the prior", type="primary", on_click=settings.after_moves(settings.set, dials)
+                "Set the prior", type="primary", on_click=settings.defer, args=(settings.set, dials)
             )
         if not self.study.future.labels:
             show(prior_predictive(self.study))

@@ -39,7 +39,8 @@ def data_panel(page: Page, source: Source, used: Table | None = None, slot: str 
     def reread(changes: Mapping[str, Any]) -> None:
         # Lines and columns mean nothing on another sheet.
         overrides = {**({} if "sheet" in changes else source.overrides), **changes}
-        setattr(page, slot, source.read({k: v for k, v in overrides.items() if v is not None}))
+        stated = {option: value for option, value in overrides.items() if value is not None}
+        page.settings.defer(lambda: setattr(page, slot, source.read(stated)))
 
     if source.own and source.content is not None:
         _questions(f"{page.name}/{slot}", source, reread)

@@ -104,8 +104,8 @@ class Priors:
                 if is_linear(self.problem):
                     page.settings.choice("Prior", "prior.kind", KINDS, self.first_kind)
                 st.space("stretch")
-                reset = page.settings.after_moves(page.settings.reset, "prior.")
-                st.button("Reset", type="tertiary", on_click=reset)
+                reset = page.settings.reset, "prior."
+                st.button("Reset", type="tertiary", on_click=page.settings.defer, args=reset)
             if self.reference:
                 st.caption("The reference prior lets the data speak alone, and has no sliders.")
             for opinion in () if self.reference else self.opinions.values():

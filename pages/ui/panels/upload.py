@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import InputError
 from core.exports.saved import Saved, is_saved, open_analysis
@@ -53,12 +54,13 @@ def uploader(page: Page, label: str, receive: Callable[[str, bytes], None], **lo
     key = f"{page.name}/{label}/{page.uploads}"
 
     def uploaded() -> None:
-        if file := st.session_state[key]:
+        # If a click cuts this run short, the next one is told of the same file, as deleted.
+        if isinstance(file := st.session_state[key], UploadedFile):
+            page.settings.defer(receive, file.name, file.getvalue())
             page.uploads += 1
             # Streamlit would keep every file that a visitor sends until the visitor leaves.
             context: Any = get_script_run_ctx()
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-            receive(file.name, file.getvalue())
 
     st.file_uploader(label, key=key, on_change=uploaded, **look)
 
@@ -86,7 +88,8 @@ def _upload_controls(page: Page) -> None:
 
 def _pasted(page: Page) -> None:
     st.session_state[f"{page.name}/paste"] = False
-    _receive(page, Source("text", "Typed values", st.session_state[f"{page.name}/text"]).read({}))
+    typed = Source("text", "Typed values", st.session_state[f"{page.name}/text"])
+    page.settings.defer(lambda: _receive(page, typed.read({})))
 
 
 def _uploaded(page: Page, name: str, content: bytes) -> None:
