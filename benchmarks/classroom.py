@@ -34,7 +34,7 @@ VISITORS, PAUSE, REPLAYED = 30, 5.0, 100
 class Move(NamedTuple):
     address: str
     value: float
-    preview: str  # the headline, by each route
+    preview: str  # the headline by each route; empty if there was no preview
     rerun: str
     preview_wait: float
     rerun_wait: float
@@ -76,7 +76,7 @@ class Visitor:
         first = time.perf_counter() - start
         headline, second = self.run(value)
         wait = first if previewed else first + second
-        return Move(self.address, value, previewed or headline, headline, wait, first + second)
+        return Move(self.address, value, previewed, headline, wait, first + second)
 
     def preview(self, value: float) -> str:
         if self.scale["key"] not in self.offer["answered"]:
@@ -154,11 +154,14 @@ def lesson(server: Server, seconds: float, busy: bool) -> None:
             large.result()
     sample = random.Random(0).sample(moves, min(REPLAYED, len(moves)))
     again = alone(server, sample)
-    wrong = {move[:4] for move in sample} - {move[:4] for move in again}
+    first, second = ({(m.address, m.value, m.rerun) for m in made} for made in (sample, again))
+    wrong = first - second
     thirds = [f"{np.median(part):.0f}" for part in np.array_split(memory, 3)]
     print(f"{VISITORS} visitors for {seconds:.0f} s{', and one large fit' * busy}:")
     print(f"  {len(moves):,} moves without an error; {len(wrong)} of {len(sample)} replayed differ")
-    print(f"  {sum(move.preview != move.rerun for move in moves)} previews differ from their rerun")
+    previewed = [move for move in moves if move.preview]
+    differing = sum(move.preview != move.rerun for move in previewed)
+    print(f"  {differing} of {len(previewed):,} previews differ from their rerun")
     for wait in ("preview_wait", "rerun_wait"):
         lone = statistics.median(getattr(move, wait) for move in again)
         most = np.quantile([getattr(move, wait) for move in moves], 0.9)
