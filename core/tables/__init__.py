@@ -1,17 +1,19 @@
 """From bytes to a Table."""
 
 from .files import read_table, read_text
-from .frames import as_table
-from .reading import Choice, Question, Reading, ReadingError
+from .frames import as_table, read_like
+from .reading import Choice, OpenQuestion, Question, Reading, ReadingError
 from .table import Table
 
 __all__ = [
     "Choice",
+    "OpenQuestion",
     "Question",
     "Reading",
     "ReadingError",
     "Table",
     "as_table",
+    "read_like",
     "read_table",
     "read_text",
 ]

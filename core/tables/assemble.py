@@ -12,9 +12,10 @@ import pyarrow as pa
 from ..arrays import Array
 from ..errors import InputError, quoted
 from .columns import Column, read_column
+from .corrections import corrected
 from .grid import Cells, blanked, joined, parts
 from .numerals import are_whole, proofs, seen
-from .reading import Log, counted
+from .reading import COLUMN_KINDS, Log, counted
 from .spelling import NUMBER
 from .table import Table
 
@@ -24,48 +25,56 @@ _NINES = re.compile(r"-?9{2,}(?:\.9+)?|-9")
 def assemble(raw: Mapping[str, Cells | pd.Series], lines: Array, log: Log) -> Table:
     """A Series already has its type; Cells are yet to be read."""
     asked = log.asked
-    named = [*asked.text_columns, *asked.number_columns, *(name for name, _ in asked.missing_in)]
-    if absent := [name for name in named if name not in raw]:
+    named = [name for option in COLUMN_KINDS for name in getattr(asked, option)]
+    named += [name for name, _ in asked.missing_in] + [name for _, name, _ in asked.corrections]
+    if absent := [name for name in dict.fromkeys(named) if name not in raw]:
         raise InputError(f"There is no column {quoted(absent)}. The columns are {quoted(raw, 20)}.")
-    sure = _settle_decimal([cells for cells in raw.values() if isinstance(cells, Cells)], log)
+    raw = corrected(raw, lines, log)
+    sure = settle_decimal([cells for cells in raw.values() if isinstance(cells, Cells)], log)
     columns = {
         name: read_column(name, cells, log, sure) if isinstance(cells, Cells) else Column(cells)
         for name, cells in raw.items()
     }
-    values = {name: _finish(name, column.values, log) for name, column in columns.items()}
-    table = with_columns(Table(pd.DataFrame(values, copy=False), lines=lines), columns, log)
+    table = with_columns(Table(pd.DataFrame(index=range(len(lines))), lines=lines), columns, log)
     _question_total(table, log)
+    questions = (replace(asked, columns=asked.columns or tuple(raw)) for asked in log.questions)
     return replace(
-        table,
-        notes=log.notes,
-        questions=tuple(log.questions),
-        reading=log.reading,
-        sheets=log.sheets,
+        table, notes=log.notes, questions=tuple(questions), reading=log.reading, sheets=log.sheets
     )
 
 
 def with_columns(table: Table, columns: Mapping[str, Column], log: Log) -> Table:
-    """The table with these columns' limits and stray words, each stray pointed at by its row."""
+    """The table with these columns in it, and each stray word pointed at by its row."""
+    index = table.frame.index
+    values = {name: _finish(name, c.values, log).set_axis(index) for name, c in columns.items()}
     bounds = {name: column.bounds for name, column in columns.items() if column.bounds is not None}
     strays = {name: column.strays for name, column in columns.items() if column.strays is not None}
+    spellings = {name: column.spelling for name, column in columns.items() if column.spelling}
     for name, words in strays.items():
         rows = np.flatnonzero(pd.notna(words))
-        kind = "date" if table.frame[name].dtype.kind == "M" else "number"
+        kind = "date" if values[name].dtype.kind == "M" else "number"
         more = f", nor in {counted(len(rows) - 1, 'more row')}" * (len(rows) > 1)
         codes = [(name, word) for word in pd.unique(words[rows])]
         log.ask(
             f"In '{name}', there is no {kind} in {table.row_name(int(rows[0]))}, which holds "
             f"'{words[rows[0]]}'{more}. Correct it, or read it as missing.",
             {
-                "I will correct it": {},
                 "Read as missing": log.adding("missing_in", *codes),
                 "The column holds labels": log.adding("text_columns", name),
             },
+            name,
+            about_strays=True,
         )
-    return replace(table, bounds=bounds, strays=strays)
+    return replace(
+        table,
+        frame=pd.DataFrame(dict(table.frame.items()) | values, copy=False),
+        bounds={**table.bounds, **bounds},
+        strays={**table.strays, **strays},
+        spellings={**table.spellings, **spellings},
+    )
 
 
-def _settle_decimal(columns: list[Cells], log: Log) -> bool:
+def settle_decimal(columns: list[Cells], log: Log) -> bool:
     """Guess the file's decimal mark from its first rows, and say whether they prove it."""
     if log.asked.decimal or not columns:
         return True
@@ -104,11 +113,12 @@ def _finish(name: str, column: pd.Series, log: Log) -> pd.Series:
             rows = counted(int((found == extreme).sum()), "row")
             log.ask(
                 f"In '{name}', {code} was read as a number ({rows}). "
-                "Is it a code for a missing value? Then list it as one.",
+                "Is it a code for a missing value?",
                 {
-                    "A number": log.adding("keep", code),
                     "Missing": log.adding("missing_in", (name, code)),
+                    "A number": log.adding("keep", code),
                 },
+                name,
             )
     whole = len(found) == len(column) and are_whole(found) and max(map(abs, extremes)) < 2**53
     return column.astype(np.int64) if whole else column
@@ -140,5 +150,5 @@ def _question_total(table: Table, log: Log) -> None:
         above, last = table.lines[-2:].tolist()
         log.ask(
             f"Line {last} is the sum of the rows above it, but was read as data. Is it a total?",
-            {"A row of data": {"last_line": last}, "A total": {"last_line": above}},
+            {"A total": {"last_line": above}, "A row of data": {"last_line": last}},
         )

@@ -16,6 +16,7 @@ from .numerals import OTHER_MARK, Numerals, are_whole, plain_numbers, read_numer
 from .reading import Log, counted
 from .spelling import DATE, MISSING, MISSING_NUMBER, NUMBER
 
+_PLACE = "[A-Z]{2}|EMEA|APAC|LATAM"  # among which NA is Namibia, or North America
 _IDENTIFIER = r"0\d+|0[xX]\w+|\d{16,}"  # 007, 0x1A, or more digits than a float holds
 
 
@@ -24,35 +25,37 @@ class Column:
     values: pd.Series
     bounds: Array | None = None
     strays: Array | None = None
+    spelling: tuple[str, str] | None = None
 
 
 def read_column(name: str, cells: Cells, log: Log, sure_of_decimal: bool) -> Column:
     codes = log.codes(name)
-    if name not in log.asked.text_columns:
-        column = as_numbers(name, cells, codes, log, sure_of_decimal)
-        column = column or _as_dates(name, cells.text, codes, log)
-        if column:
-            return column
+    kind = log.asked.kind_of(name)
+    if kind in (None, "number") and (column := as_numbers(name, cells, log, sure_of_decimal)):
+        return column
+    if kind in (None, "date") and (column := as_dates(name, cells.text, log)):
+        return column
     text, marks = _without_marks(cells.text, codes, log)
     if "NA" in marks and "NA" not in codes:
-        if matches(text, "[A-Z]{2,5}").sum() > (len(text) - text.null_count) / 2:
+        if matches(text, _PLACE).sum() > (len(text) - text.null_count) / 2 and not (
+            among(text, ["YES"]).any()
+        ):
             log.ask(
-                f"In '{name}', 'NA' was read as missing. Is it a value, such as Namibia? "
-                "Then keep it as one.",
+                f"In '{name}', 'NA' was read as missing. Is it a value, such as Namibia?",
                 {"Missing": log.adding("missing", "NA"), "A value": log.adding("keep", "NA")},
+                name,
             )
         else:
             log.note("'NA' was read as missing. If it is a value, say to keep it.", name)
         marks.remove("NA")
     _tell_marks(name, marks, log)
-    return Column(
-        as_typed(text) if name in log.asked.text_columns else read_labels(name, text, log)
-    )
+    if kind == "text":
+        return Column(as_typed(text))
+    values, spelling = read_labels(name, text, log)
+    return Column(values, spelling=spelling)
 
 
-def as_numbers(
-    name: str, cells: Cells, codes: set[str], log: Log, sure_of_decimal: bool
-) -> Column | None:
+def as_numbers(name: str, cells: Cells, log: Log, sure_of_decimal: bool) -> Column | None:
     """The column as numbers, or None if it holds something else."""
     forced, decimal = name in log.asked.number_columns, log.reading.decimal or "."
     known = np.full(len(cells.text), False) if cells.numbers is None else ~np.isnan(cells.numbers)
@@ -62,7 +65,7 @@ def as_numbers(
     marks: list[str] = []
     numerals = plain_numbers(text, decimal)
     if numerals is None:
-        text, marks = _without_marks(text, codes, log)
+        text, marks = _without_marks(text, log.codes(name), log)
         numerals = plain_numbers(text, decimal)
     if numerals is None:
         text, more_marks = _without_number_marks(text, log)
@@ -87,10 +90,11 @@ def as_numbers(
     return Column(pd.Series(np.where(sides == 0, values, np.nan)), bounds, strays)
 
 
-def _as_dates(name: str, text: Text, codes: set[str], log: Log) -> Column | None:
-    if not _may_hold(text, DATE, log):
+def as_dates(name: str, text: Text, log: Log) -> Column | None:
+    forced = name in log.asked.date_columns
+    if not (forced or _may_hold(text, DATE, log)):
         return None
-    text, marks = _without_marks(text, codes, log)
+    text, marks = _without_marks(text, log.codes(name), log)
     if (values := iso_dates(text)) is not None:
         _tell_marks(name, marks, log)
         return Column(pd.Series(values, copy=False))
@@ -98,7 +102,7 @@ def _as_dates(name: str, text: Text, codes: set[str], log: Log) -> Column | None
     dates = read_dates(text, log.reading.day_first)
     found = ~np.isnat(dates.values)
     words = ~found & mask(text.is_valid())
-    if not found.any() or not _few_words(dates.values[found], text, words):
+    if not (forced or (found.any() and _few_words(dates.values[found], text, words))):
         return None
     _tell_marks(name, marks + more_marks, log)
     for note in dates.notes:
@@ -108,8 +112,7 @@ def _as_dates(name: str, text: Text, codes: set[str], log: Log) -> Column | None
         used = bool(dates.day_first)
         log.ask_once(
             name,
-            f"'{dates.doubt}' was read with the {order[used].lower()}. Is that right? "
-            "If not, change the order of day and month.",
+            f"'{dates.doubt}' was read with the {order[used].lower()}. Is that right?",
             {order[first]: {"day_first": first} for first in (used, not used)},
         )
     if log.reading.day_first is None:
@@ -212,7 +215,7 @@ def _tell_numerals(name: str, numerals: Numerals, text: Text, log: Log, sure: bo
         )
         if not grouped and (sure or log.reading.separator != ";"):
             return
-    elif sure and decimal in doubt:
+    elif sure and (decimal in doubt or log.reading.separator == ","):
         return
     meanings = {
         mark: doubt.replace(OTHER_MARK[mark], "").replace(mark, ".")
@@ -221,6 +224,6 @@ def _tell_numerals(name: str, numerals: Numerals, text: Text, log: Log, sure: bo
     log.ask_once(
         name,
         f"'{doubt}' was read as {meanings[decimal]}. Or does it mean "
-        f"{meanings[OTHER_MARK[decimal]]}? Then change the decimal mark.",
+        f"{meanings[OTHER_MARK[decimal]]}?",
         {f"It means {meaning}": {"decimal": mark} for mark, meaning in meanings.items()},
     )

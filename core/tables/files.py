@@ -66,7 +66,7 @@ def read_text(text: str, **overrides: Any) -> Table:
         if line and "\n" not in line and "\r" not in line:
             values = _listed(line.encode(errors="replace").decode(), log)
             check_shape(len(values), 1)
-            grid = Grid.of((1, [value]) for value in values)
+            grid = Grid.of(enumerate(([value] for value in values), 1))
             return assemble({"value": Cells(grid.columns[0])}, grid.lines, log)
         grid = text_grid(text.encode(errors="replace"), log)
         return assemble(*lay_out(grid, log, unnamed="value"), log)

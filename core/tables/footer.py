@@ -2,8 +2,11 @@
 
 import re
 
+import numpy as np
+
 from .grid import Grid, among
 from .header import Top, filled, is_rule
+from .numerals import read_numerals
 from .reading import Log, lines_were
 from .spelling import is_word
 
@@ -16,11 +19,13 @@ _NOTE = re.compile(r"(?i)[*†©]|# |```|(sources?|notes?|quelle|fuente) ?:|\(\d
 def find_stop(grid: Grid, top: Top, first: int, log: Log) -> int:
     """The position past the last row of data."""
     offset = max(first + 1, len(grid) - 100)
-    rows, stop = grid.rows(offset, len(grid)), len(grid)
+    rows, stop, doubtful = grid.rows(offset, len(grid)), len(grid), False
     for i in reversed(range(len(rows))):
         if any(rows[i]):
-            apart, width = _is_apart(rows[:i], top), grid.widths[offset + i]
-            if not (_is_note(rows[i], width, apart, top) or _is_total(rows[i], grid, apart, top)):
+            apart = _is_apart(rows[:i], top) and not log.asked.blank_rows
+            if _is_total(rows[i], grid, apart, top):
+                doubtful |= not (apart or _adds_up(grid, first, offset + i, top))
+            elif not _is_note(rows[i], grid.widths[offset + i], apart, top):
                 break
             stop = offset + i
     if stop == len(grid):
@@ -29,14 +34,23 @@ def find_stop(grid: Grid, top: Top, first: int, log: Log) -> int:
     skipped = f"{lines_were(grid.lines[stop], grid.lines[-1])} skipped, as totals or notes"
     while stop > offset and not any(rows[stop - offset - 1]):
         stop -= 1
-    log.ask(
-        f"{skipped} below the table ('{text[:40]}'). Is that right?",
-        {
-            "Not data": {"last_line": int(grid.lines[stop - 1])},
-            "Read them as data": {"last_line": int(grid.lines[-1])},
-        },
-    )
+    told = f"{skipped} below the table ('{text[:40]}')."
+    if doubtful:
+        ends = {"Not data": grid.lines[stop - 1], "Read them as data": grid.lines[-1]}
+        log.ask(f"{told} Is that right?", {k: {"last_line": int(end)} for k, end in ends.items()})
+    else:
+        log.note(told)
     return stop
+
+
+def _adds_up(grid: Grid, first: int, total: int, top: Top) -> bool:
+    """Whether a row is, in some column, the sum of those above, but for their rounding."""
+    for j in top.numeric[:20]:
+        values = read_numerals(grid.columns[j][first : total + 1], ".").values
+        with np.errstate(all="ignore"):
+            if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=0.01, atol=0):
+                return True
+    return False
 
 
 def _is_apart(above: list[list[str]], top: Top) -> bool:

@@ -2,28 +2,92 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError, quoted
-from .assemble import with_columns
-from .columns import Column, as_numbers
+from .assemble import settle_decimal, with_columns
+from .columns import Column, as_dates, as_numbers
 from .grid import Cells
-from .reading import Log
+from .labels import spelled_like
+from .reading import COLUMN_KINDS, Log, Reading
 from .table import Table
 
 Data: TypeAlias = Table | pd.DataFrame | pd.Series | Mapping[Any, Any] | list[Mapping[Any, Any]]
 
+_OPTIONS = ("decimal", "day_first", "missing", "missing_in", "keep", *COLUMN_KINDS)
 
-def as_table(data: Data, columns: Iterable[str] | None = None) -> Table:
-    """Text that holds numbers becomes numbers, in `columns` or in all. Nothing else changes."""
-    if isinstance(data, Table):
+
+def as_table(data: Data, columns: Iterable[str] | None = None, **overrides: Any) -> Table:
+    """Text that holds numbers becomes numbers, in `columns` or in all. Nothing else changes.
+
+    The keywords are those of `read_table` that say how a cell is read.
+    """
+    if unknown := [option for option in overrides if option not in _OPTIONS]:
+        raise InputError(f"There is no option {quoted(unknown)}. Use {quoted(_OPTIONS, 20)}.")
+    if isinstance(data, Table) and not overrides:
         return data
+    table = data if isinstance(data, Table) else Table(_named(data))
+    log = Log(Reading(**overrides))
+    wanted = set(table.frame.columns if columns is None else columns)
+    wanted -= {*table.bounds, *table.strays}
+    texts, read = {}, {}
+    for name, dtype in table.frame.dtypes.items():
+        kind = log.asked.kind_of(name)
+        if name not in wanted or kind in ("text", "label"):
+            continue
+        if dtype.kind in "OU" and (kind or pd.api.types.is_string_dtype(dtype)):
+            texts[name] = Cells.of(table.frame[name])
+        elif dtype.kind in "iuf" and log.codes(name):
+            read[name] = Column(pd.Series(table.numbers(name)))
+    sure = settle_decimal(list(texts.values()), log)
+    read |= {name: c for name, cells in texts.items() if (c := _read(name, cells, log, sure))}
+    if not read:
+        return table
+    table = with_columns(table, read, log)
+    return replace(
+        table, notes=(*table.notes, *log.notes), questions=(*table.questions, *log.questions)
+    )
+
+
+def read_like(new_rows: Data, like: Table, columns: Iterable[str]) -> Table:
+    """New rows, with each of these columns read as the kind of thing that it is in `like`.
+
+    A cell that is no number or date becomes a stray. A label gets the spelling it has in `like`.
+    """
+    table = as_table(new_rows, [])
+    names = [name for name in columns if name in table.frame and name in like.frame]
+    dates = [name for name in names if like.frame[name].dtype.kind == "M"]
+    numbers = [name for name in names if like.frame[name].dtype.kind in "iuf"]
+    table = as_table(table, [*numbers, *dates], number_columns=numbers, date_columns=dates)
+    frame = table.frame.copy(deep=False)
+    for name in names:
+        if not like.is_numeric(name):
+            written = table.as_written() if name in {*table.bounds, *table.strays} else frame
+            frame[name] = spelled_like(written[name], like.frame[name])
+    labels = {name for name in names if not like.is_numeric(name)}
+    return replace(
+        table,
+        frame=frame,
+        bounds={name: limits for name, limits in table.bounds.items() if name not in labels},
+        strays={name: words for name, words in table.strays.items() if name not in labels},
+    )
+
+
+def _read(name: str, cells: Cells, log: Log, sure_of_decimal: bool) -> Column | None:
+    kind = log.asked.kind_of(name)
+    if kind == "date":
+        return as_dates(name, cells.text, log)
+    if not (kind or pc.any(pc.match_substring_regex(cells.text, "[0-9]")).as_py()):
+        return None
+    if column := as_numbers(name, cells, log, sure_of_decimal):
+        log.note("text was read as numbers.", name)
+    return column
+
+
+def _named(data: Any) -> pd.DataFrame:
     frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else _as_frame(data)
     labels = frame.columns.tolist()
     names = list(map(str, labels))
@@ -32,39 +96,7 @@ def as_table(data: Data, columns: Iterable[str] | None = None) -> Table:
         raise InputError(f"Several columns are named {quoted(repeated)}. Give each its own name.")
     if names != labels:
         frame.columns = names
-    wanted = set(names if columns is None else columns)
-    texts = [
-        name
-        for name, dtype in zip(names, frame.dtypes.tolist(), strict=True)
-        if name in wanted and dtype.kind in "OU" and pd.api.types.is_string_dtype(dtype)
-    ]
-    if not texts:
-        return Table(frame)
-    log = Log()
-    numeric = {name: column for name in texts if (column := _numbers_in(name, frame[name], log))}
-    for name, column in numeric.items():
-        frame[name] = column.values.to_numpy()
-        log.note("text was read as numbers.", name)
-    table = with_columns(Table(frame), numeric, log)
-    return replace(table, notes=log.notes) if numeric else table
-
-
-def cells_of(column: pd.Series) -> Cells:
-    """A column of strings, or of any objects, as cells to be read."""
-    if column.dtype != object:
-        text = pa.array(column).cast(pa.string())
-        return Cells(pc.utf8_trim_whitespace(text.fill_null("")))
-    cells = column.where(column.notna(), "").tolist()
-    numbers = [cell if isinstance(cell, float | np.floating | Decimal) else None for cell in cells]
-    text = pa.array([str(cell).strip().encode(errors="replace") for cell in cells], pa.string())
-    return Cells(text, np.array(numbers, dtype=float))
-
-
-def _numbers_in(name: str, column: pd.Series, log: Log) -> Column | None:
-    cells = cells_of(column)
-    if not pc.any(pc.match_substring_regex(cells.text, "[0-9]")).as_py():
-        return None
-    return as_numbers(name, cells, set(), log, sure_of_decimal=False)
+    return frame
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import islice
 from typing import Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,6 +24,17 @@ class Cells:
     text: Text
     numbers: Array | None = None
     """The cells that their source already holds as numbers; NaN elsewhere."""
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Self:
+        """A column of any type, as cells to be read."""
+        if isinstance(column.dtype, pd.StringDtype):
+            text = pa.array(column).cast(pa.string())
+            return cls(pc.utf8_trim_whitespace(text.fill_null("")))
+        cells = column.astype(object).where(column.notna(), "").tolist()
+        numbers = [c if isinstance(c, float | np.floating | Decimal) else None for c in cells]
+        text = pa.array([str(cell).strip().encode(errors="replace") for cell in cells], pa.string())
+        return cls(text, np.array(numbers, dtype=float))
 
 
 @dataclass(frozen=True)

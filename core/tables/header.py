@@ -107,7 +107,8 @@ class Top:
 
     def is_doubtful(self, i: int) -> bool:
         """Whether a header could as well be a row of data."""
-        return self.values(self.rows[i]) >= max(1, self.words(self.rows[i]))
+        numbered = self.values(self.rows[i]) >= max(1, self.words(self.rows[i]))
+        return numbered and not self._counts_columns(i)
 
     def is_subheading(self, i: int) -> bool:
         """Whether a row below the header holds units or descriptions."""

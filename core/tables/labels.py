@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
 
 import pandas as pd
 import pyarrow as pa
@@ -13,6 +14,7 @@ from .grid import Text
 from .reading import Log
 
 MOST_LABELS = 1000  # with more, these are names or codes, in which case may matter
+_INITIALS = {"y", "n", "yes", "no", "ja", "nein", "si", "sí", "ok", "t", "f", "m", "w"}
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+")  # AA, Aa and aa are three labels
 
 
@@ -20,37 +22,73 @@ def as_typed(text: Text) -> pd.Series:
     return pd.Series(pd.array(text, dtype="str"))
 
 
-def read_labels(name: str, text: Text, log: Log) -> pd.Series:
-    """Spellings that differ only in case, spaces or a final point become the commonest one."""
+def read_labels(name: str, text: Text, log: Log) -> tuple[pd.Series, tuple[str, str] | None]:
+    """Spellings that differ only in case, spaces or a final point become the commonest one.
+
+    A column of true and false becomes booleans, and comes with its spelling of False and True.
+    """
     if len(pc.unique(text[: 5 * MOST_LABELS])) > MOST_LABELS:
-        return as_typed(text)
+        return as_typed(text), None
     counts = pc.value_counts(text.drop_null())
     if len(counts) > MOST_LABELS:
-        return as_typed(text)
+        return as_typed(text), None
     spellings = defaultdict(list)
     for entry in sorted(counts.to_pylist(), key=lambda entry: -entry["counts"]):
-        spellings[_fold(entry["values"])].append(entry["values"])
+        spellings[fold(entry["values"])].append(entry["values"])
     if spellings and spellings.keys() <= {"true", "false"}:
         truths = pc.starts_with(text, "t", ignore_case=True)
-        return pd.Series(truths.to_numpy(zero_copy_only=False))
+        return pd.Series(truths.to_numpy(zero_copy_only=False)), _truth_spelling(spellings)
     usual = {word: _composed(words[0]) for words in spellings.values() for word in words}
     if merged := [word for word in usual if _composed(word) != usual[word]]:
-        log.ask(
+        told = (
             f"In '{name}', {quoted(merged, 4)} had another spelling and became "
-            f"{quoted(dict.fromkeys(usual[word] for word in merged), 4)}. Are they the same?",
-            {"The same label": {}, "Keep them apart": log.adding("text_columns", name)},
+            f"{quoted(dict.fromkeys(usual[word] for word in merged), 4)}."
         )
+        # Case may be all that tells two short codes apart, unless they stand for yes, no or a sex.
+        coded = any(len(word) < 3 for word in merged) and not spellings.keys() <= _INITIALS
+        if coded and name not in log.asked.label_columns:
+            choices = {"The same label": "label_columns", "Keep them apart": "text_columns"}
+            ways = {label: log.adding(option, name) for label, option in choices.items()}
+            log.ask(f"{told} Are they the same?", ways, name)
+        else:
+            log.note(told)
     if any(word != spelling for word, spelling in usual.items()):
         places = pc.index_in(text, pa.array(list(usual), text.type))
         text = pa.array(list(usual.values())).take(places)
-    return as_typed(text)
+    return as_typed(text), None
+
+
+def spelled_like(column: pd.Series, like: pd.Series) -> pd.Series:
+    """Each label as `like` has it: North for north, and True for TRUE. Others stay as they are."""
+
+    def key(label: Hashable) -> str:
+        word = fold(str(label))
+        return {"t": "true", "f": "false"}.get(word, word)
+
+    known = like.dropna().unique().tolist()
+    keys = Counter(map(key, known))
+    usual = {key(label): label for label in known if keys[key(label)] == 1}
+    changes = {
+        label: usual[key(label)]
+        for label in column.dropna().unique().tolist()
+        if key(label) in usual and label != usual[key(label)]
+    }
+    return column.astype(object).map(lambda v: changes.get(v, v)) if changes else column
+
+
+def _truth_spelling(spellings: Mapping[str, list[str]]) -> tuple[str, str]:
+    """A word that the column lacks is written in the manner of the other."""
+    example = next(iter(spellings.values()))[0]
+    manner = str.upper if example.isupper() else str.lower if example.islower() else str.title
+    false, true = (spellings.get(word, [manner(word)])[0] for word in ("false", "true"))
+    return false, true
 
 
 def _composed(word: str) -> str:
     return unicodedata.normalize("NFC", word).replace("\u00a0", " ")
 
 
-def _fold(word: str) -> str:
+def fold(word: str) -> str:
     folded = " ".join(unicodedata.normalize("NFKC", word).lower().removesuffix(".").split())
     folded = folded.translate(str.maketrans("‘’“”–—", "''\"\"--"))
     return word if _GENOTYPE.fullmatch(folded) else folded

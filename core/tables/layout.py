@@ -102,11 +102,11 @@ def _find_start(grid: Grid, used: Array, stop: int, log: Log) -> tuple[Top, int 
             first += 1
         if first > start + 1:
             lines = grid.lines[offset + start + 1 : offset + first + 1].tolist()
-            log.ask(
+            told = (
                 f"{lines_were(lines[0], lines[-2])} skipped, as units or more headings "
-                f"({quoted(filter(None, top.rows[start + 1]), 3)}). Is that right?",
-                {"Not data": {"first_line": lines[-1]}, "Read as data": {"first_line": lines[0]}},
+                f"({quoted(filter(None, top.rows[start + 1]), 3)})."
             )
+            log.note(told)
     header = offset + start if header_line else None
     return top, header, _position(grid, first_line) if first_line else offset + first
 
@@ -121,7 +121,10 @@ def _data_rows(grid: Grid, rows: Array, used: Array, names: list[str], top: Top,
             repeats &= mask(pc.equal(column, name))
     comments = mask(pc.starts_with(grid.columns[0], "#" if top.spaced else "# "))
     comments &= grid.widths != top.widths[top.body[0]]
-    for skip, what in ((~used, "empty line"), (repeats, "repeated header"), (comments, "comment")):
+    empty = ~used
+    if log.asked.blank_rows:  # all but those below the last row of data
+        empty[: rows[used[rows]].max(initial=0)] = False
+    for skip, what in ((empty, "empty line"), (repeats, "repeated header"), (comments, "comment")):
         if count := int(skip[rows].sum()):
             line = grid.lines[rows[skip[rows].argmax()]]
             log.note(f"Skipped {counted(count, what)} among the rows, first at line {line}.")
@@ -131,6 +134,7 @@ def _data_rows(grid: Grid, rows: Array, used: Array, names: list[str], top: Top,
 
 def _fit_names(grid: Grid, rows: Array, names: list[str], top: Top, log: Log) -> list[str]:
     """A name, perhaps empty, for each column. Refuses rows whose cells may have shifted."""
+    rows = rows[grid.widths[rows] > 0] if grid.widths[rows].any() else rows
     widths = grid.widths[rows]
     usual = max(1, int(np.bincount(widths).argmax()))
     if top.spaced and names[:1] == ["#"] and len(names) == usual + 1:

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 from ..errors import InputError, quoted
 
+COLUMN_KINDS = ("text_columns", "label_columns", "number_columns", "date_columns")
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -31,13 +33,23 @@ class Reading:
     keep: tuple[str, ...] = ()
     """Values that only look like codes for missing, such as NA for Namibia."""
     text_columns: tuple[str, ...] = ()
+    """Kept exactly as written."""
+    label_columns: tuple[str, ...] = ()
+    """Read as labels, so that spellings such as Yes and yes become one."""
     number_columns: tuple[str, ...] = ()
+    date_columns: tuple[str, ...] = ()
+    blank_rows: bool = False
+    """Whether an empty line among the rows is a row."""
+    corrections: tuple[tuple[int, str, str], ...] = ()
+    """Triples of a line, a column and the text to read in place of that cell's."""
 
     def __post_init__(self) -> None:
         # JSON turns tuples into lists, and people write missing=-999.
-        for name in ("missing", "keep", "text_columns", "number_columns"):
+        for name in ("missing", "keep", *COLUMN_KINDS):
             object.__setattr__(self, name, _words(name, getattr(self, name)))
         object.__setattr__(self, "missing_in", _pairs(self.missing_in))
+        object.__setattr__(self, "corrections", _corrections(self.corrections))
+        _expect(isinstance(self.blank_rows, bool), "blank_rows", self.blank_rows, "a bool")
         for name, least in (("header_line", 0), ("first_line", 1), ("last_line", 1)):
             if (line := getattr(self, name)) is not None:
                 whole = isinstance(line, Integral) and not isinstance(line, bool)
@@ -59,6 +71,11 @@ class Reading:
             raise InputError(f"There is no option {quoted(unknown)}. Use {quoted(known, 20)}.")
         return cls(**overrides)
 
+    def kind_of(self, column: str) -> str | None:
+        """What the column is said to hold: "text", "label", "number" or "date"."""
+        said = (option for option in COLUMN_KINDS if column in getattr(self, option))
+        return next((option.removesuffix("_columns") for option in said), None)
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -69,10 +86,30 @@ class Choice:
 
 @dataclass(frozen=True)
 class Question:
-    """A guess that could change a number. The first choice is the one in effect."""
+    """A doubt that could change a number. The likeliest choice comes first; each settles it."""
 
     text: str
     choices: tuple[Choice, ...]
+    columns: tuple[str, ...] = ()
+    """Those whose values it could change."""
+    about_strays: bool = False
+    """Whether it concerns only the rows that hold a stray word."""
+
+
+class OpenQuestion(InputError):
+    """A number was asked of a column that is in doubt."""
+
+    def __init__(self, question: Question, reader: str = "read_table") -> None:
+        ways = (
+            ", ".join(f"{option}={value!r}" for option, value in choice.overrides.items())
+            + f' for "{choice.label}"'
+            for choice in question.choices
+        )
+        super().__init__(f"{question.text} To settle it, give {reader} {', or '.join(ways)}.")
+        self.question, self.reader = question, reader
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.question, self.reader)
 
 
 class ReadingError(InputError):
@@ -111,17 +148,27 @@ class Log:
         """Columns with the same note share one sentence, which starts with their names."""
         self._notes.setdefault(text, []).extend([] if column is None else [column])
 
-    def ask(self, text: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
+    def ask(
+        self,
+        text: str,
+        choices: Mapping[str, Mapping[str, Any]],
+        *columns: str,
+        about_strays: bool = False,
+    ) -> None:
+        """With no columns, the question bears on all of them."""
         self.note(text)
-        self.questions.append(Question(text, tuple(Choice(*pair) for pair in choices.items())))
+        offered = tuple(Choice(*pair) for pair in choices.items())
+        self.questions.append(Question(text, offered, columns, about_strays))
 
     def ask_once(self, column: str, text: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
         """For a choice that holds for the whole file, so that one answer settles every column."""
         (option,) = next(iter(choices.values()))
-        if any(option in question.choices[0].overrides for question in self.questions):
-            self.note(f"the same doubt arises, and the option {option} settles it too.", column)
-        else:
-            self.ask(f"In '{column}', {text}", choices)
+        for place, question in enumerate(self.questions):
+            if option in question.choices[0].overrides:
+                self.note(f"the same doubt arises, and the option {option} settles it too.", column)
+                self.questions[place] = replace(question, columns=(*question.columns, column))
+                return
+        self.ask(f"In '{column}', {text}", choices, column)
 
     def codes(self, column: str) -> set[str]:
         """What the user has declared missing in this column."""
@@ -151,6 +198,20 @@ def _words(option: str, given: Any) -> tuple[str, ...]:
     words = list(given) if several else [] if given is None else [given]
     _expect(all(isinstance(word, str | Real) for word in words), option, given, "a list of words")
     return tuple(dict.fromkeys(str(word).strip() for word in words))
+
+
+def _corrections(given: Any) -> tuple[tuple[int, str, str], ...]:
+    """The last correction of a cell is the one that counts."""
+    triples = isinstance(given or [], list | tuple) and all(
+        isinstance(cell, list | tuple)
+        and len(cell) == 3
+        and isinstance(cell[0], Integral)
+        and isinstance(cell[2], str | Real | None)
+        for cell in given or []
+    )
+    _expect(triples, "corrections", given, "triples of a line, a column and the new text")
+    cells = {(int(line), str(name)): text for line, name, text in given or []}
+    return tuple((*cell, "" if text is None else str(text).strip()) for cell, text in cells.items())
 
 
 def _pairs(given: Any) -> tuple[tuple[str, str], ...]:

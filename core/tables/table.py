@@ -1,7 +1,7 @@
 """A table in which each cell is known exactly, known to lie in a range, or not known."""
 
 import hashlib
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn, Self
@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError, quoted
-from .reading import Question, Reading
+from .reading import OpenQuestion, Question, Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,9 @@ class Table:
     """How the file was read, with the guesses filled in."""
     sheets: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()
-    """The guesses that could change a number. Each is among the notes too."""
+    """The doubts that could change a number. Each is among the notes too."""
+    spellings: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """For a column of False and True: how the file wrote the two, in that order."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -39,10 +41,27 @@ class Table:
         """Changes with any one cell, so that it can key a cache."""
         digest = hashlib.blake2b(repr(list(self.frame.dtypes.items())).encode(), digest_size=16)
         extras = [*self.bounds.values(), *self.strays.values()]
-        digest.update(repr([*self.bounds, *self.strays]).encode())
+        digest.update(repr([*self.bounds, *self.strays, *self.spellings.items()]).encode())
         for part in [self.frame, *map(pd.DataFrame, extras)]:
             digest.update(pd.util.hash_pandas_object(part).to_numpy().tobytes())
         return digest.hexdigest()
+
+    def open_questions(
+        self, columns: Iterable[str] | None = None, *, strays: bool = True
+    ) -> tuple[Question, ...]:
+        """Those that bear on these columns. Without `strays`, a stray word is its row's affair."""
+        names = set(self.frame.columns if columns is None else columns)
+        worded = {name for name in names & set(self.strays) if pd.notna(self.strays[name]).any()}
+        return tuple(
+            question
+            for question in self.questions
+            if names.intersection(question.columns)
+            and (not question.about_strays or (strays and worded.intersection(question.columns)))
+        )
+
+    def require_settled(self, columns: Iterable[str] | None = None, *, strays: bool = True) -> None:
+        for question in self.open_questions(columns, strays=strays):
+            raise OpenQuestion(question, "as_table" if self.lines is None else "read_table")
 
     def column(self, name: str) -> pd.Series:
         """The column, unless it is absent or holds a word among its numbers."""
@@ -52,7 +71,8 @@ class Table:
             )
         if name in self.strays and (stray := pd.notna(self.strays[name])).any():
             word = self.strays[name][stray.argmax()]
-            self.refuse(name, stray, f"'{word}' is not a number. Correct it, or leave it blank")
+            kind = "date" if self.frame[name].dtype.kind == "M" else "number"
+            self.refuse(name, stray, f"'{word}' is not a {kind}. Correct it, or leave it blank")
         return self.frame[name]
 
     def is_numeric(self, name: str) -> bool:
@@ -109,17 +129,30 @@ class Table:
         return replace(self, frame=frame, bounds={**self.bounds, name: limits})
 
     def as_written(self) -> pd.DataFrame:
-        """The frame for a reader: a column with limits or stray words shows them, as text."""
+        """The frame for a reader: 43 and not 43.0, FALSE as it was spelled, limits as text."""
         frame = self.frame.copy(deep=False)
-        for name in {*self.bounds, *self.strays}:
-            cells = frame[name].map("{:.15g}".format, na_action="ignore").astype(object)
-            if name in self.bounds:
-                limited = frame[name].isna().to_numpy() & np.isfinite(self.bounds[name]).any(axis=1)
-                cells[limited] = [_limit_text(*pair) for pair in self.bounds[name][limited]]
-            if name in self.strays:
-                cells = cells.mask(pd.notna(self.strays[name]), self.strays[name])
-            frame[name] = cells.astype("str")
+        for name, column in self.frame.items():
+            if name in self.bounds or name in self.strays:
+                frame[name] = self._as_text(name)
+            elif name in self.spellings:
+                words = dict(zip((False, True), self.spellings[name], strict=True))
+                frame[name] = column.astype(object).replace(words).astype("str")
+            elif column.dtype.kind == "f":
+                seen = column.dropna()
+                if len(seen) and (seen.abs() < 2**53).all() and (seen % 1 == 0).all():
+                    frame[name] = column.astype("Int64")
         return frame
+
+    def _as_text(self, name: str) -> pd.Series:
+        column = self.frame[name]
+        dated = column.dtype.kind == "M"
+        cells = column.map(_date_text if dated else _number_text, na_action="ignore").astype(object)
+        if name in self.bounds:
+            limited = column.isna().to_numpy() & np.isfinite(self.bounds[name]).any(axis=1)
+            cells[limited] = [_limit_text(a, b, dated) for a, b in self.bounds[name][limited]]
+        if name in self.strays:
+            cells = cells.mask(pd.notna(self.strays[name]), self.strays[name])
+        return cells.where(cells.notna(), None).astype("str")
 
     def position(self, row: Hashable) -> int:
         """Where the row with this label stands."""
@@ -144,7 +177,20 @@ class Table:
         raise InputError(f"Column '{name}', {self.row_name(int(wrong.argmax()))}: {reason}.{more}")
 
 
-def _limit_text(lower: float, upper: float) -> str:
+def _number_text(value: float) -> str:
+    return f"{value:.15g}"
+
+
+def _date_text(moment: pd.Timestamp) -> str:
+    return str(moment).removesuffix(" 00:00:00")
+
+
+def _limit_text(lower: float, upper: float, dated: bool) -> str:
+    def text(limit: float) -> str:
+        if dated:
+            return _date_text(pd.Timestamp(round(limit * 86400), unit="s"))
+        return _number_text(limit)
+
     if np.isinf(lower) or np.isinf(upper):
-        return f"<{upper:.15g}" if np.isinf(lower) else f">{lower:.15g}"
-    return f"{lower:.15g} to {upper:.15g}"
+        return f"<{text(upper)}" if np.isinf(lower) else f">{text(lower)}"
+    return f"{text(lower)} to {text(upper)}"

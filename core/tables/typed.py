@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError, quoted
-from .frames import cells_of
 from .grid import Cells
 from .layout import unique_names
 from .limits import MOST_CELLS, MOST_ROWS, check_bytes, check_shape
@@ -77,16 +76,22 @@ def _labelled(name: str, column: pd.Series, labels: Mapping[Any, str], log: Log)
         named = column.map({code: labels[code] for code in seen})
         return named.astype(pd.CategoricalDtype(list(levels)))
     for code in seen:
-        if code in labels and spelled[code] not in log.asked.keep:
+        if code in labels and spelled[code] not in log.asked.keep and not _on_scale(code, seen):
             log.ask(
                 f"In '{name}', {spelled[code]} has the label '{labels[code]}' and was read as a "
                 "number. Is it a code for a missing value?",
                 {
-                    "A number": log.adding("keep", spelled[code]),
                     "Missing": log.adding("missing_in", (name, spelled[code])),
+                    "A number": log.adding("keep", spelled[code]),
                 },
+                name,
             )
     return column
+
+
+def _on_scale(code: Any, seen: list[Any]) -> bool:
+    """Whether a labelled code is a point of a scale, such as 1 for "poor" beside 2, 3 and 4."""
+    return isinstance(code, str) or (0 <= code <= 10 and min(seen) <= 3)
 
 
 def _columns(frame: pd.DataFrame, log: Log) -> Columns:
@@ -95,12 +100,12 @@ def _columns(frame: pd.DataFrame, log: Log) -> Columns:
     columns: Columns = {}
     names = unique_names(list(map(str, frame.columns)), log)
     for name, (_, column) in zip(names, frame.items(), strict=True):
-        if name in log.asked.text_columns:
+        if log.asked.kind_of(name) in ("text", "label"):
             column = column.astype("str").str.removesuffix(".0")
         elif column.dtype.kind == "m":
             log.note("durations were read as days.", name)
             column = column / pd.Timedelta(days=1)
         elif column.dtype.kind in "iuf" and not isinstance(column.dtype, np.dtype):
             column = pd.Series(column.to_numpy(dtype=float, na_value=np.nan))
-        columns[name] = cells_of(column) if pd.api.types.is_string_dtype(column.dtype) else column
+        columns[name] = Cells.of(column) if pd.api.types.is_string_dtype(column.dtype) else column
     return columns

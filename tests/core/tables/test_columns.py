@@ -67,10 +67,10 @@ def test_the_decimal_mark_is_decided_for_the_column(read, cells):
     [
         (["1,234", "5"], [1234, 5], [1.234, 5]),
         (["950", "1.200"], [950, 1.2], [950, 1200]),
-        (["1", "2", "9999", "."], [1, 2, 9999, None], [1, 2, None, None]),
-        (["-999.0", "-3", "4"], [-999, -3, 4], [None, -3, 4]),
+        (["1", "2", "9999", "."], [1, 2, None, None], [1, 2, 9999, None]),
+        (["-999.0", "-3", "4"], [None, -3, 4], [-999, -3, 4]),
         (["NA", "FR"], [None, "FR"], ["NA", "FR"]),
-        (["Yes", "yes", "yes"], ["yes"] * 3, ["Yes", "yes", "yes"]),
+        (["A", "a", "a"], ["a"] * 3, ["A", "a", "a"]),
         (["03/04/2020"], [pd.Timestamp("2020-03-04")], [pd.Timestamp("2020-04-03")]),
     ],
 )
@@ -78,10 +78,10 @@ def test_a_doubt_is_a_question_with_working_choices(column, cells, written, gues
     table = column(*written)
     (question,) = table.questions
     assert question.text in table.notes
-    assert cells(table)["v"] == guessed
+    assert question.columns == ("v",)
     first, second = (column(*written, **choice.overrides) for choice in question.choices)
     assert (cells(first)["v"], cells(second)["v"]) == (guessed, otherwise)
-    assert not second.questions
+    assert not first.questions and not second.questions
 
 
 def test_a_missing_code_can_be_kept_to_one_column(read, cells):
@@ -106,7 +106,7 @@ def test_a_stray_word_is_pointed_at(column, cells, word):
     assert "row 3 (line 4" in table.notes[-1]
     with pytest.raises(InputError, match="row 3"):
         table.numbers("v")
-    blanked = column(*values, **table.questions[-1].choices[1].overrides)
+    blanked = column(*values, **table.questions[-1].choices[0].overrides)
     assert cells(blanked)["v"] == [1.5, 2.5, None, 4.5]
     assert not blanked.strays
 

@@ -97,7 +97,7 @@ def test_value_labels(tmp_path, cells, write):
     }
     assert list(table.frame["pain"].cat.categories) == ["none", "mild"]
     (question,) = table.questions
-    assert cells(read_table(path, **question.choices[1].overrides))["age"] == [30, None, 41]
+    assert cells(read_table(path, **question.choices[0].overrides))["age"] == [30, None, 41]
     assert cells(read_table(path, number_columns=["pain"]))["pain"] == [2, 1, 2]
 
 

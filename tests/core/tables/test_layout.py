@@ -107,7 +107,7 @@ def test_lines_can_be_chosen(read, cells):
 def test_an_unlabelled_total_is_questioned(read, cells):
     text = "x,y / 1,2 / 3,4 / 5,7 / 9,13"
     (question,) = read(text).questions
-    assert cells(read(text, **question.choices[1].overrides)) == XY
+    assert cells(read(text, **question.choices[0].overrides)) == XY
 
 
 @pytest.mark.parametrize(
