@@ -9,8 +9,8 @@ from scipy import stats
 
 from core import Gamma, LogNormal, Normal, Posterior, fit
 from core.arrays import Array
-from core.models.families import FAMILIES
-from core.models.priors import ParameterPrior
+from core.families import FAMILIES
+from core.priors import ParameterPrior
 
 ROWS, DRAWS, BINS = 25, 99, 10
 PRIORS: dict[str, ParameterPrior] = {
@@ -40,7 +40,7 @@ def ranks(
     def fitted(y: Array, seed: int) -> Posterior:
         low = np.select([y < 0.3, y > 3], [-np.inf, 3], y)
         high = np.select([y < 0.3, y > 3], [0.3, np.inf], y)
-        data = frame.assign(y=np.where(family.discrete | (low == high), y, np.nan))
+        data = frame.assign(y=np.where(family.support.discrete | (low == high), y, np.nan))
         data = data.assign(low=low, high=high)
         return fit(data, formula, name, prior=prior, draws=DRAWS, seed=seed, **keywords)
 

@@ -16,7 +16,7 @@ import pandas as pd
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from core import InputError, Posterior, checks, fit
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from core.models.formula import parse_formula
 from core.models.model import Model
 from core.models.problem import prepare

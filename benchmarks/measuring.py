@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

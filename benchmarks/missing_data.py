@@ -84,7 +84,7 @@ def estimates(name: str, data: pd.DataFrame, probe: pd.DataFrame, **settings: An
     values = {column: encode(Table(probe), column, problem.levels) for column in problem.values}
     matrix = problem.regression.designs[0].matrix(values, len(probe))
     recode = np.linalg.lstsq(np.column_stack(scenario.terms(probe)).astype(float), matrix)[0]
-    draws = recode @ posterior.belief.theta[:, : matrix.shape[1]].T
+    draws = recode @ posterior.distribution.theta[:, : matrix.shape[1]].T
     return np.column_stack([draws.mean(axis=1), *np.quantile(draws, [0.025, 0.975], axis=1)])
 
 

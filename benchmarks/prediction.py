@@ -10,7 +10,7 @@ import pandas as pd
 
 from core import Posterior, fit
 from core.arrays import Array, slices
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 
 from .measuring import made_up, megabytes, seconds
 
@@ -25,8 +25,8 @@ def summarised(posterior: Posterior, new: pd.DataFrame) -> Array:
 
 
 def by_drawing(posterior: Posterior, new: pd.DataFrame) -> None:
-    belief, rng = posterior.belief, np.random.default_rng(0)
-    rows = posterior.forecast(new).rows(np.arange(len(new)))
+    belief, rng = posterior.distribution, np.random.default_rng(0)
+    rows = posterior.prediction(new).rows(np.arange(len(new)))
     for block in slices(len(rows), 16):
         given = belief.regression.given(belief.theta, rows.take(block))
         values = given.sample(rng, (len(belief.theta), len(rows.take(block))))
@@ -36,7 +36,7 @@ def by_drawing(posterior: Posterior, new: pd.DataFrame) -> None:
 def errors(posterior: Posterior, new: pd.DataFrame) -> tuple[float, float]:
     """Against the mixture over all the draws: in widths of the interval, and in probability."""
     future, found = posterior.predict(new), summarised(posterior, new)
-    full = posterior.belief.mixed(posterior.forecast(new).rows(np.arange(len(new))))
+    full = posterior.distribution.mixed(posterior.prediction(new).rows(np.arange(len(new))))
     with np.errstate(all="ignore"):
         exact = full.ppf(np.tile(LEVELS, len(new)))
         gaps = np.abs(found - exact) / np.maximum(exact[2] - exact[0], full.discrete)

@@ -18,7 +18,7 @@ import pandas as pd
 
 from core import Posterior, checks, fit, impute, read_table
 from core.exports.spreadsheets import to_csv, to_excel
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 
 from .measuring import has_r_package, made_up, megabytes, rscript, seconds
 

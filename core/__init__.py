@@ -6,9 +6,9 @@ from .examples import example
 from .exports.saved import Saved, open_analysis
 from .fitting import fit
 from .imputation import impute
-from .models.knowledge import Bounds, NotAtRandom
+from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates
-from .models.priors import (
+from .priors import (
     Beta,
     Gamma,
     InverseChiSquared,

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .errors import InputError, check_seed
-from .inference.routes import posterior_belief
+from .inference.routes import posterior_distribution
 from .models.defaults import resolve_prior
 from .models.formula import Formula, parse_formula
-from .models.knowledge import Bounds, NotAtRandom
+from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates, Model
-from .models.priors import Prior
+from .priors import Prior
 from .models.problem import Problem, prepare
 from .posterior import Posterior
 from .tables import Table, as_table
@@ -78,5 +78,5 @@ def solve(
     check_seed(seed)
     resolved, notes = resolve_prior(problem, prior)
     with np.errstate(all="ignore"):
-        belief = posterior_belief(problem, resolved, draws, np.random.default_rng(seed))
-    return Posterior(problem, resolved, belief, draws, seed, tuple(notes))
+        distribution = posterior_distribution(problem, resolved, draws, np.random.default_rng(seed))
+    return Posterior(problem, resolved, distribution, draws, seed, tuple(notes))

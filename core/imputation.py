@@ -11,14 +11,14 @@ import pandas as pd
 
 from .arrays import Array
 from .errors import InputError, check_seed, quoted
-from .inference.augmented import columns_alone
-from .inference.gibbs import sample_tables
-from .models.chain import Chain, check_mentioned, choose_columns, in_force
-from .models.column import Column
-from .models.column_choice import MOST_LEVELS
+from .inference.augmentation import columns_alone
+from .inference.samplers.gibbs import sample_tables
+from .models.joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
+from .models.joint.column import ImputedColumn
+from .models.joint.column_choice import MOST_LEVELS
 from .models.formula import Factor
-from .models.knowledge import Bounds, NotAtRandom, as_names, as_not_at_random, within_bounds
-from .models.model import Knowledge
+from .models.joint.settings import Bounds, NotAtRandom, as_names, as_not_at_random, within_bounds
+from .models.model import ImputationSettings
 from .models.variables import find_levels
 from .tables import Table, as_table
 
@@ -48,9 +48,9 @@ def impute(
     """`m` completed tables, from a joint model of `columns`, or of all that suit one."""
     check_count(m)
     stated: dict[str, Any] = {"families": families, "bounds": bounds, "whole": whole}
-    knowledge = Knowledge(**stated, not_at_random=as_not_at_random(not_at_random))
+    settings = ImputationSettings(**stated, not_at_random=as_not_at_random(not_at_random))
     table = as_table(data)
-    chain, cells, notes = draw_cells(table, knowledge, columns, m, seed)
+    chain, cells, notes = draw_cells(table, settings, columns, m, seed)
     # Text that was read as numbers stays text, unless it is imputed.
     given = data if isinstance(data, pd.DataFrame) else table.frame
     frame = given.set_axis(table.frame.columns, axis=1)
@@ -65,8 +65,8 @@ def impute(
 
 
 def draw_cells(
-    table: Table, knowledge: Knowledge, columns: Iterable[str] | None, count: int, seed: int
-) -> tuple[Chain, dict[str, Array], list[str]]:
+    table: Table, settings: ImputationSettings, columns: Iterable[str] | None, count: int, seed: int
+) -> tuple[JointModel, dict[str, Array], list[str]]:
     """The joint model, `count` draws of each unseen cell by column, and what was left out."""
     check_seed(seed)
     if not len(table):
@@ -79,12 +79,12 @@ def draw_cells(
         raise InputError(f"'{name}' cannot be used, since {reasons[name]}. Leave it out.")
     if not (names := [name for name, why in reasons.items() if not why]):
         raise InputError(" ".join(["No column can be imputed, or inform an imputation.", *notes]))
-    check_mentioned(knowledge, names)
-    table = within_bounds(table, (stated for stated in knowledge.bounds if stated.row is not None))
+    check_mentioned(settings, names)
+    table = within_bounds(table, (stated for stated in settings.bounds if stated.row is not None))
     rng, levels = np.random.default_rng(seed), find_levels(table, map(Factor, names))
     with np.errstate(all="ignore"):
-        named = {column.name: column for column in choose_columns(table, names, levels, knowledge)}
-        chain = Chain(named, not_at_random=in_force(knowledge.not_at_random, named))
+        named = {column.name: column for column in choose_columns(table, names, levels, settings)}
+        chain = JointModel(named, not_at_random=in_force(settings.not_at_random, named))
         if not (filled := [name for name, column in named.items() if column.unseen.any()]):
             return chain, {}, notes
         run = sample_tables(columns_alone(chain, filled, filled, missingness=True), count, rng)
@@ -123,7 +123,7 @@ def check_count(m: int) -> None:
 
 
 def completed(
-    frame: pd.DataFrame, columns: Mapping[str, Column], cells: Mapping[str, Array], count: int
+    frame: pd.DataFrame, columns: Mapping[str, ImputedColumn], cells: Mapping[str, Array], count: int
 ) -> list[pd.DataFrame]:
     """Only the columns with unseen cells are copied."""
     tables = [frame.copy(deep=False) for _ in range(count)]
@@ -138,7 +138,7 @@ def completed(
     return tables
 
 
-def _in_common(original: pd.Series, column: Column, draws: Array) -> tuple[pd.Series, Any]:
+def _in_common(original: pd.Series, column: ImputedColumn, draws: Array) -> tuple[pd.Series, Any]:
     """The draws in the column's own type, which widens only if it cannot hold them."""
     dtype = original.dtype
     if column.labels is not None:

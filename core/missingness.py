@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .checks.fitted import one_case, only_rows, refit
+from .checks.common import one_case, only_rows, refit
 from .errors import InputError
-from .inference.augmented import Augmented, augment
-from .inference.gibbs import CHAINS
-from .models.column import Column
-from .models.families.categorical import Categorical
+from .inference.augmentation import Augmented, augment
+from .inference.samplers.gibbs import CHAINS
+from .models.joint.column import ImputedColumn
+from .families.categorical import Categorical
 from .models.joint_prior import JointPrior
-from .models.knowledge import Bounds, NotAtRandom
+from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Model
 from .models.problem import Problem
 from .posterior import NewRows, Posterior
@@ -42,10 +42,10 @@ def blank_pattern(table: Table, columns: Iterable[str] | None = None) -> Pattern
     return Pattern(len(table), lost, unseen.sum(), patterns, found.tolist())
 
 
-def column_models(problem: Problem) -> list[Column]:
+def column_models(problem: Problem) -> list[ImputedColumn]:
     """Of each predictor and auxiliary column: its `family`, `reason`, `bounds` and `whole`."""
     with np.errstate(all="ignore"):
-        return [c for c in problem.chain.columns.values() if c.name != problem.chain.outcome]
+        return [c for c in problem.joint_model.columns.values() if c.name != problem.joint_model.outcome]
 
 
 def resolved(problem: Problem) -> Model:
@@ -111,13 +111,13 @@ def by_sampling(posterior: Posterior) -> Posterior:
     problem, rng = posterior.problem, np.random.default_rng(posterior.seed)
     prior = JointPrior.of(problem.regression, posterior.prior)
     with np.errstate(all="ignore"):
-        return replace(posterior, belief=augment(problem, prior, posterior.draw_count, rng))
+        return replace(posterior, distribution=augment(problem, prior, posterior.draw_count, rng))
 
 
 def traces(posterior: Posterior, row: Hashable, column: str) -> pd.DataFrame:
     """The parameters and, last, one sampled cell; indexed by (chain, draw)."""
     posterior.cell(row, column)
-    if not isinstance(posterior.belief, Augmented) or column not in posterior.belief.run.cells:
+    if not isinstance(posterior.distribution, Augmented) or column not in posterior.distribution.run.cells:
         raise InputError(f"'{column}' was not sampled in this fit. Use `by_sampling` first.")
     with np.errstate(all="ignore"):
         theta, values = posterior.completion.row(posterior.problem.table.position(row))

@@ -1,4 +1,4 @@
-"""What `fit` returns: a thin front over the model, the belief about θ and their predictions."""
+"""What `fit` returns: a thin front over the model, the distribution about θ and their predictions."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -9,24 +9,24 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Array, Numbers
-from .cells import one_cell, summarise
-from .checks.held_out import HeldOut, leave_one_out
-from .comparison import Comparison, compare
+from .prediction.cells import one_cell, summarise
+from .checks.validation.loo import HeldOut, leave_one_out
+from .prediction.comparison import Comparison, compare
 from .errors import InputError, check_seed, quoted
 from .imputation import Imputed, check_count, completed
-from .inference.augmented import Augmented
-from .inference.belief import Belief, Drawn
-from .inference.completion import Completion
+from .inference.augmentation import Augmented
+from .inference.parameters import ParameterDistribution, Draws
+from .prediction.completion import Completion
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
-from .inference.filling import Filler
-from .inference.routes import prior_belief
+from .prediction.predictors import PredictorModels
+from .inference.routes import prior_distribution
 from .models.cases import read_cases
-from .models.distribution import Distribution, within_support
-from .models.families import Family
-from .models.priors import Prior
+from .families.distribution import Distribution, within_support
+from .families import Family
+from .priors import Prior
 from .models.problem import Problem
-from .prediction import Forecast
+from .prediction.new_rows import Prediction
 from .predictive import Predictive
 from .tables import Table, as_table
 
@@ -37,7 +37,7 @@ NewRows: TypeAlias = Table | pd.DataFrame | dict[str, Any] | None
 class Posterior:
     problem: Problem
     prior: Prior  # with every default filled in
-    belief: Belief
+    distribution: ParameterDistribution
     draw_count: int
     seed: int
     prior_notes: tuple[str, ...] = ()
@@ -52,11 +52,11 @@ class Posterior:
 
     @property
     def exact(self) -> bool:
-        return self.belief.chains is None
+        return self.distribution.chains is None
 
     @property
     def method(self) -> str:
-        return self.belief.method
+        return self.distribution.method
 
     @property
     def parameters(self) -> list[str]:
@@ -67,9 +67,9 @@ class Posterior:
         """What was assumed or recoded, in plain words."""
         problem, imputed = self.problem, list[str]()
         with np.errstate(all="ignore"):
-            if isinstance(self.belief, Augmented):
-                problem = self.belief.completed(problem)
-                imputed = self.belief.run.notes
+            if isinstance(self.distribution, Augmented):
+                problem = self.distribution.completed(problem)
+                imputed = self.distribution.run.notes
             undecided = [] if self.exact else left_to_prior(problem)
         decides = (
             f"The prior decides the size of {quoted(undecided)}: the data alone set no limit to "
@@ -79,10 +79,10 @@ class Posterior:
 
     @cached_property
     def draws(self) -> pd.DataFrame:
-        chains = self.belief.chains
+        chains = self.distribution.chains
         with np.errstate(all="ignore"):
             if chains is None:
-                chains = self.belief.draw(self.draw_count, np.random.default_rng(self.seed))[None]
+                chains = self.distribution.draw(self.draw_count, np.random.default_rng(self.seed))[None]
             reported = self.problem.regression.report(chains.reshape(-1, chains.shape[-1]))
         index = pd.MultiIndex.from_product(map(range, chains.shape[:2]), names=["chain", "draw"])
         return pd.DataFrame(reported, index)
@@ -92,45 +92,45 @@ class Posterior:
         marginals = map(self.parameter, self.parameters)
         rows = [np.concatenate([m.mean(), m.sd(), *m.interval(level)]) for m in marginals]
         table = pd.DataFrame(rows, self.parameters, ["mean", "sd", "lower", "upper"])
-        if (chains := self.belief.chains) is None:
+        if (chains := self.distribution.chains) is None:
             return table
         found = diagnose(self.draws.to_numpy().reshape(*chains.shape[:2], -1))
         return table.assign(ess=found.ess, r_hat=found.r_hat, mcse=table["sd"] / found.ess**0.5)
 
     def parameter(self, name: str) -> Predictive:
-        return self._parameter(self.belief, name)
+        return self._parameter(self.distribution, name)
 
     def prior_parameter(self, name: str) -> Predictive:
         return self._parameter(self.before, name)
 
-    def _parameter(self, belief: Belief, name: str) -> Predictive:
+    def _parameter(self, distribution: ParameterDistribution, name: str) -> Predictive:
         if name not in self.parameters:
             raise InputError(
                 f"There is no parameter '{name}'. There are {quoted(self.parameters)}."
             )
         with np.errstate(all="ignore"):
-            return Predictive.of(belief.parameter(name))
+            return Predictive.of(distribution.parameter(name))
 
     @cached_property
-    def before(self) -> Belief:
+    def before(self) -> ParameterDistribution:
         with np.errstate(all="ignore"):
             rng = np.random.default_rng(self.seed)
-            return prior_belief(self.problem, self.prior, self.draw_count, rng)
+            return prior_distribution(self.problem, self.prior, self.draw_count, rng)
 
     @cached_property
-    def best_fit(self) -> Belief:
+    def best_fit(self) -> ParameterDistribution:
         with np.errstate(all="ignore"):
             # The best fit of the complete rows alone would answer another question.
-            imputed = isinstance(self.belief, Augmented)
-            best = np.median(self.belief.theta, axis=0) if imputed else estimate(self.problem)
-            return Drawn(self.problem.regression, best[None, None], "plug-in")
+            imputed = isinstance(self.distribution, Augmented)
+            best = np.median(self.distribution.theta, axis=0) if imputed else estimate(self.problem)
+            return Draws(self.problem.regression, best[None, None], "plug-in")
 
-    def forecast(self, new_rows: NewRows = None, belief: Belief | None = None) -> Forecast:
+    def forecast(self, new_rows: NewRows = None, distribution: ParameterDistribution | None = None) -> Prediction:
         # A label such as '>6m' stays a label, however it would be read by itself.
         fitted, levels = self.problem.table, self.problem.levels
         numeric = [c for c in self.problem.model.columns if c not in levels or fitted.is_numeric(c)]
         table = None if new_rows is None else as_table(new_rows, numeric)
-        return Forecast(belief or self.belief, read_cases(self.problem, table), self._filler)
+        return Prediction(distribution or self.distribution, read_cases(self.problem, table), self._filler)
 
     def predict(self, new_rows: NewRows = None) -> Predictive:
         """A new value for each row, with all that is not known about the parameters."""
@@ -168,7 +168,7 @@ class Posterior:
         return leave_one_out(self)
 
     def given_each_draw(self, positions: Array, draws: int, repeats: int = 16) -> Distribution:
-        """Fitted rows' outcomes given each draw of θ, with parameters of shape (draws, rows).
+        """Posterior rows' outcomes given each draw of θ, with parameters of shape (draws, rows).
 
         A row's unseen predictors are integrated out, by `repeats` draws that ignore its outcome.
         """
@@ -177,12 +177,12 @@ class Posterior:
             return self._filler.fitted_rows(positions, draws, repeats, rng)
 
     @cached_property
-    def _filler(self) -> Filler:
-        return Filler(self.problem, self.belief, self.seed)
+    def _filler(self) -> PredictorModels:
+        return PredictorModels(self.problem, self.distribution, self.seed)
 
     @cached_property
     def completion(self) -> Completion:
-        return Completion(self.problem, self.prior, self.belief, self.seed)
+        return Completion(self.problem, self.prior, self.distribution, self.seed)
 
     def cell(self, row: Hashable, column: str) -> Predictive:
         """The distribution of one unseen cell of the fitted table."""

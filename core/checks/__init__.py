@@ -1,17 +1,17 @@
 """Whether a prediction can be trusted. Each check returns a verdict and what to draw."""
 
-from .backtesting import Backtest, backtest
+from .validation.backtesting import Backtest, backtest
 from .elicit import prior_from_range
-from .forms import suggest_logs
-from .held_out import HeldOut, leave_one_out
-from .influence import Conflict, Sensitivity, prior_conflict, prior_sensitivity
-from .likeness import Resemblance, resemblance
-from .misfit import Misfit, quick_misfit
-from .promise import Coverage, CoverageCurve, coverage, coverage_by_size, true_parameters
-from .ranking import Ranking, compare_families, compare_models, overlay
+from .choice.logs import suggest_logs
+from .validation.loo import HeldOut, leave_one_out
+from .prior_checks import Conflict, Sensitivity, prior_conflict, prior_sensitivity
+from .simulation.ppc import Resemblance, resemblance
+from .choice.misfit import Misfit, quick_misfit
+from .simulation.coverage import Coverage, CoverageCurve, coverage, coverage_by_size, true_parameters
+from .validation.ranking import Ranking, compare_families, compare_models, overlay
 from .residuals import Pattern, Patterns, group_dependence, residual_patterns, time_dependence
-from .shape import Shape, shape_tests
-from .suggest import ColumnSuggestion, FamilySuggestion, suggest_columns, suggest_family
+from .simulation.shape import Shape, shape_tests
+from .choice.suggest import ColumnSuggestion, FamilySuggestion, suggest_columns, suggest_family
 from .survival import kaplan_meier
 
 __all__ = [

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from ..errors import InputError
-from ..models.priors import Beta, Gamma, LogNormal, Normal
-from .fitted import quietly
+from ..priors import Beta, Gamma, LogNormal, Normal
+from .common import quietly
 from .scores import check_level
 
 Kind = TypeVar("Kind", Gamma, Beta, Normal, LogNormal)

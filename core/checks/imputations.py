@@ -9,12 +9,12 @@ import pandas as pd
 
 from ..arrays import Array, Generator
 from ..errors import InputError, quoted
-from ..inference.completion import Completion
-from ..models.column import Column
-from ..models.priors import Reference
+from ..prediction.completion import Completion
+from ..models.joint.column import ImputedColumn
+from ..priors import Reference
 from ..models.problem import prepare
 from ..progress import report
-from .fitted import Fitted, quietly, randomness, refit
+from .common import Posterior, quietly, randomness, refit
 
 SHARE = 0.1  # of a column's seen cells, hidden at a time
 WANTED, MOST_HIDDEN, MOST_ROUNDS, DRAWS = 100, 500, 8, 1000  # cells are counted by column
@@ -36,13 +36,13 @@ class ImputationTest:
 
 @quietly
 def check_imputations(
-    posterior: Fitted, columns: Iterable[str] | None = None, level: float = 0.95
+    posterior: Posterior, columns: Iterable[str] | None = None, level: float = 0.95
 ) -> ImputationTest:
     """By default in the columns that have unseen cells or, if none has, in the predictors."""
     problem, rng = posterior.problem, randomness(posterior)
     if not 0 < level < 1:
         raise InputError(f"level must lie between 0 and 1, as 0.95 does, not {level}.")
-    known = {**problem.chain.columns, problem.model.formula.outcome: problem.shown_outcome}
+    known = {**problem.joint_model.columns, problem.model.formula.outcome: problem.shown_outcome}
     if problem.model.lower or problem.model.upper:  # hiding the outcome would leave its limits
         del known[problem.model.formula.outcome]
     incomplete = [name for name, column in known.items() if column.unseen.any()]
@@ -64,7 +64,7 @@ def check_imputations(
         for name, rows in hidden.items():
             table = table.hide(name, rows)
         refitted = refit(posterior, prepare(table, model), prior, DRAWS)
-        completion = Completion(refitted.problem, refitted.prior, refitted.belief, posterior.seed)
+        completion = Completion(refitted.problem, refitted.prior, refitted.distribution, posterior.seed)
         draws = completion.draws(min(completion.affordable, DRAWS), rng)
         for name in filter(draws.__contains__, hidden):
             holed, rows = completion.columns[name], hidden[name]
@@ -81,7 +81,7 @@ def check_imputations(
     return ImputationTest(_by_column(cells, known), cells[order], level, notes)
 
 
-def _rounds(column: Column, rng: Generator) -> list[Array]:
+def _rounds(column: ImputedColumn, rng: Generator) -> list[Array]:
     """Rows to hide in each round. A few values always stay, and so does every category."""
     seen = rng.permutation(np.flatnonzero(~column.unseen))
     firsts = np.unique(column.values[seen], return_index=True)[1]
@@ -91,7 +91,7 @@ def _rounds(column: Column, rng: Generator) -> list[Array]:
     return [np.sort(spare[start : start + size]) for start in starts]
 
 
-def _judged(truth: Array, holed: Column, draws: Array, rows: Array, level: float) -> pd.DataFrame:
+def _judged(truth: Array, holed: ImputedColumn, draws: Array, rows: Array, level: float) -> pd.DataFrame:
     draws, seen = draws[:, holed.positions.searchsorted(rows)], holed.values[~holed.unseen]
     if holed.labels is None:
         tails = [0.5, (1 - level) / 2, (1 + level) / 2]
@@ -109,7 +109,7 @@ def _judged(truth: Array, holed: Column, draws: Array, rows: Array, level: float
     )
 
 
-def _by_column(cells: pd.DataFrame, known: dict[str, Column]) -> pd.DataFrame:
+def _by_column(cells: pd.DataFrame, known: dict[str, ImputedColumn]) -> pd.DataFrame:
     rows = {}
     for name, part in cells.groupby("column", sort=False):
         categories = known[name].labels is not None

@@ -9,8 +9,8 @@ from scipy import special
 from ..arrays import Array
 from ..errors import InputError
 from ..models.variables import encode, level_name, levels_of
-from .backtesting import in_time_order
-from .fitted import Fitted, at_most, known_rows, quietly, randomness
+from .validation.backtesting import in_time_order
+from .common import Posterior, at_most, known_rows, quietly, randomness
 from .row_draws import RowDraws, has_blanks
 from .scores import ALARM, bands, normal_scores
 
@@ -38,7 +38,7 @@ class Patterns:
     predictors: dict[str, Pattern]
 
 
-def _residuals(posterior: Fitted) -> tuple[Array, RowDraws]:
+def _residuals(posterior: Posterior) -> tuple[Array, RowDraws]:
     """Randomised quantile residuals, one for each row of the table; NaN without an outcome."""
     problem = posterior.problem
     positions = known_rows(problem, FEWEST_ROWS)
@@ -51,7 +51,7 @@ def _residuals(posterior: Fitted) -> tuple[Array, RowDraws]:
 
 
 @quietly
-def residual_patterns(posterior: Fitted) -> Patterns:
+def residual_patterns(posterior: Posterior) -> Patterns:
     problem = posterior.problem
     if not problem.values:
         raise InputError("This model has no predictors to set its errors against.")
@@ -81,7 +81,7 @@ def residual_patterns(posterior: Fitted) -> Patterns:
 
 
 @quietly
-def time_dependence(posterior: Fitted, column: str) -> Pattern:
+def time_dependence(posterior: Posterior, column: str) -> Pattern:
     errors, _ = _residuals(posterior)
     # Shuffled, so that the table's order decides nothing among rows of the same time.
     known = randomness(posterior, 2).permutation(np.flatnonzero(~np.isnan(errors)))
@@ -107,7 +107,7 @@ def time_dependence(posterior: Fitted, column: str) -> Pattern:
 
 
 @quietly
-def group_dependence(posterior: Fitted, column: str) -> Pattern:
+def group_dependence(posterior: Posterior, column: str) -> Pattern:
     table, (errors, _) = posterior.problem.table, _residuals(posterior)
     codes = encode(table, column, {column: levels_of(table.column(column))})
     rows = np.flatnonzero(~np.isnan(errors + codes))
@@ -147,7 +147,7 @@ def _groups_differ(errors: Array, groups: Array, alarm: float) -> bool:
 
 
 def _charts(
-    posterior: Fitted, column: str, rows: Array, errors: Array, groups: Array, labelled: bool
+    posterior: Posterior, column: str, rows: Array, errors: Array, groups: Array, labelled: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     at = posterior.problem.table.frame[column].iloc[rows].reset_index(drop=True)
     points = pd.DataFrame({"at": at, "residual": errors})

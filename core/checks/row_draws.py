@@ -13,13 +13,13 @@ from typing import Self
 import numpy as np
 
 from ..arrays import CACHE_SIZED, Array, slices
-from ..inference.augmented import Augmented, augment
-from ..models.distribution import Distribution
+from ..inference.augmentation import Augmented, augment
+from ..families.distribution import Distribution
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
 from ..models.variables import Values
 from ..progress import report
-from .fitted import FEW_DRAWS, Fitted, randomness
+from .common import FEW_DRAWS, Posterior, randomness
 from .scores import Scores
 
 MOST_FILLINGS, FILLINGS_A_ROW, DRAWS_WITH_BLANKS = 4_000_000, (400, 40_000), 1000
@@ -45,14 +45,14 @@ class RowDraws:
     tables: Array  # which completed table each draw has
 
     @classmethod
-    def of(cls, posterior: Fitted, count: int, imputed: bool = True) -> Self:
-        problem, belief, rng = posterior.problem, posterior.belief, randomness(posterior, 1)
+    def of(cls, posterior: Posterior, count: int, imputed: bool = True) -> Self:
+        problem, distribution, rng = posterior.problem, posterior.distribution, randomness(posterior, 1)
         if not (imputed and has_blanks(problem)):
-            return cls(problem, belief.draw(count, rng), {}, np.zeros(0))
-        if not isinstance(belief, Augmented):  # an exact mixture keeps no cells
+            return cls(problem, distribution.draw(count, rng), {}, np.zeros(0))
+        if not isinstance(distribution, Augmented):  # an exact mixture keeps no cells
             prior = JointPrior.of(problem.regression, posterior.prior)
-            belief = augment(problem, prior, FEW_DRAWS, rng)
-        run = belief.run
+            distribution = augment(problem, prior, FEW_DRAWS, rng)
+        run = distribution.run
         tables = np.resize(rng.permutation(len(run.kept)), count)
         theta = run.theta[problem.model.formula.outcome][run.kept[tables]]
         return cls(
@@ -91,7 +91,7 @@ class RowDraws:
 
 
 def blanks_explain(
-    posterior: Fitted, complete: Scores, blank_rows: Array, levels: Iterable[float]
+    posterior: Posterior, complete: Scores, blank_rows: Array, levels: Iterable[float]
 ) -> bool:
     """Whether predictions that look off are fine once the rows with blanks join in, as imputed.
 
@@ -105,7 +105,7 @@ def blanks_explain(
 
 
 def averaged_over_blanks(
-    posterior: Fitted, positions: Array
+    posterior: Posterior, positions: Array
 ) -> Iterator[tuple[slice, Distribution]]:
     """As `RowDraws.given`, with each blank drawn many times from the row's other predictors."""
     fillings = int(np.clip(MOST_FILLINGS // max(len(positions), 1), *FILLINGS_A_ROW))

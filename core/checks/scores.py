@@ -9,7 +9,7 @@ from scipy import special
 
 from ..arrays import Array, Generator, Numbers
 from ..errors import InputError
-from ..models.distribution import Distribution, within_support
+from ..families.distribution import Distribution, within_support
 from ..models.outcome import Outcome
 
 ALARM = 0.01  # a result this unlikely under the model counts against it
@@ -25,7 +25,7 @@ def log_likelihood(parts: Distribution, outcome: Outcome) -> Array:
 
 
 def chance_below(parts: Distribution, outcome: Outcome) -> Array:
-    return within_support(parts, "cdf", outcome.lower - parts.discrete)
+    return within_support(parts, "cdf", outcome.lower - parts.support.discrete)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Scores:
         peak = np.nan_to_num(terms.max(axis=0), neginf=0)
         log = peak + np.log(np.exp(terms - peak).sum(axis=0))
         below = (np.exp(log_weights) * np.atleast_2d(chance_below(parts, outcome))).sum(axis=0)
-        return cls(log, below, np.where(parts.discrete | ~outcome.seen, np.exp(log), 0))
+        return cls(log, below, np.where(parts.support.discrete | ~outcome.seen, np.exp(log), 0))
 
     def take(self, rows: Array) -> Self:
         return type(self)(self.log[rows], self.below[rows], self.stretch[rows])

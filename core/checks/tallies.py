@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Generator, Numbers
-from ..inference.conjugate import BinomialBeta, GammaRate
-from ..inference.marginals import Lomax
-from ..models.distribution import Distribution
-from ..models.families import BetaBinomial, Binomial, Exponential, Family, NegativeBinomial
+from ..inference.exact.conjugate import BinomialBeta, GammaRate
+from ..inference.exact.marginals import Lomax
+from ..families.distribution import Distribution
+from ..families import BetaBinomial, Binomial, Exponential, Family, NegativeBinomial
 from ..models.outcome import Outcome
-from .fitted import Fitted
+from .common import Posterior
 
 TRACE = 1e-12  # stands for a tally of zero, where a distribution needs a positive one
 
@@ -25,11 +25,11 @@ class Tally:
     against: Numbers
 
     @classmethod
-    def of_prior(cls, posterior: Fitted) -> Self | None:
+    def of_prior(cls, posterior: Posterior) -> Self | None:
         """None unless the posterior is the prior's tally plus the data's."""
-        if not isinstance(posterior.belief, GammaRate | BinomialBeta):
+        if not isinstance(posterior.distribution, GammaRate | BinomialBeta):
             return None
-        before, family = posterior.before, posterior.problem.regression.family
+        before, family = posterior.prior_distribution, posterior.problem.regression.family
         if isinstance(before, BinomialBeta):
             return cls(family, before.probability.a, before.probability.b)
         assert isinstance(before, GammaRate)

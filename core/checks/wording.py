@@ -1,6 +1,6 @@
 """Numbers and names as a verdict gives them."""
 
-from ..models.families import Family
+from ..families import Family
 
 PEOPLE = ("Poisson", "Student", "Weibull")
 BY_BLANKS = "the rows with blanks differ from the rest, which accounts for any gap"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..models.defaults import resolve_prior
-from ..models.families import Binomial, Gaussian, LogGaussian, Poisson
+from ..families import Binomial, Gaussian, LogGaussian, Poisson
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
 from .target import Target

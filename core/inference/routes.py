@@ -6,22 +6,22 @@ import numpy as np
 
 from ..arrays import Generator
 from ..errors import InputError
-from ..models.families import Binomial, Exponential, Poisson, ZeroInflatedPoisson
+from ..families import Binomial, Exponential, Poisson, ZeroInflatedPoisson
 from ..models.joint_prior import JointPrior
-from ..models.priors import Beta, Gamma, Prior
+from ..priors import Beta, Gamma, Prior
 from ..models.problem import Problem
-from .augmented import augment
-from .belief import Belief, Drawn
-from .conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
-from .linear import NormalLinear
-from .sampling import sample
+from .augmentation import augment
+from .parameters import ParameterDistribution, Draws
+from .exact.conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
+from .exact.linear import NormalLinear
+from .samplers.stopping import sample
 from .target import Target
-from .zero_inflation import ZeroInflation
+from .exact.zero_inflation import ZeroInflation
 
 Conjugate = PoissonGamma | ExponentialGamma | BinomialBeta | ZeroInflation
 
 
-def posterior_belief(problem: Problem, prior: Prior, draws: int, rng: Generator) -> Belief:
+def posterior_distribution(problem: Problem, prior: Prior, draws: int, rng: Generator) -> ParameterDistribution:
     joint = JointPrior.of(problem.regression, prior)
     exact_linear = not isinstance(prior, Mapping) and not problem.outcome.censored.any()
     if problem.needs_imputing or (problem.model.candidates and not exact_linear):
@@ -34,7 +34,7 @@ def posterior_belief(problem: Problem, prior: Prior, draws: int, rng: Generator)
     return sample(Target.of(problem, joint), draws, rng)
 
 
-def prior_belief(problem: Problem, prior: Prior, draws: int, rng: Generator) -> Belief:
+def prior_distribution(problem: Problem, prior: Prior, draws: int, rng: Generator) -> ParameterDistribution:
     joint = JointPrior.of(problem.regression, prior)
     if not joint.proper:
         raise InputError(
@@ -43,7 +43,7 @@ def prior_belief(problem: Problem, prior: Prior, draws: int, rng: Generator) -> 
         )
     if joint.noise:
         return NormalLinear.before(problem.regression, joint)
-    return _conjugate(problem, prior) or Drawn(
+    return _conjugate(problem, prior) or Draws(
         problem.regression, joint.draw(draws, rng)[None], "draws from the prior"
     )
 

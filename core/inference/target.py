@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array
-from ..models.families.family import IDENTITY, SIGMA
+from ..families.family import IDENTITY, SIGMA
 from ..models.first_guess import first_guess
 from ..models.joint_prior import JointPrior
 from ..models.likelihood import Likelihood
@@ -57,7 +57,7 @@ class Target:
         for position, extra in enumerate(regression.family.extras, regression.coefficients):
             start[position] = np.log(spread) if extra is SIGMA else 0
         unit = spread if regression.family.link is IDENTITY else min(spread, 1)
-        return cls(problem.likelihood, prior, start, 1 if regression.family.discrete else unit)
+        return cls(problem.likelihood, prior, start, 1 if regression.family.support.discrete else unit)
 
     def value(self, theta: Array) -> Array:
         return _possible(self.likelihood.value(theta) + self.prior_weight * self.prior.value(theta))

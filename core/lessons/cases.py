@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..inference.linear import NormalLinear
+from ..inference.exact.linear import NormalLinear
 from ..models.least_squares import plug_in_coverage
 from ..models.problem import Problem
 from ..posterior import NewRows, Posterior
@@ -45,7 +45,7 @@ def along(problem: Problem, case: pd.DataFrame, name: str, points: int = 25) -> 
 
 def unlike_the_data(posterior: Posterior, case: NewRows) -> str:
     """Why a prediction for this case is an extrapolation, or nothing if it is not one."""
-    problem, cases = posterior.problem, posterior.forecast(case).cases
+    problem, cases = posterior.problem, posterior.prediction(case).cases
     for name in (name for name in cases.values if name not in problem.levels):
         low, high = seen_range(problem, name)
         if (value := cases.values[name][0]) < low or value > high:
@@ -60,12 +60,12 @@ def unlike_the_data(posterior: Posterior, case: NewRows) -> str:
 def true_coverage_of_plug_in(posterior: Posterior, case: NewRows, level: float) -> float | None:
     """Known by formula for the normal linear model on complete data; else None."""
     problem, fitted = posterior.problem, posterior.problem.least_squares
-    if not (isinstance(posterior.belief, NormalLinear) and fitted.identified):
+    if not (isinstance(posterior.distribution, NormalLinear) and fitted.identified):
         return None
     df = fitted.rows - problem.regression.coefficients
     return float(plug_in_coverage(_leverage(posterior, case), df, level))
 
 
 def _leverage(posterior: Posterior, case: NewRows) -> Array:
-    problem, cases = posterior.problem, posterior.forecast(case).cases
+    problem, cases = posterior.problem, posterior.prediction(case).cases
     return problem.least_squares.leverage(problem.regression.designs[0].matrix(cases.values, 1))[0]

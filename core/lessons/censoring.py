@@ -25,7 +25,7 @@ class Survival:
 
 
 def survival(posterior: Posterior, cases: NewRows, times: Array, level: float) -> Survival:
-    forecast = posterior.forecast(cases)
+    forecast = posterior.prediction(cases)
     given = forecast.given(BAND_DRAWS, np.random.default_rng(posterior.seed))
     with np.errstate(all="ignore"):
         curves = given(np.arange(len(forecast.cases.size))).sf(times[:, None, None])

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..inference.linear import NormalLinear
-from ..models.families import StudentT
+from ..inference.exact.linear import NormalLinear
+from ..families import StudentT
 from ..models.model import Candidates
 from ..posterior import NewRows, Posterior
 from ..tables import Table
@@ -23,14 +23,14 @@ class Line:
 
     @classmethod
     def of(cls, posterior: Posterior, x: float) -> "Line":
-        belief = posterior.belief
-        assert isinstance(belief, NormalLinear)
+        distribution = posterior.distribution
+        assert isinstance(distribution, NormalLinear)
         to_user = posterior.problem.regression.designs[0].to_user
         rows = np.array([[1, x], [0, 1]]) @ to_user
-        both = belief.combination(rows)
-        spread = rows @ np.linalg.inv(belief.fitted.root[0])
+        both = distribution.combination(rows)
+        spread = rows @ np.linalg.inv(distribution.fitted.root[0])
         correlation = spread[0] @ spread[1] / np.linalg.norm(spread, axis=1).prod()
-        height, slope = (StudentT(both.eta[0, j], both.sigma[0, j], belief.df) for j in (0, 1))
+        height, slope = (StudentT(both.eta[0, j], both.sigma[0, j], distribution.df) for j in (0, 1))
         return cls(height, slope, float(correlation))
 
     def slope_given(self, height: Array | float) -> StudentT:
@@ -54,7 +54,7 @@ class Line:
 
 def densities_by_draw(posterior: Posterior, case: NewRows, count: int, grid: Array) -> Array:
     """The sampling density of one case under each of so many draws. A row is a draw."""
-    given = posterior.forecast(case).given(count, np.random.default_rng(posterior.seed))
+    given = posterior.prediction(case).given(count, np.random.default_rng(posterior.seed))
     with np.errstate(all="ignore"):
         return np.exp(given(np.array([0])).logpdf(grid))
 

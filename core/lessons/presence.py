@@ -6,10 +6,10 @@ from scipy import special
 
 from ..arrays import Array
 from ..checks.row_draws import RowDraws
-from ..inference.marginals import GammaPower, ScaledBeta
-from ..inference.zero_inflation import ZeroInflation
-from ..models.families import Poisson
-from ..models.families.zero_inflated import ZeroInflated
+from ..inference.exact.marginals import GammaPower, ScaledBeta
+from ..inference.exact.zero_inflation import ZeroInflation
+from ..families import Poisson
+from ..families.zero_inflated import ZeroInflated
 from ..posterior import Posterior
 from ..predictive import Predictive
 from ..predictive.mixture import Choices
@@ -26,8 +26,8 @@ def simulate_islands(presence: float, rate: float, islands: int = 200, seed: int
 
 
 def _exact(posterior: Posterior) -> ZeroInflation:
-    assert isinstance(posterior.belief, ZeroInflation)
-    return posterior.belief
+    assert isinstance(posterior.distribution, ZeroInflation)
+    return posterior.distribution
 
 
 def occupied_sites(posterior: Posterior) -> Predictive:

@@ -83,7 +83,7 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
     for name in values.keys() & table.bounds.keys():
         unseen = np.flatnonzero(np.isnan(values[name]))
         with np.errstate(all="ignore"):
-            possible = problem.chain.columns[name].unrounded.possible(*cases.limits(name, unseen))
+            possible = problem.joint_model.columns[name].unrounded.possible(*cases.limits(name, unseen))
         for row in unseen[~possible].tolist():
             refused[row] = f"The limit given for '{name}' leaves no value that the column can take."
     return cases

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError, quoted
-from .families import Exponential, Gaussian, LogGaussian, StudentT
-from .families.family import IDENTITY, LOGIT, Extra
+from ..families import Exponential, Gaussian, LogGaussian, StudentT
+from ..families.family import IDENTITY, LOGIT, Extra
 from .first_guess import first_guess, noise
-from .priors import (
+from ..priors import (
     Beta,
     Gamma,
     InverseChiSquared,
@@ -80,7 +80,7 @@ def weak_coefficients(problem: Problem) -> dict[str, Normal]:
     sd = WEAK_SD * (spread if family.link is IDENTITY or family is LogGaussian else 1)
     known = problem.outcome.take(problem.outcome.informative)
     centre_sd = sd
-    if family.discrete:
+    if family.support.discrete:
         centre = float(family.rough_eta(known.lower.sum(), known.size.sum()))
     if family.link is LOGIT:
         centre, centre_sd = 0.0, max(sd, abs(centre))  # wide enough for a very rare event
@@ -104,7 +104,7 @@ def _weak_natural(problem: Problem, name: str) -> ScalarPrior:
     known = problem.outcome.take(problem.outcome.informative)
     if family is Exponential:
         return Gamma(1, float(known.rough.mean()) or 1.0)
-    if family.linear_predictors > 1 and known.lower.any():
+    if family.support.zero_atom and known.lower.any():
         known = known.take(known.lower > 0)
     return Gamma(0.5, float(0.5 * known.size.mean() / max(known.lower.mean(), 1)))
 

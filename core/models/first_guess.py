@@ -1,7 +1,7 @@
 """A rough fit, which sets the default prior of the noise and tells the samplers where to start."""
 
 from ..arrays import Array
-from .families import StudentT
+from ..families import StudentT
 from .least_squares import resistant_fit
 from .problem import Problem
 

@@ -37,15 +37,15 @@ class Factor:
         return self.wrap(quote(self.column))
 
 
-Term = tuple[Factor, ...]
-INTERCEPT: Term = ()
+Interaction = tuple[Factor, ...]
+INTERCEPT: Interaction = ()
 
 
 @dataclass(frozen=True)
 class Formula:
     outcome: str
-    terms: tuple[Term, ...] = (INTERCEPT,)
-    presence: tuple[Term, ...] | None = None  # the terms after the bar
+    terms: tuple[Interaction, ...] = (INTERCEPT,)
+    presence: tuple[Interaction, ...] | None = None  # the terms after the bar
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -56,11 +56,11 @@ class Formula:
         return f"{quote(self.outcome)} ~ {' | '.join(map(_side_text, sides))}"
 
 
-def main_effects(columns: Iterable[str]) -> tuple[Term, ...]:
+def main_effects(columns: Iterable[str]) -> tuple[Interaction, ...]:
     return (INTERCEPT, *((Factor(column),) for column in columns))
 
 
-def columns_of(terms: Iterable[Term]) -> tuple[str, ...]:
+def columns_of(terms: Iterable[Interaction]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(factor.column for term in terms for factor in term))
 
 
@@ -76,13 +76,13 @@ def parse_formula(text: str) -> Formula:
     return _Parser(text).formula()
 
 
-def _side_text(terms: tuple[Term, ...]) -> str:
+def _side_text(terms: tuple[Interaction, ...]) -> str:
     written = " + ".join(":".join(map(str, term)) for term in terms if term) or "1"
     return written if INTERCEPT in terms else f"{written} - 1"
 
 
-def _distinct(terms: Iterable[Term]) -> list[Term]:
-    first: dict[frozenset[Factor], Term] = {}
+def _distinct(terms: Iterable[Interaction]) -> list[Interaction]:
+    first: dict[frozenset[Factor], Interaction] = {}
     for term in terms:
         first.setdefault(frozenset(term), tuple(dict.fromkeys(term)))
     return list(first.values())
@@ -107,13 +107,13 @@ class _Parser:
             raise InputError(f"'{outcome}' is the outcome, so it cannot be a predictor too.")
         return formula
 
-    def side(self) -> tuple[Term, ...]:
+    def side(self) -> tuple[Interaction, ...]:
         terms = self.sum([INTERCEPT])
         if not terms:
             raise InputError("The formula has no terms left. Write '~ 1' for no predictors.")
         return tuple(sorted(terms, key=len))
 
-    def sum(self, terms: list[Term]) -> list[Term]:
+    def sum(self, terms: list[Interaction]) -> list[Interaction]:
         sign = self.accept("+", "-") or "+"
         while sign:
             if constant := self.accept("0", "1"):
@@ -128,24 +128,24 @@ class _Parser:
             sign = self.accept("+", "-")
         return terms
 
-    def product(self) -> list[Term]:
+    def product(self) -> list[Interaction]:
         terms = self.interaction()
         while self.accept("*"):
             more = self.interaction()
             terms = _distinct(terms + more + self.cross(terms, more))
         return terms
 
-    def interaction(self) -> list[Term]:
+    def interaction(self) -> list[Interaction]:
         terms = self.group()
         while self.accept(":"):
             terms = self.cross(terms, self.group())
         return terms
 
-    def cross(self, left: list[Term], right: list[Term]) -> list[Term]:
+    def cross(self, left: list[Interaction], right: list[Interaction]) -> list[Interaction]:
         self.count(len(left) * len(right))
         return _distinct(a + b for b in right for a in left)
 
-    def group(self) -> list[Term]:
+    def group(self) -> list[Interaction]:
         if not self.open():
             return [(self.factor(),)]
         terms = self.sum([])

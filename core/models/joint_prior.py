@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array, Generator, stratified
-from .priors import InverseChiSquared, Normal, NormalInverseChiSquared, Prior, ScalarPrior
+from ..priors import InverseChiSquared, Normal, NormalInverseChiSquared, Prior, ScalarPrior
 from .regression import Regression
 
 

@@ -39,8 +39,8 @@ class Likelihood:
         rows, outcome = rows.take(first), outcome.take(first)
         lower, upper, seen = outcome.lower, outcome.upper, outcome.seen
         right = ~seen & np.isinf(upper)
-        left = ~seen & ~right & (lower <= (0 if regression.family.positive else -np.inf))
-        zero = seen & (lower == 0) & (regression.family.linear_predictors > 1)
+        left = ~seen & ~right & (lower <= (0 if regression.family.support.positive else -np.inf))
+        zero = seen & (lower == 0) & (regression.family.support.zero_atom)
         kinds = [
             (zero, "logpdf", [lower]),
             (seen & ~zero, "logpdf", [lower]),

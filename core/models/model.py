@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from .formula import Formula
-from .knowledge import (
+from .joint.settings import (
     Bounds,
     NotAtRandom,
     as_bounds,
@@ -50,7 +50,7 @@ class Candidates:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Knowledge:
+class ImputationSettings:
     """What is said about incomplete columns. Whatever is left out is chosen from the data.
 
     A column whose family is stated gets no bounds but the stated ones and the family's own.
@@ -74,7 +74,7 @@ class Knowledge:
 
 
 @dataclass(frozen=True)
-class Model(Knowledge):
+class Model(ImputationSettings):
     formula: Formula
     family: str = "normal"
     exposure: str | None = None

@@ -9,17 +9,17 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError
 from ..tables import Table
-from .chain import Chain, check_mentioned, choose_columns, in_force
-from .column import Column
-from .design import Design
-from .families import family_named
-from .formula import INTERCEPT, Factor, Term
-from .knowledge import within_bounds
+from .joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
+from .joint.column import ImputedColumn
+from .terms.design import Design
+from ..families import family_named
+from .formula import INTERCEPT, Factor, Interaction
+from .joint.settings import within_bounds
 from .least_squares import LeastSquares
 from .likelihood import Likelihood
 from .model import Model
 from .outcome import Outcome, read_outcome
-from .outcome_column import as_shown, outcome_column
+from .joint.outcome_column import as_shown, outcome_column
 from .regression import Regression, Rows
 from .variables import Levels, Values, any_blank, check_scale, encode, find_levels, outside_domain
 
@@ -76,11 +76,11 @@ class Problem:
         if not len(eta):
             return 0.0, 1.0
         centre, spread = float(eta.mean()), float(eta.std())
-        fallback = 1.0 if self.regression.family.positive else abs(centre) or 1.0
+        fallback = 1.0 if self.regression.family.support.positive else abs(centre) or 1.0
         return centre, spread if spread > 1e-13 * abs(centre) else fallback
 
     @cached_property
-    def chain(self) -> Chain:
+    def chain(self) -> JointModel:
         """The joint model of the predictors, the outcome and the auxiliary columns."""
         table, model = self.table, self.model
         terms = tuple(term for design in self.regression.designs for term in design.codings)
@@ -88,14 +88,14 @@ class Problem:
         columns = choose_columns(table, self.values, levels, model, factors=self.factors)
         columns.append(outcome_column(model, self.regression.family, self.outcome))
         named = {c.name: c for c in choose_columns(table, model.auxiliary, levels, model, columns)}
-        return Chain(named, terms, model.formula.outcome, in_force(model.not_at_random, named))
+        return JointModel(named, terms, model.formula.outcome, in_force(model.not_at_random, named))
 
     @property
     def factors(self) -> list[Factor]:
         return factors_of([self.model.formula.terms, self.model.formula.presence or ()])
 
     @cached_property
-    def shown_outcome(self) -> Column:
+    def shown_outcome(self) -> ImputedColumn:
         column = outcome_column(self.model, self.regression.family, self.outcome)
         return as_shown(column, self.table, self.model, self.outcome)
 
@@ -124,7 +124,7 @@ class Problem:
         return bool(stated and stated.column == model.formula.outcome and self.chain.not_at_random)
 
     def under(self, model: Model) -> "Problem":
-        """With other beliefs about the blanks, and the formula and the bounds as they were."""
+        """With other distributions about the blanks, and the formula and the bounds as they were."""
         _check_knowledge(model)
         return replace(self, model=model)
 
@@ -168,7 +168,7 @@ def prepare(table: Table, model: Model) -> Problem:
     problem = Problem(table, model, Regression(family, designs), levels, values, outcome, (*notes,))
     if model.mentioned or model.auxiliary:
         with np.errstate(all="ignore"):
-            problem.chain  # noqa: B018 - a wrong setting is refused now, not at the first blank
+            problem.joint_model  # noqa: B018 - a wrong setting is refused now, not at the first blank
     return problem
 
 
@@ -183,7 +183,7 @@ def _check_knowledge(model: Model) -> None:
         raise InputError(f"'{outcome}' is the outcome. Set its family with `family`.")
 
 
-def factors_of(sides: list[tuple[Term, ...]]) -> list[Factor]:
+def factors_of(sides: list[tuple[Interaction, ...]]) -> list[Factor]:
     return list(dict.fromkeys(factor for terms in sides for term in terms for factor in term))
 
 

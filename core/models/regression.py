@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Numbers
-from .design import Design
-from .families import Family
-from .families.family import LOGIT, Natural
+from .terms.design import Design
+from ..families import Family
+from ..families.family import LOGIT, Natural
 from .variables import Values
 
 PRESENCE_PREFIX = "presence:"

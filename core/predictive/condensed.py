@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import CACHE_SIZED, Array, slices
-from ..models.families.counting import DISPERSION
+from ..families.counting import DISPERSION
 from ..models.regression import Regression, Rows
 from .mixture import Mixture
 
@@ -42,7 +42,7 @@ class Condenser:
         """For rows whose density in each tail changes little from draw to draw; and which do."""
         rule = self._rule(self._few, rows, [(6,), (5, 5), (4, 3, 3)])
         probes = self._centre(rows).ppf(np.tile(LEVELS[::2], len(rows)))
-        if self.regression.family.discrete:
+        if self.regression.family.support.discrete:
             probes = np.array([probes[0].clip(0, (probes[1] - 1).clip(0)), probes[1].clip(1)])
         mean, square = self._moments(self._few, rows, ["logpdf", "logpdf"], probes)
         close = np.abs(self._mixture(rule, rows).pdf(probes) / mean - 1) < 0.02

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..arrays import CACHE_SIZED, Array, Generator, slices
-from ..models.distribution import Distribution, within_support
+from ..families.distribution import Distribution, within_support
 from .quantiles import invert_continuous, invert_discrete
 
 
@@ -22,7 +22,7 @@ class Mixture:
 
     @property
     def discrete(self) -> bool:
-        return self.parts.discrete
+        return self.parts.support.discrete
 
     def _average(self, method: str, y: Array) -> Array:
         result = np.empty(y.shape)
@@ -51,7 +51,7 @@ class Mixture:
             return np.full(self.rows, np.inf)
         each = self.parts.mean()
         mean = self._weigh(each)
-        if self.parts.positive and not self.discrete and len(self.weights) > 1000:
+        if self.parts.support.positive and not self.discrete and len(self.weights) > 1000:
             # An average that one draw carries is the mark of a tail too long to have a mean.
             return np.where(np.max(each, axis=0) / len(self.weights) > mean / 10, np.inf, mean)
         return mean
@@ -63,7 +63,7 @@ class Mixture:
     def ppf(self, q: Array) -> Array:
         if len(self.weights) == 1 and not self.discrete:
             return np.broadcast_to(self.parts.ppf(q), q.shape)
-        on_log = self.parts.positive and not self.discrete
+        on_log = self.parts.support.positive and not self.discrete
 
         def searched(y: Array) -> Array:
             return np.nan_to_num(np.log(y)).clip(-700, 700) if on_log else y.clip(-1e300, 1e300)

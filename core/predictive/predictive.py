@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Generator, Numbers
 from ..errors import InputError
 from ..progress import report
-from .groups import Shared, maximum_of, row_blocks, sum_of
+from .totals import Shared, maximum_of, row_blocks, sum_of
 from .mixture import Marginal
 
 Block = tuple[Array, Callable[[], "Marginal | Predictive"]]  # row positions, and their builder

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core import fit
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 
 EXAMPLES = Path(__file__).parents[2] / "assets" / "examples"
 SIGMAS = 4.5  # Monte Carlo errors allowed: passed by chance once in 150,000 comparisons

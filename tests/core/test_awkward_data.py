@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from core import Beta, Gamma, InputError, LogNormal, Normal, NormalInverseChiSquared, fit
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from tests.core.support import SIGMAS, assert_moments, fitted, simulated, summary_of
 
 RNG = np.random.default_rng(0)

@@ -65,4 +65,4 @@ def test_the_weak_starting_prior_is_not_narrower_than_the_classical_interval():
     classical = fit(highway, formula)
     parts = {o.parameter: o.build(*o.start) for o in opinions(classical.problem)}
     weak = solve(classical.problem, assemble(classical.problem, parts))
-    assert weak.belief.scale[0] >= classical.belief.scale[0]
+    assert weak.distribution.scale[0] >= classical.distribution.scale[0]

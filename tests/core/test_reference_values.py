@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from core import Beta, Candidates, Gamma, InputError, Normal, NormalInverseChiSquared, fit
-from core.models.families import ZeroInflatedPoisson
+from core.families import ZeroInflatedPoisson
 from tests.core.support import example
 
 LINE = pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]})
@@ -92,7 +92,7 @@ def test_salamanders():
     assert posterior.exact
     assert means[["presence_probability", "rate"]].tolist() == approx([0.6217481, 3.492533])
     assert posterior.predict().pdf(0) == approx([0.4000006], abs=5e-8)
-    numbers, weights = posterior.belief.occupied_zeros
+    numbers, weights = posterior.distribution.occupied_zeros
     assert numbers @ weights / 9 == approx(0.0604115, abs=5e-8)
 
 
@@ -157,7 +157,7 @@ def test_nothing_seen_still_leaves_a_chance():
 
 def test_censored_exponential():
     posterior = fit({"t": ["2", "3", ">5"]}, "t ~ 1", "exponential", prior=Gamma(1, 1))
-    assert posterior.belief.rate == Gamma(3, 11)
+    assert posterior.distribution.rate == Gamma(3, 11)
     assert posterior.predict().median() == approx([2.859], abs=5e-4)
     assert posterior.cell(2, "t").median() == approx([7.859], abs=5e-4)
 

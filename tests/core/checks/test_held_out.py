@@ -8,8 +8,8 @@ from scipy import special, stats
 
 from core import Beta, Candidates, Gamma, InputError, Normal, NormalInverseChiSquared, fit
 from core.checks import leave_out
-from core.checks.importance import smoothed
-from core.models.families import FAMILIES
+from core.checks.validation.psis import smoothed
+from core.families import FAMILIES
 from tests.core.support import example, fitted, simulated
 
 ROADS = "accident_rate ~ daily_traffic + speed_limit + access_points_per_mile"

@@ -6,7 +6,7 @@ import pytest
 
 from core import InputError, fit
 from core.checks import quick_misfit, suggest_columns, suggest_family, suggest_logs
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from core.models.formula import parse_formula
 from core.models.model import Model
 from core.models.problem import prepare

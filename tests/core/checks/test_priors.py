@@ -6,7 +6,7 @@ from scipy import stats
 
 from core import Beta, Gamma, InputError, LogNormal, Normal, NormalInverseChiSquared, fit
 from core.checks import prior_conflict, prior_from_range, prior_sensitivity
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from tests.core.support import example, fitted
 
 AS_SCIPY = {

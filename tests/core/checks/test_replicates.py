@@ -7,7 +7,7 @@ from pytest import approx
 
 from core import InputError, fit
 from core.checks import kaplan_meier, resemblance, shape_tests
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from tests.core.support import example, fitted
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from core import InputError, fit
 from core.checks import group_dependence, residual_patterns, time_dependence
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from tests.core.support import example, fitted
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import special
 
 from core import Gamma, LogNormal, Normal, fit
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from tests.core.support import assert_moments, example
 
 JAGS = pd.read_csv(Path(__file__).with_name("jags_references.csv"))

@@ -9,11 +9,11 @@ from scipy import signal, stats
 
 from core import Beta, Gamma, NormalInverseChiSquared, SamplingError, fit
 from core.inference.diagnostics import diagnose, pareto_tail
-from core.inference.hamiltonian import Hamiltonian
-from core.inference.resampling import Resampling
-from core.inference.sampling import settle, trusted
+from core.inference.samplers.hmc import Hamiltonian
+from core.inference.samplers.resampling import Resampling
+from core.inference.samplers.stopping import settle, trusted
 from core.inference.target import Ellipsoid, Target
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from core.models.joint_prior import JointPrior
 from tests.core.support import assert_moments, example, fitted
 
@@ -40,7 +40,7 @@ def target_of(posterior):
 
 def assert_like_exact(exact, belief):
     assert exact.exact
-    sampled = replace(exact, belief=belief)
+    sampled = replace(exact, distribution=belief)
     for name, row in exact.summary().iterrows():
         assert_moments(sampled, name, row["mean"], row["sd"])
 
@@ -57,7 +57,7 @@ def test_sampler_finds_the_exact_answer(family, sampler):
 
 def test_data_augmentation_finds_the_exact_sum():
     exact = exact_fit("zero_inflated_poisson")
-    assert_like_exact(exact, exact.belief.augment(2000, np.random.default_rng(0)))
+    assert_like_exact(exact, exact.distribution.augment(2000, np.random.default_rng(0)))
 
 
 @pytest.mark.parametrize("family", EXACT)

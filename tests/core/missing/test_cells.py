@@ -133,7 +133,7 @@ def test_a_table_too_large_to_keep_every_draw_gives_the_same_cell(monkeypatch):
     expected = air().cell(4, OZONE)
     monkeypatch.setattr(gibbs, "MOST_KEPT", 100)
     posterior = fit(example("air_quality"), air().problem.model.formula)
-    assert len(posterior.belief.run.kept) <= 100
+    assert len(posterior.distribution.run.kept) <= 100
     grid = np.arange(1.0, 80)
     assert_follows(posterior.cell(4, OZONE), grid, expected.pdf(grid[:, None])[:, 0])
     assert len({table[OZONE].sum() for table in posterior.impute(150)}) > 100

@@ -12,7 +12,7 @@ from benchmarks.missing_data import ODDS_RATIO, SCENARIOS, estimates, simulate
 from core import InputError, Normal, Reference, fit
 from core.fitting import solve
 from core.missingness import column_models, resolved
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from core.models.problem import prepare
 from tests.core.missing.support import OZONE, SOLAR, WARMTH, air, holed, normals
 from tests.core.support import SIGMAS, example, simulated

@@ -7,11 +7,11 @@ from pytest import approx
 from scipy import optimize, stats
 
 from core import InputError, LogNormal, Normal, fit
-from core.models.distribution import Truncated
-from core.models.families import FAMILIES, Gaussian
+from core.families.distribution import Truncated
+from core.families import FAMILIES, Gaussian
 from tests.core.support import example, simulated
 
-CONTINUOUS = [name for name, family in FAMILIES.items() if not family.discrete]
+CONTINUOUS = [name for name, family in FAMILIES.items() if not family.support.discrete]
 LAWS = {
     "normal": lambda eta, sigma: stats.norm(eta, sigma),
     "lognormal": lambda eta, sigma: stats.lognorm(sigma, scale=np.exp(eta)),
@@ -38,7 +38,7 @@ def blurred(family):
 def test_likelihood_of_left_right_and_interval_censoring(family):
     frame = blurred(family)
     posterior = fit(frame, "y ~ x", family, lower="low", upper="high", draws=20)
-    seen, found = frame.y.notna(), posterior.problem.likelihood.value(posterior.belief.theta)
+    seen, found = frame.y.notna(), posterior.problem.likelihood.value(posterior.distribution.theta)
     for value, (intercept, slope, *extras) in zip(found, posterior.draws.to_numpy(), strict=True):
         law = LAWS[family](intercept + slope * frame.x, *extras)
         chances = np.where(seen, law.pdf(frame.y), law.cdf(frame.high) - law.cdf(frame.low))
@@ -68,7 +68,7 @@ def test_every_way_to_state_censoring_agrees(family):
 @pytest.mark.parametrize("family", CONTINUOUS)
 def test_a_censored_cell_is_the_truncated_family_over_the_draws(family):
     frame = blurred(family)
-    frame.loc[0, "y"] = 0.2 if FAMILIES[family].positive else -0.2  # else 0 is taken as a floor
+    frame.loc[0, "y"] = 0.2 if FAMILIES[family].support.positive else -0.2  # else 0 is taken as a floor
     posterior = fit(frame, "y ~ x", family, lower="low", upper="high", draws=200)
     intercept, slope, *extras = posterior.draws.to_numpy().T[: 2 + len(posterior.family.extras)]
     for row in frame[frame.y.isna()].drop_duplicates("high").itertuples():

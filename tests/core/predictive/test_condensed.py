@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from core import fit
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from tests.core.support import simulated
 
 LEVELS = np.array([[0.025], [0.5], [0.975]])
@@ -17,7 +17,7 @@ def test_quantiles_stay_within_two_percent_of_the_width(family, rows):
     frame, keywords = simulated(family, rows)
     posterior = fit(frame, "y ~ x", family, prior={}, **keywords)
     new = frame.head(8).assign(x=[-12, -4, -1, 0, 0.5, 2, 5, 12])
-    full = posterior.belief.mixed(posterior.forecast(new).rows(np.arange(8)))
+    full = posterior.distribution.mixed(posterior.prediction(new).rows(np.arange(8)))
     with np.errstate(all="ignore"):
         found, exact = posterior.predict(new).ppf(LEVELS), full.ppf(np.tile(LEVELS, 8))
         close = np.abs(found - exact) <= 0.02 * (exact[2] - exact[0])
@@ -31,9 +31,9 @@ def test_only_rows_far_from_the_data_keep_every_draw():
     frame, keywords = simulated("poisson", 200)
     posterior = fit(frame, "y ~ x", "poisson", **keywords)
     new = {"x": [0, 2, 25], "n": 1}
-    rows = posterior.forecast(new).rows(np.arange(3))
-    quick, served = posterior.belief.condensers[0](rows)
+    rows = posterior.prediction(new).rows(np.arange(3))
+    quick, served = posterior.distribution.condensers[0](rows)
     assert served.tolist() == [True, True, False]
     y = np.array([[5.0, 9, 40_000]])
-    assert posterior.predict(new).sf(y) == approx(posterior.belief.mixed(rows).sf(y), rel=0.01)
+    assert posterior.predict(new).sf(y) == approx(posterior.distribution.mixed(rows).sf(y), rel=0.01)
     assert quick.sample(4000, np.random.default_rng(0)).mean(axis=0) == approx(quick.mean(), 0.06)

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import integrate, special, stats
 
 from core import Candidates, InputError, NormalInverseChiSquared, Predictive, fit
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from core.predictive import Mixture
 from tests.core.support import SIGMAS, assert_share, example, fitted, simulated
 
@@ -102,7 +102,7 @@ def conjugate_prior():
 
 
 CLOSED = ["normal", "lognormal", "poisson", "binomial", "exponential", "zero_inflated_poisson"]
-CONTINUOUS = [name for name, family in FAMILIES.items() if not family.discrete]
+CONTINUOUS = [name for name, family in FAMILIES.items() if not family.support.discrete]
 KINDS = {
     **{f"regression {f}": lambda f=f: first_row(fitted, f) for f in FAMILIES},
     **{f"plug-in {f}": lambda f=f: first_row(fitted, f, "plug_in") for f in FAMILIES},
@@ -164,7 +164,7 @@ def test_shapes_and_broadcasting(family):
         assert future.pdf(np.arange(5)[:, None]).shape == (5, rows)
     assert future.cdf([1, 2, 3]) == approx([future.cdf(k + 1)[k] for k in range(3)])
     assert np.isnan(future.cdf(np.nan)).all()
-    if posterior.family.positive:
+    if posterior.family.support.positive:
         assert not future.cdf(-1).any() and not future.pdf(-1).any()
 
 

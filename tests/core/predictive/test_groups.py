@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import stats
 
 from core import Beta, Gamma, InputError, fit
-from core.models.families import FAMILIES
+from core.families import FAMILIES
 from tests.core.support import SIGMAS, assert_share, example, fitted
 
 COUNTS = fit({"y": [3, 5]}, "y ~ 1", "poisson", prior=Gamma(1, 1))  # Gamma(9, 3) afterwards

@@ -1,0 +1,50 @@
+"""Which predictors act through their logarithm so plainly that a straight line would mislead."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...models.formula import Factor, Interaction
+from ...models.model import Model
+from ...models.problem import Problem
+from ..common import quietly
+from .misfit import best_fits, judged_rows
+
+# In log likelihood: far beyond chance, and enough for each row to change a prediction.
+GAIN, GAIN_A_ROW = 15, 0.03
+
+
+@quietly
+def suggest_logs(problem: Problem) -> list[str]:
+    """Tries each positive predictor that enters as it is, the widest in ratio first."""
+    model, table = problem.model, judged_rows(problem)[0]
+    ratios = {
+        name: np.nanmax(values) / np.nanmin(values)
+        for name, values in problem.values.items()
+        if (Factor(name),) in model.formula.terms
+        and problem.table.frame[name].dtype.kind in "iuf"
+        and name not in problem.table.bounds
+        and np.nanmin(values) > 0
+    }
+
+    def score(trial: Model) -> float:
+        fits = best_fits(table, trial, [problem.regression.family])
+        return fits[0].log_likelihood(rounded=False) if fits else np.nan
+
+    logged: list[str] = []
+    best = score(model) if ratios else np.nan
+    for name in sorted((name for name in ratios if ratios[name] > 2), key=lambda n: -ratios[n]):
+        reached = score(trial := _with_log(model, name))
+        if reached - best > max(GAIN, GAIN_A_ROW * len(table)):
+            model, best, logged = trial, reached, [*logged, name]
+    return logged
+
+
+def _with_log(model: Model, name: str) -> Model:
+    def logged(terms: tuple[Interaction, ...]) -> tuple[Interaction, ...]:
+        swap = {Factor(name): Factor(name, ("log",))}
+        return tuple(tuple(swap.get(factor, factor) for factor in term) for term in terms)
+
+    formula = model.formula
+    presence = formula.presence and logged(formula.presence)
+    return replace(model, formula=replace(formula, terms=logged(formula.terms), presence=presence))

@@ -1,0 +1,159 @@
+"""A picture of the data over the range of the same picture for data simulated from the model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Array
+from ..common import Posterior, quietly, randomness
+from .replicates import REPLICATES, Replicates, chance_as_high
+from ..scores import ALARM, bands
+from ..survival import follow_up, survival_at
+from ..wording import number, percent
+
+LINES_SHOWN, MOST_BARS, CURVE_POINTS = 20, 40, 80
+
+
+@dataclass(frozen=True, eq=False)
+class Resemblance:
+    verdict: str
+    passed: bool
+    kind: str  # "density", "rootogram", "survival" or "calibration"
+    curve: pd.DataFrame  # at, observed, expected, lower, upper; a rootogram's bars add start, end
+    lines: Array  # the same curve for a few replicates, of shape (replicates, points)
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    kind: str
+    places: dict[str, Array]
+    real: Array  # one curve, or one for each replicate where censored values are drawn
+    simulated: Array
+    step: Array | float  # what one row adds to the curve
+    gap_text: Callable[[int, bool], str]  # at which point, and whether the data are higher
+
+
+@quietly
+def resemblance(posterior: Posterior) -> Resemblance:
+    data, family = Replicates.of(posterior), posterior.problem.regression.family
+    outcome, name = data.outcome, posterior.problem.model.formula.outcome
+    right_censored = outcome.censored.any() and np.isinf(outcome.upper[outcome.censored]).all()
+    notes = data.notes
+    if family.sized_by == "trials" and (outcome.size == 1).all():
+        picture = _calibration(data)
+    elif family.support.discrete:
+        picture = _rootogram(data)
+    elif right_censored and outcome.seen.any() and outcome.lower.min() >= 0:
+        picture = _survival(posterior, data)
+    else:
+        picture = _density(data)
+        notes += ("Censored values are drawn from the model, within their limits.",) * bool(
+            outcome.censored.any()
+        )
+    observed, expected = picture.real.mean(axis=0), picture.simulated.mean(axis=0)
+    # The largest gap anywhere is one test, so that many points do not make many false alarms.
+    spread = np.hypot(picture.simulated.std(axis=0), picture.step / 2)
+    real, simulated = (np.abs(c - expected) / spread for c in (picture.real, picture.simulated))
+    passed = chance_as_high(real.max(axis=1), simulated.max(axis=1)) >= ALARM
+    verdict = f"Data simulated from the model look like the real values of '{name}'."
+    if not passed:
+        worst = int(real.mean(axis=0).argmax())
+        gap = picture.gap_text(worst, bool(observed[worst] > expected[worst]))
+        verdict = f"Data simulated from the model do not look like '{name}': {gap}."
+    lower, upper = np.quantile(picture.simulated, [0.025, 0.975], axis=0)
+    curve = pd.DataFrame(picture.places)
+    curve = curve.assign(observed=observed, expected=expected, lower=lower, upper=upper)
+    return Resemblance(verdict, passed, picture.kind, curve, picture.simulated[:LINES_SHOWN], notes)
+
+
+def _histograms(values: Array, edges: Array) -> Array:
+    """For each line of `values`, how many lie from each edge up to the next."""
+    bars = np.searchsorted(edges, values, "right")
+    return np.array([np.bincount(line, minlength=len(edges) + 1)[1:-1] for line in bars])
+
+
+def _rootogram(data: Replicates) -> Picture:
+    """Rows for each count. Where counts range widely a bar spans several, but zero has its own."""
+    y = data.outcome.lower
+    low, high = np.quantile(data.simulated, [0.002, 0.998], method="nearest")
+    low, high = min(low, y.min()), max(min(high, 2 * y.max() + 2), y.max())
+    width = np.ceil((high - low + 1) / MOST_BARS)
+    edges = np.arange(low + (low == 0), high + width + 1, width)
+    edges = np.append(0, edges) if low == 0 else edges
+    start, end = edges[:-1], edges[1:] - 1
+
+    def gap_text(bar: int, higher: bool) -> str:
+        counts = f"{start[bar]:,.0f}" + f" to {end[bar]:,.0f}" * bool(end[bar] > start[bar])
+        return f"the real data have {'more' if higher else 'fewer'} rows with {counts}"
+
+    places = {"at": (start + end) / 2, "start": start, "end": end}
+    real, simulated = _histograms(y[None], edges), _histograms(data.simulated, edges)
+    return Picture("rootogram", places, real, simulated, 1, gap_text)
+
+
+def _density(data: Replicates) -> Picture:
+    rows = data.completed.shape[1]
+    pooled = np.concatenate([data.completed[:LINES_SHOWN], data.simulated[:LINES_SHOWN]])
+    low, first, third, high = np.quantile(pooled, [0.001, 0.25, 0.75, 0.999], method="nearest")
+    width = 0.8 * ((third - first) or (high - low) or 1) * rows**-0.2
+    low, high = max(low, first - 20 * width), min(high, third + 25 * width)
+    edges = np.linspace(low - 3 * width, high + 3 * width, 4 * CURVE_POINTS)
+    at = np.linspace(low, high, CURVE_POINTS)
+    distance = ((edges[1:] + edges[:-1])[:, None] / 2 - at) / width
+    step = 1 / (rows * width * np.sqrt(2 * np.pi))
+    kernel = step * np.exp(-(distance**2) / 2)
+
+    def gap_text(point: int, higher: bool) -> str:
+        return f"the real data have {'more' if higher else 'fewer'} values near {number(at[point])}"
+
+    real, simulated = (_histograms(v, edges) @ kernel for v in (data.completed, data.simulated))
+    return Picture("density", {"at": at}, real, simulated, step, gap_text)
+
+
+def _survival(posterior: Posterior, data: Replicates) -> Picture:
+    """Each replicate is cut short as the real data were, so that its curve is as uncertain."""
+    times, seen = data.outcome.lower, data.outcome.seen
+    at = np.unique(
+        np.append(0, np.quantile(times, np.linspace(0, 1, CURVE_POINTS), method="nearest"))
+    )
+    watched = follow_up(times, seen, REPLICATES, randomness(posterior, 2))
+    # Times recorded in whole days or weeks stand for half a step either side.
+    rounding = np.diff(np.unique(times)).min() / 2 if len(np.unique(times)) > 1 else 0
+    simulated = [
+        survival_at(at + rounding, np.minimum(line, limit + rounding), line <= limit + rounding)
+        for line, limit in zip(data.simulated, watched, strict=True)
+    ]
+
+    def gap_text(point: int, higher: bool) -> str:
+        return f"{'more' if higher else 'fewer'} of the real ones last past {number(at[point])}"
+
+    real = survival_at(at, times, seen)[None]
+    return Picture("survival", {"at": at}, real, np.array(simulated), 1 / len(times), gap_text)
+
+
+def _calibration(data: Replicates) -> Picture:
+    """The share of yeses among rows with about the same predicted chance."""
+    chances = np.hstack([parts.mean() for _, parts in data.draws.given(data.positions)])
+    # An imputed cell has seen its outcome, so each replicate sorts the rows by its own cells.
+    chances = chances if data.draws.cells else chances.mean(axis=0, keepdims=True)
+    count = int(np.clip(chances.shape[1] // 15, 2, 10))
+    places = np.array([bands(line.round(9), count) for line in chances])
+    members = [places == place for place in np.unique(places)]
+    sizes = np.transpose([member.sum(axis=1) for member in members])
+
+    def averages(values: Array) -> Array:
+        """Where ties leave a replicate's band empty, it takes the other replicates' average."""
+        found = np.transpose([(values * member).sum(axis=1) for member in members]) / sizes
+        return np.where(sizes > 0, found, np.nanmean(found, axis=0))
+
+    at, real, simulated = map(averages, (chances, data.outcome.lower, data.simulated))
+
+    def gap_text(group: int, _: bool) -> str:
+        share, given = percent(real[:, group].mean()), percent(at[:, group].mean())
+        return f"of the rows that it gives a chance of about {given}, {share} are a yes"
+
+    step = 1 / sizes.mean(axis=0)
+    return Picture("calibration", {"at": at.mean(axis=0)}, real, simulated, step, gap_text)

@@ -1,0 +1,156 @@
+"""Ranks models by how well each predicts the same rows, left out one at a time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Generic
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError, quoted
+from ...progress import step
+from ..common import (
+    F,
+    Posterior,
+    at_most,
+    one_case,
+    only_rows,
+    quietly,
+    randomness,
+    refit,
+    subsample_notes,
+)
+from .loo import error_of_sum, leave_one_out
+from ..choice.candidate_families import same_kind, suited
+from ..wording import rows_text
+
+CURVE_POINTS, MOST_ROWS = 150, 2500
+# A lead is clear by a one-sided test at 5%, but under 4 its standard error is not to be trusted.
+CLEAR_GAP, CLEAR_ERRORS = 4, 1.645
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking(Generic[F]):
+    verdict: str
+    passed: bool  # no model is clearly better than the first one given
+    table: pd.DataFrame  # best first: model, elpd, se, difference, difference_se, clearly_worse
+    posteriors: dict[str, F]  # by the names in the table
+    rows: int
+    notes: tuple[str, ...]
+
+
+@quietly
+def compare_families(
+    posterior: F, pinned: Mapping[str, F] | None = None, most_rows: int = MOST_ROWS
+) -> Ranking[F]:
+    """The posterior as it is, against the families that suit its outcome under default priors.
+
+    A longer table than `most_rows` is sampled, and every model is fitted to that sample.
+    """
+    rows, pinned = len(posterior.problem.table), pinned or {}
+    notes = list(subsample_notes(most_rows, rows))
+    if notes:
+        kept = at_most(most_rows, np.arange(rows), randomness(posterior))
+        for name, other in pinned.items():
+            _check_comparable(posterior, other, f"This model and '{name}'")
+        pinned = {n: refit(p, only_rows(p.problem, kept), p.prior) for n, p in pinned.items()}
+        posterior = refit(posterior, only_rows(posterior.problem, kept), posterior.prior)
+    problem = posterior.problem
+    own = problem.regression.family
+    posteriors = {own.label: posterior}
+    families = [family for family in same_kind(problem) if family is not own]
+    for done, rival in enumerate(suited(problem.table, problem.model, families)):
+        label = rival.regression.family.label
+        try:
+            with step("Fitting the other families", done / len(families)):
+                posteriors[label] = refit(posterior, rival, None)
+        except InputError as error:
+            notes.append(f"{label} is left out. {error}")
+    for name, other in pinned.items():
+        posteriors[f"{name} (pinned)" if name in posteriors else name] = other
+    if len(posteriors) < 2:
+        raise InputError(
+            f"No other family can be fitted to '{problem.model.formula.outcome}'. Pin this model "
+            "and change its predictors, to compare the two."
+        )
+    ranking = compare_models(posteriors)
+    return replace(ranking, notes=(*notes, *ranking.notes))
+
+
+@quietly
+def compare_models(posteriors: Mapping[str, F]) -> Ranking[F]:
+    """The verdict is about the first."""
+    names = list(posteriors)
+    if len(names) < 2:
+        raise InputError("A comparison takes at least two models.")
+    for name in names[1:]:
+        _check_comparable(posteriors[names[0]], posteriors[name], quoted([names[0], name]))
+    pointwise = np.array([leave_one_out(posterior).pointwise for posterior in posteriors.values()])
+    scored = ~np.isnan(pointwise)
+    shared = pointwise[:, scored.all(axis=0)]
+    if (rows := shared.shape[1]) < 2:
+        raise InputError("These models can score fewer than two of the same rows. Add more rows.")
+    dropped = int(scored.any(axis=0).sum()) - rows
+    notes = [f"The scores leave out {rows_text(dropped)} that not every model can score."] * bool(
+        dropped
+    )
+    behind = shared - shared[shared.sum(axis=1).argmax()]
+    table = pd.DataFrame(
+        {
+            "model": names,
+            "elpd": shared.sum(axis=1),
+            "se": map(error_of_sum, shared),
+            "difference": behind.sum(axis=1),
+            "difference_se": map(error_of_sum, behind),
+        }
+    )
+    table["clearly_worse"] = -table["difference"] > np.fmax(
+        CLEAR_GAP, CLEAR_ERRORS * table["difference_se"]
+    )
+    ranked = table.sort_values("elpd", ascending=False, kind="stable", ignore_index=True)
+    first = table.iloc[0]
+    verdict, passed = _verdict(first, ranked["model"][0]), not first["clearly_worse"]
+    return Ranking(verdict, passed, ranked, dict(posteriors), rows, tuple(notes))
+
+
+def _check_comparable(first: Posterior, second: Posterior, names: str) -> None:
+    if first.problem.regression.family.support.discrete != second.problem.regression.family.support.discrete:
+        raise InputError(
+            f"{names} cannot be ranked: one gives chances of counts and the other densities of "
+            "amounts. Choose two families of the same kind."
+        )
+    a, b = first.problem.outcome, second.problem.outcome
+    same = len(a.lower) == len(b.lower)
+    if same:
+        both = a.informative & b.informative
+        # A family of positive values reads "below 2" as "from 0 to 2".
+        lower = (a.lower == b.lower) | (~a.seen & ~b.seen & (np.maximum(a.lower, b.lower) == 0))
+        same = bool((lower & (a.upper == b.upper))[both].all())
+    if not same:
+        raise InputError(
+            f"{names} were fitted to different rows or outcomes, so they cannot be ranked. Fit "
+            "both to the same ones."
+        )
+
+
+def _verdict(first: pd.Series, best: str) -> str:
+    name = first["model"]
+    if name == best:
+        return f"'{name}' predicts left-out rows best of these models."
+    gap = f"{-first['difference']:,.1f} points, give or take {first['difference_se']:,.1f}"
+    if first["clearly_worse"]:
+        return f"'{best}' predicts left-out rows clearly better than '{name}', by {gap}."
+    return f"'{best}' scores best, but its lead over '{name}' ({gap}) could be chance."
+
+
+def overlay(posteriors: Mapping[str, Posterior], new_row: Any = None) -> pd.DataFrame:
+    """Each model's density or mass for one new case: a column a model, indexed by the value."""
+    predictions = {name: one_case(posterior, new_row) for name, posterior in posteriors.items()}
+    ends = np.array([prediction.interval(0.99) for prediction in predictions.values()])
+    # One far wider model must not squeeze the others into a spike.
+    low, high = np.median(ends, axis=0)
+    ends = ends.clip(2 * low - high, 2 * high - low)
+    at = np.linspace(ends.min(), ends.max(), CURVE_POINTS)
+    if any(prediction.discrete for prediction in predictions.values()):
+        at = np.unique(at.round())
+    return pd.DataFrame({name: p.pdf(at[:, None])[:, 0] for name, p in predictions.items()}, at)

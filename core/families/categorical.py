@@ -1,0 +1,48 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array, Numbers
+from .family import LOGIT, Family
+
+
+@dataclass(frozen=True)
+class Categorical(Family):
+    """Multinomial logit, for incomplete columns only. Values are the codes 0, 1, …
+
+    `eta` has a leading axis: the log odds of each level after the first, against the first.
+    """
+
+    name = "categorical"
+    label = "Categories"
+    maths = r"P(y = k) \propto e^{\eta_k},\quad \eta_0 = 0"
+    link = LOGIT
+    discrete = True
+
+    @classmethod
+    def at(cls, channels: Sequence[Numbers], size: Numbers = 1.0) -> Self:
+        return cls(np.asarray(channels) if len(channels) > 1 else channels[0][None])
+
+    def _odds(self) -> tuple[Array, Array, Numbers]:
+        """Of each level after the first, the total of all, and the log of their unit."""
+        unit = np.maximum(self.eta.max(axis=0), 0) if self.eta.max() > 700 else 0.0
+        odds = np.exp(self.eta - unit if np.ndim(unit) else self.eta)
+        return odds, reduce(np.add, odds, np.asarray(np.exp(-unit))), unit
+
+    def _log_share(self, chosen: Array, total: Array, unit: Numbers) -> Array:
+        return reduce(np.add, chosen * self.eta) - (np.log(total) + unit)
+
+    def _chosen(self, y: Numbers) -> Array:
+        codes = np.arange(1, len(self.eta) + 1).reshape(-1, *[1] * (self.eta.ndim - 1))
+        return (y == codes).astype(float)
+
+    def logpdf(self, y: Numbers) -> Array:
+        return self._log_share(self._chosen(y), *self._odds()[1:])
+
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        """`logpdf` and its slope in each log odds. Differences would cost a pass for each level."""
+        chosen, (odds, total, unit) = self._chosen(y), self._odds()
+        return self._log_share(chosen, total, unit), list(chosen - odds / total)

@@ -1,0 +1,42 @@
+"""Numerics that the count families share."""
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array, Generator, Numbers
+from ..priors import Gamma
+from .family import Extra
+
+# Its square root is half-normal, which leaves room for no extra spread and for a great deal.
+DISPERSION = Extra("dispersion", "the spread beyond what chance alone gives", Gamma(0.5, 0.2))
+STIRLING = 1e4  # from here on his series is closer than a difference of log gammas
+
+
+def log_ways(a: Numbers, k: Numbers) -> Array:
+    """log[a (a+1) … (a+k−1) / k!], with its digits kept however large `a` or `k` may be."""
+    if np.ndim(k) == 1 and np.ndim(a) == 2 and a.shape[1] == 1 and 2 * k.max() + 2 < len(k):
+        # Small counts repeat, so each is worked out once.
+        return log_ways(a, np.arange(k.max() + 1))[:, k.astype(np.intp)]
+    direct = special.gammaln(a + k) - special.gammaln(a) - special.gammaln(k + 1)
+    if np.max(a + k) < STIRLING:
+        return direct
+    large, small = np.maximum(a, k + 1), np.minimum(a, k + 1)
+    rise = (small - 1) * (np.log(large) - 1) + (a + k - 0.5) * np.log1p((small - 1) / large)
+    stirling = rise + (1 / (a + k) - 1 / large) / 12 - special.gammaln(small)
+    return np.where(large < STIRLING, direct, stirling)
+
+
+def log_choose(n: Numbers, k: Numbers) -> Array:
+    return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+
+
+def softplus(x: Array) -> Array:
+    """log(1 + eˣ), several times as fast as `np.logaddexp`."""
+    if np.max(x) < 700:
+        return np.log1p(np.exp(x))
+    return np.logaddexp(0, x)
+
+
+def poisson_draws(rng: Generator, rate: Numbers, shape: tuple[int, ...]) -> Array:
+    # A vague prior can reach rates past NumPy's limit, where a count is its rate to 9 digits.
+    return np.where(rate < 1e18, rng.poisson(np.minimum(rate, 1e18), shape), rate)

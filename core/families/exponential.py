@@ -1,0 +1,17 @@
+from dataclasses import dataclass, field
+
+from ..arrays import Numbers
+from .family import LOG, Natural
+from .weibull import Weibull
+
+
+@dataclass(frozen=True)
+class Exponential(Weibull):
+    shape: Numbers = field(default=1.0, init=False)
+
+    name = "exponential"
+    label = "Exponential"
+    maths = r"P(y > t) = \exp(-t / e^{\eta})"
+    extras = ()
+    natural = Natural("rate", LOG, sign=-1)
+    allows_zero = True

@@ -1,0 +1,95 @@
+"""What a family declares. Fitting, censoring, prediction and the pages all read it from here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array, Numbers
+from .distribution import Distribution
+from ..priors import ScalarPrior
+
+
+@dataclass(frozen=True)
+class Link:
+    scale: str  # what the slopes act on, in words
+    forward: Callable[[Numbers], Array]
+    inverse: Callable[[Numbers], Array]
+
+
+IDENTITY = Link("the mean", np.positive, np.positive)
+LOG = Link("the log of the mean", np.log, np.exp)
+LOG_TIME = Link("the log of the outcome", np.log, np.exp)
+LOGIT = Link("the log odds", special.logit, special.expit)
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A positive parameter beside the coefficients."""
+
+    name: str
+    meaning: str
+    prior: ScalarPrior | None  # None for a spread, whose default follows the data's scale
+    link: Link = LOG
+    without_scatter: ScalarPrior | None = None  # holds it down where the model fits exactly
+
+
+@dataclass(frozen=True)
+class Natural:
+    """The intercept of a model without predictors, as textbooks give it."""
+
+    name: str
+    link: Link
+    sign: int = 1
+
+
+SIGMA = Extra("sigma", "the spread of single values about their prediction", None)
+RATE = Natural("rate", LOG)
+PROBABILITY = Natural("probability", LOGIT)
+
+
+@dataclass(frozen=True)
+class Family(Distribution):
+    """A distribution set by a linear predictor `eta`. Subclasses add their `extras` as fields."""
+
+    eta: Numbers
+    size: Numbers = field(default=1.0, kw_only=True)  # the exposure, or the number of trials
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    maths: ClassVar[str]  # LaTeX, in terms of η
+    link: ClassVar[Link]
+    extras: ClassVar[tuple[Extra, ...]] = ()
+    natural: ClassVar[Natural | None] = None
+    sized_by: ClassVar[str | None] = None  # "exposure" or "trials"
+    allows_zero: ClassVar[bool] = True
+    linear_predictors: ClassVar[int] = 1  # 2 where presence has its own
+    mean_survives_mixing: ClassVar[bool] = True  # False if uncertainty makes the mean infinite
+
+    @classmethod
+    def at(cls, channels: Sequence[Numbers], size: Numbers = 1.0) -> Self:
+        """From unconstrained values: the linear predictors, then the log of each extra."""
+        split = cls.linear_predictors
+        extras = (e.link.inverse(c) for e, c in zip(cls.extras, channels[split:], strict=True))
+        return cls(*channels[:split], *extras, size=size)
+
+    @classmethod
+    def leads_with_median(cls) -> bool:
+        return cls.link is LOG_TIME
+
+    def typical(self) -> Numbers:
+        """The mean or, for skewed times and amounts, the median."""
+        return self.ppf(0.5) if self.leads_with_median() else self.mean()
+
+    @classmethod
+    def rough_eta(cls, y: Array, size: Numbers) -> Array:
+        """Each value on the scale of `eta`, kept finite. It sets starts and default priors."""
+        if cls.link is LOGIT:
+            return special.logit((y + 0.5) / (size + 1))
+        if cls.discrete:
+            return np.log((y + 0.5) / size)
+        if cls.positive:
+            y = np.maximum(y, y[y > 0].min() if (y > 0).any() else 1.0)
+        return cls.link.forward(y)

@@ -1,0 +1,50 @@
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array, Generator, Numbers
+from .family import IDENTITY, SIGMA, Family
+
+
+@dataclass(frozen=True)
+class Gaussian(Family):
+    sigma: Numbers
+
+    name = "normal"
+    label = "Normal"
+    maths = r"y \sim \text{Normal}(\eta,\ \sigma^2)"
+    link = IDENTITY
+    extras = (SIGMA,)
+
+    def logpdf(self, y: Numbers) -> Array:
+        return (y - self.eta) ** 2 * (-0.5 / self.sigma**2) - np.log(
+            self.sigma * (2 * np.pi) ** 0.5
+        )
+
+    def cdf(self, y: Numbers) -> Array:
+        return special.ndtr((y - self.eta) / self.sigma)
+
+    def sf(self, y: Numbers) -> Array:
+        return special.ndtr((self.eta - y) / self.sigma)
+
+    def logcdf(self, y: Numbers) -> Array:
+        return special.log_ndtr((y - self.eta) / self.sigma)
+
+    def logsf(self, y: Numbers) -> Array:
+        return special.log_ndtr((self.eta - y) / self.sigma)
+
+    def ppf(self, q: Numbers) -> Array:
+        return self.eta + self.sigma * special.ndtri(q)
+
+    def isf(self, q: Numbers) -> Array:
+        return self.eta - self.sigma * special.ndtri(q)
+
+    def mean(self) -> Numbers:
+        return self.eta
+
+    def variance(self) -> Numbers:
+        return self.sigma**2
+
+    def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
+        return self.eta + self.sigma * rng.standard_normal(shape)

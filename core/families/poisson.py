@@ -1,0 +1,38 @@
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array, Generator, Numbers
+from .counting import poisson_draws
+from .family import LOG, RATE, Family
+
+
+@dataclass(frozen=True)
+class Poisson(Family):
+    name = "poisson"
+    label = "Poisson"
+    maths = r"y \sim \text{Poisson}(\text{exposure} \cdot e^{\eta})"
+    link = LOG
+    natural = RATE
+    sized_by = "exposure"
+    discrete = True
+    positive = True
+
+    def logpdf(self, y: Numbers) -> Array:
+        return y * self.eta - self.mean() + (special.xlogy(y, self.size) - special.gammaln(y + 1))
+
+    def cdf(self, y: Numbers) -> Array:
+        return special.gammaincc(y + 1, self.mean())
+
+    def sf(self, y: Numbers) -> Array:
+        return special.gammainc(y + 1, self.mean())
+
+    def mean(self) -> Numbers:
+        return self.size * np.exp(self.eta)
+
+    def variance(self) -> Numbers:
+        return self.mean()
+
+    def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
+        return poisson_draws(rng, self.mean(), shape)

@@ -1,0 +1,92 @@
+"""Importance resampling: all draws are proposed at once, from a shape like the posterior.
+
+Each is kept as often as its weight says, with its copies side by side as a Metropolis chain would
+have them, so the usual diagnostics hold. Far fewer are thrown away than by Metropolis's rule.
+"""
+
+import numpy as np
+from scipy import special
+
+from ...arrays import Array, Generator, slices
+from ...progress import report
+from ..diagnostics import pareto_tail
+from .proposal import Proposal
+from ..target import Ellipsoid, Target
+
+HEAVIEST = 60  # times the average weight: a funnel can hide behind a good k, but not behind this
+
+
+class Resampling:
+    name = "importance resampling"
+    chains = 4
+
+    def __init__(self, target: Target, peak: Ellipsoid, rng: Generator) -> None:
+        """The proposal is for z, the distance from the peak in units of its width."""
+        self.target, self.peak, self.rng = target, peak, rng
+        self.log_weights, self.plentiful = np.zeros(0), False
+        dimension = len(peak.centre)
+        self.plain = Ellipsoid(np.zeros(dimension), np.eye(dimension))
+        self.proposal = Proposal.around(self.plain, 8.0 + 4 * dimension)
+        self._adapt(dimension)
+
+    def _adapt(self, dimension: int) -> None:
+        """Fit the proposal to pilot draws."""
+        for turn in range(4):
+            self._propose(max(400, 20 * dimension) * (3 if turn else 1))
+            self.efficiency = float(1 / (self.weights @ self.weights) / len(self.weights))
+            if self.efficiency > 0.65 and not turn:
+                moved = Ellipsoid(self.weights @ self.z, self.plain.root)
+                self.proposal = Proposal.around(moved, self.proposal.components[0].df)
+                return
+            self.proposal = Proposal.around(self._matched(self.weights), 6.0 + 1.5 * dimension)
+            if self.efficiency > 0.5 and turn:
+                break
+        self._mend()
+
+    def _matched(self, weights: Array) -> Ellipsoid:
+        main = self.proposal.components[0].shape
+        return main.matched(np.linalg.solve(main.root, (self.z - main.centre).T).T, weights)
+
+    def _mend(self) -> None:
+        """Add a component where the last draws were too few, as along a tail on one side."""
+        excess = (
+            np.sqrt(np.maximum(self.weights - np.quantile(self.weights, 0.97), 0)) * self.weights
+        )
+        if excess.any():
+            self.proposal = self.proposal.adding(self._matched(excess / excess.sum()))
+
+    def _propose(self, count: int) -> Array:
+        self.z = self.proposal.draw(count, self.rng)
+        log_weights = self._log_weights(self.z)
+        self.weights = special.softmax(np.maximum(log_weights, -1e300))
+        return log_weights
+
+    def _log_weights(self, z: Array) -> Array:
+        theta, values = self.peak.place(z), np.empty(len(z))
+        for part in slices(len(z), 2**24 // (1 + self.target.likelihood.rows)):
+            report("Sampling", part.start / len(z))
+            values[part] = self.target.value(theta[part])
+        return values - self.proposal.log_density(z)
+
+    def advance(self, length: int) -> Array:
+        count = self.chains * length
+        self.log_weights = np.append(self.log_weights, self._propose(count))
+        ends = np.floor(np.cumsum(self.weights)[:-1] * count + self.rng.random()).clip(max=count)
+        copies, theta = np.diff(ends, prepend=0, append=count), self.peak.place(self.z)
+        # Copies cost most where they lie far out, so each parameter is judged by its own squares.
+        squares = (theta - self.weights @ theta) ** 2
+        self.plentiful = bool((copies**2 @ squares < 2.5 * (copies @ squares)).all())
+        return np.repeat(theta, copies.astype(int), axis=0).reshape(self.chains, length, -1)
+
+    @property
+    def hopeless(self) -> bool:
+        if not len(self.log_weights):
+            return self.efficiency <= 0.1
+        return special.softmax(self.log_weights).max() * len(self.log_weights) > HEAVIEST
+
+    @property
+    def sound(self) -> bool:
+        """Weights with a long tail mean that the proposal misses part of the posterior."""
+        # The tail's shape means nothing while no draw has a thousandth of all the weight.
+        even = special.softmax(self.log_weights).max() < 1 / min(1000, len(self.log_weights) / 4)
+        return not self.hopeless and (even or pareto_tail(self.log_weights)[0] < 0.5)

@@ -1,0 +1,158 @@
+"""A column of the joint model: its cells, its family, and the values that it can take."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Array, Numbers
+from ..terms.design import Coding
+from ...families import Family, Gaussian, LogGaussian
+from ...families.categorical import Categorical
+from ..formula import Factor
+
+
+@dataclass(frozen=True, eq=False)
+class ImputedColumn:
+    name: str
+    family: type[Family]
+    values: Array  # NaN where unseen; a category is its level's index
+    lower: Array  # each cell's own limits
+    upper: Array
+    labels: tuple[Hashable, ...] | None = None  # of a column of categories
+    options: Array | None = None  # every value that it can take, where they are few
+    bounds: tuple[float, float] = (-np.inf, np.inf)  # stated, or evident from the data
+    domain: float = -np.inf  # no value may reach this, as under log()
+    whole: bool = False
+    reason: str = ""  # for the family and the bounds, in plain words
+    noise: float | None = None  # the share of its spread that earlier columns leave, if known
+    raw_parents: bool = False  # it follows earlier columns themselves, not their logs
+
+    @cached_property
+    def unseen(self) -> Array:
+        return np.isnan(self.values)
+
+    @cached_property
+    def positions(self) -> Array:
+        """Of the unseen cells."""
+        return np.flatnonzero(self.unseen)
+
+    @property
+    def description(self) -> str:
+        low, high = self.bounds if self.family is not Categorical else (-np.inf, np.inf)
+        parts = [f"{self.family.label.lower()} ({self.reason})"]
+        parts += ["in whole numbers"] * (self.whole and not self.family.support.discrete)
+        parts += [f"at least {low:g}"] * (low > max(self.domain, -np.inf) + 1e-299)
+        return ", ".join(parts + [f"at most {high:g}"] * (high < np.inf))
+
+    @cached_property
+    def blank(self) -> Array:
+        """Which cells are not even known to lie within limits."""
+        return np.isinf(self.lower) & np.isinf(self.upper) & self.unseen
+
+    @property
+    def normal(self) -> bool:
+        """Its latent value is normal, given the columns before it."""
+        return self.family in (Gaussian, LogGaussian)
+
+    @property
+    def on_log(self) -> bool:
+        return self.family.support.positive and not self.family.support.discrete and not self.family.allows_zero
+
+    @property
+    def unrounded(self) -> "ImputedColumn":
+        return (
+            replace(self, whole=False)
+            if self.options is None and not self.family.support.discrete
+            else self
+        )
+
+    def coding(self, raw: bool = False) -> Coding:
+        """How it enters the regressions of later columns."""
+        logged = self.on_log and not raw
+        return Coding(Factor(self.name, ("log",) * logged), self.labels)
+
+    @cached_property
+    def rough(self) -> Array:
+        """The values, with a stand-in for each cell that has a limit."""
+        return rough_values(self.values, self.lower, self.upper, self.family.support.positive)
+
+    @cached_property
+    def _offset(self) -> float:
+        """Added before a log, in a family that allows zero."""
+        return 0.0 if self.on_log else 1.0 if self.family.support.discrete else np.nanmean(self.rough) / 10
+
+    def _straighten(self, x: Array) -> Array:
+        return np.log(x + self._offset) if self.family.support.positive else x
+
+    @cached_property
+    def centre_and_spread(self) -> tuple[float, float]:
+        straight = self._straighten(self.rough[~np.isnan(self.rough)])
+        return centre_and_spread(straight, self.family.support.positive)
+
+    def latent(self, x: Array) -> Array:
+        """Standardised, after a log if the family is positive. Samplers move on this scale."""
+        centre, spread = self.centre_and_spread
+        return (self._straighten(x) - centre) / spread
+
+    def from_latent(self, u: Array) -> Array:
+        centre, spread = self.centre_and_spread
+        x = centre + spread * u
+        return np.exp(x) - self._offset if self.family.support.positive else x
+
+    def counts(self, options: Array) -> Array:
+        """How often each of these values is seen."""
+        left, right = (np.searchsorted(self._sorted, options, side) for side in ("left", "right"))
+        return right - left
+
+    @cached_property
+    def _sorted(self) -> Array:
+        return np.sort(self.values)
+
+    def limits(self, lower: Numbers, upper: Numbers) -> tuple[Array, Array]:
+        """Some cells' own limits, narrowed to what the column can hold."""
+        lower = np.maximum(lower, max(self.bounds[0], self.domain))
+        upper = np.minimum(upper, self.bounds[1])
+        if self.whole:
+            return np.maximum(np.ceil(lower), np.floor(self.domain) + 1), np.floor(upper)
+        return lower, upper
+
+    def possible(self, lower: Array, upper: Array) -> Array:
+        """Which cells with these limits of their own can hold any value at all."""
+        lower, upper = self.limits(lower, upper)
+        if self.options is None:
+            return lower <= upper if self.whole else lower < upper
+        return np.searchsorted(self.options, lower) < np.searchsorted(self.options, upper, "right")
+
+    def nearest(self, x: Array) -> Array:
+        """For new rows: the closest values to which the family gives any chance."""
+        if self.options is not None and self.family is Categorical:
+            closest = np.abs(x[:, None] - self.options).argmin(axis=1)
+            return np.where(np.isnan(x), x, self.options[closest])
+        if self.on_log:
+            return np.where(x <= 0, np.nanmin(self.rough) / 2, x)
+        x = np.round(x) if self.family.support.discrete else x
+        return np.maximum(x, 0) if self.family.support.positive else x
+
+    def tidy(self, x: Array, lower: Array, upper: Array) -> Array:
+        """Sampled values as they are shown: rounded, where the column is whole."""
+        return np.clip(np.round(x) if self.whole else x, *self.limits(lower, upper)) + 0.0
+
+
+def rough_values(values: Array, lower: Array, upper: Array, positive: bool) -> Array:
+    if not (limited := np.isnan(values) & (np.isfinite(lower) | np.isfinite(upper))).any():
+        return values
+    low, high, rough = lower[limited], upper[limited], values.copy()
+    low = np.maximum(low, 0) if positive else np.where(np.isinf(low), high, low)
+    middle = np.where(np.isinf(high), low, low / 2 + high / 2)
+    if len(seen := values[~np.isnan(values)]):  # wide limits say little about the value
+        middle = np.clip(np.clip(middle, seen.min(), seen.max()), lower[limited], upper[limited])
+        middle = np.where(positive & (middle == high), low / 2 + high / 2, middle)
+    rough[limited] = np.where(positive & (middle <= 0), np.nan, middle)
+    return rough
+
+
+def centre_and_spread(seen: Array, logged: bool = False) -> tuple[float, float]:
+    centre, spread = (float(seen.mean()), float(seen.std())) if len(seen) else (0.0, 0.0)
+    return centre, spread if spread > 1e-13 * abs(centre) else 1.0 if logged else abs(centre) or 1.0

@@ -1,0 +1,239 @@
+"""The joint model of a table's columns, as a chain of regressions.
+
+Each predictor is regressed on those before it, complete ones first. Then come the outcome, the
+auxiliary columns and, for data that are not missing at random, whether a cell is blank.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import InputError, quoted
+from ...tables import Table
+from .basis import Basis, Interaction
+from .column import ImputedColumn, centre_and_spread
+from .column_choice import choose_column
+from ..terms.design import Coding
+from ...families import Family
+from ...families.categorical import Categorical
+from ..formula import Factor
+from ..joint_prior import JointPrior
+from .settings import NotAtRandom
+from ..model import ImputationSettings
+from .equation import IS_BLANK, Equation
+from ...priors import InverseChiSquared, LogNormal, ScalarPrior
+from ..variables import Levels, Values
+
+WEAK_SD = 2.5
+MOST_PARAMETERS = 300  # in the regression of a column of categories
+MOST_FEATURES = 400
+
+
+@dataclass(frozen=True, eq=False)
+class JointModel:
+    columns: Mapping[str, ImputedColumn]  # in the order of the chain
+    extra_terms: tuple[Interaction, ...] = ()  # the outcome's own
+    outcome: str | None = None
+    not_at_random: NotAtRandom | None = None
+
+    @cached_property
+    def basis(self) -> Basis:
+        columns = self.columns.values()
+        raw = any(column.raw_parents for column in columns)
+        terms = [(column.coding(plain),) for column in columns for plain in (False, raw)]
+        if self.not_at_random:
+            terms.append((self.columns[self.not_at_random.column].coding(raw=True),))
+        terms += [(coding,) for coding in self._as_seen]
+        basis = Basis.learn([*terms, *self.extra_terms], self.columns, self.values)
+        if len(basis) > MOST_FEATURES:
+            raise InputError(
+                f"Imputing from these columns takes {len(basis):,} terms, and the limit is "
+                f"{MOST_FEATURES}. Use fewer columns, or merge rare categories."
+            )
+        return basis
+
+    @cached_property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())).values)
+
+    @cached_property
+    def values(self) -> Values:
+        values = {name: column.values for name, column in self.columns.items()}
+        if self.not_at_random:
+            values[IS_BLANK] = self.columns[self.not_at_random.column].blank.astype(float)
+        return values | {coding.factor.column: seen for coding, seen in self._as_seen.items()}
+
+    @cached_property
+    def _as_seen(self) -> dict[Coding, Array]:
+        """What else may explain a blank: the other columns, as far as they were seen.
+
+        Were their imputations used, an odds ratio of 1 would not mean missing at random.
+        """
+        explaining: dict[Coding, Array] = {}
+        for name, column in self.columns.items():
+            if self.not_at_random is None or name == self.not_at_random.column:
+                continue
+            coding, known = column.coding(), ~np.isnan(column.rough)
+            if column.options is None:
+                usual = np.median(column.rough[known])
+            else:
+                usual = column.options[column.counts(column.options).argmax()]
+            factor = replace(coding.factor, column=f"\0seen {name}")
+            explaining[replace(coding, factor=factor)] = np.where(known, column.rough, usual)
+            if (limited := column.unseen & ~column.blank).any():
+                explaining[Coding(Factor(f"\0limited {name}"))] = limited.astype(float)
+        return explaining
+
+    def describe(self, imputed: Sequence[str]) -> list[str]:
+        """How these columns are imputed, and what the user should know of it."""
+        columns = [self.columns[name] for name in imputed]
+        notes = [f"'{column.name}' is imputed as {column.description}." for column in columns]
+        known = np.array([~column.blank for column in columns], dtype=np.float32)
+        apart = np.argwhere(np.triu(np.atleast_2d(known @ known.T) == 0, 1))
+        notes += [
+            f"{quoted(imputed[j] for j in pair)} are never seen in the same row, so the prior "
+            "decides how they are related."
+            for pair in apart.tolist()[:3]
+        ]
+        if stated := self.not_at_random:
+            notes.append(
+                f"'{stated.column}' is taken to be missing not at random: one standard deviation "
+                f"more multiplies the odds of a blank by {stated.odds_ratio:.3g}. The data cannot "
+                "confirm this."
+            )
+        return notes
+
+    def equations(self, names: Iterable[str]) -> list[Equation]:
+        """Of these columns. One with a single possible value needs none."""
+        return [self._node(name) for name in names if not self.constant(name)]
+
+    def constant(self, name: str) -> bool:
+        column = self.columns[name]
+        return column.family is Categorical and np.asarray(column.options).size == 1
+
+    def _node(self, name: str) -> Equation:
+        column, order = self.columns[name], list(self.columns)
+        earlier = [self.columns[other] for other in order[: order.index(name)]]
+        parents = self.basis.positions((c.coding(column.raw_parents),) for c in earlier)
+        family, seen = column.family, int((~column.unseen).sum())
+        if family is Categorical:
+            assert column.options is not None
+            counts = column.counts(column.options) + 0.5
+            middles = np.log(counts[1:] / counts[0])
+            parents = self._most_telling(column, parents)
+            codes = None if column.labels else column.options
+            return replace(self._weak(name, family, parents, middles, seen), codes=codes)
+        if not column.normal:
+            known = column.rough[~np.isnan(column.rough)]
+            centre, spread = centre_and_spread(known)
+            unit = 1.0 if family.support.positive else spread
+            middles = np.zeros(family.linear_predictors)
+            middles[0] = math.log(max(centre, 1e-300)) if family.support.positive else centre
+            extras = [extra.prior or LogNormal(spread, 2) for extra in family.extras]
+            return self._weak(name, family, parents, middles, seen, extras, unit)
+        noise = InverseChiSquared(column.noise, 1) if column.noise else InverseChiSquared(0.7, 3)
+        equation = self._weak(name, family, parents, np.zeros(1), seen, [noise])
+        own = self.basis.positions([(column.coding(),)])
+        return replace(equation, offset=-np.eye(len(self.basis))[own], normal=True)
+
+    def _most_telling(self, column: ImputedColumn, parents: list[int]) -> list[int]:
+        """Many categories leave room for only the features whose means differ most among them."""
+        options = np.asarray(column.options)
+        if len(parents) <= (room := max(MOST_PARAMETERS // (len(options) - 1) - 1, 0)):
+            return parents
+        every = self.basis.of(self.basis.design.codings).at(self.values, (self.rows,))
+        features = np.nan_to_num(every[parents][:, ~column.unseen])
+        codes = np.searchsorted(options, column.values[~column.unseen])
+        sums = np.array([np.bincount(codes, feature, len(options)) for feature in features])
+        telling = (sums**2 / np.maximum(column.counts(options), 1)).sum(axis=1)
+        return sorted(np.array(parents)[np.argsort(-telling)[:room]].tolist())
+
+    def missingness(self) -> list[Equation]:
+        """logit P(blank) = α + γ · the other columns + δ · the value, with δ as stated."""
+        if self.not_at_random is None:
+            return []
+        column = self.columns[self.not_at_random.column]
+        others = [(coding,) for coding in self._as_seen]
+        rarer = min(column.blank.sum(), (~column.blank).sum())
+        equation = self._weak(
+            IS_BLANK, Categorical, self.basis.positions(others), np.zeros(1), 4 * rarer
+        )
+        centre, spread = centre_and_spread(column.values[~column.unseen])
+        value = self.basis.raw([(column.coding(raw=True),)])
+        value[:, 0] -= centre
+        return [replace(equation, offset=math.log(self.not_at_random.odds_ratio) * value / spread)]
+
+    def _weak(
+        self,
+        name: str,
+        family: type[Family],
+        parents: list[int],
+        middles: Array,
+        seen: int,
+        extras: Sequence[ScalarPrior] = (),
+        unit: float = 1.0,
+    ) -> Equation:
+        """A regression on main effects, with one intercept in `middles` a linear predictor."""
+        width, count = len(parents) + 1, len(middles)
+        loadings: Array = np.zeros((count, width, count, len(self.basis)))
+        for j in range(count):
+            loadings[j, np.arange(width), j, [0, *parents]] = 1
+        # Where rows are scarce, the slopes together may explain only about the whole spread.
+        slope = WEAK_SD if seen >= 10 * width else 1.5 / math.sqrt(max(len(parents), 1))
+        # A category's whole effect is limited too, or a rare one could be vast.
+        flags = self.basis.positions(t for t in self.basis.design.codings if t and t[0].levels)
+        most = np.where(np.isin(parents, flags), WEAK_SD * self.basis.scale[parents], slope)
+        sds = unit * np.tile([2 * WEAK_SD, *np.minimum(slope, most)], count)
+        means = np.outer(middles, np.eye(width)[0]).ravel()
+        root = np.eye(len(sds), len(sds) + len(extras)) / sds[:, None]
+        scalars = tuple((j, 1, prior) for j, prior in enumerate(extras, len(sds)))
+        start = np.concatenate([means, *(prior.quantile(np.array([0.5])) for prior in extras)])
+        loadings = loadings.reshape(len(sds), count, -1)
+        prior = JointPrior(root, means / sds, scalars)
+        return Equation(name, family, loadings, 0 * loadings[0], prior, start, unit=unit)
+
+
+def choose_columns(
+    table: Table,
+    names: Iterable[str],
+    levels: Levels,
+    settings: ImputationSettings,
+    earlier: Sequence[ImputedColumn] = (),
+    factors: Sequence[Factor] = (),
+) -> list[ImputedColumn]:
+    """Those with many categories go early, where their regressions are small."""
+
+    def rank(name: str) -> tuple[bool, int, int]:
+        blanks = int(table.column(name).isna().sum())
+        return blanks > 0, -len(levels.get(name, ())), blanks
+
+    columns = list(earlier)
+    for name in sorted(names, key=rank):
+        columns.append(choose_column(table, name, levels.get(name), settings, columns, factors))
+    return columns
+
+
+def check_mentioned(settings: ImputationSettings, names: Sequence[str]) -> None:
+    for name in settings.mentioned:
+        if name not in names:
+            raise InputError(
+                f"'{name}' is given a family, bounds or another setting for its blanks, but it is "
+                f"not among the columns in use: {quoted(names, 20)}. Correct the name."
+            )
+
+
+def in_force(stated: NotAtRandom | None, columns: Mapping[str, ImputedColumn]) -> NotAtRandom | None:
+    """None where it would change nothing."""
+    if stated is None:
+        return None
+    column = columns[stated.column]
+    if column.labels is not None and len(column.labels) != 2:
+        raise InputError(
+            f"'{column.name}' holds categories, so none of its values is larger than another. "
+            "Choose a numeric or yes/no column as the one that is not missing at random."
+        )
+    return stated if stated.odds_ratio != 1 and column.blank.any() else None

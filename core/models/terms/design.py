@@ -1,0 +1,194 @@
+"""The design matrix: learnt from the data once, then replayed on any rows."""
+
+import itertools
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Array, Numbers
+from ...errors import InputError
+from ..formula import INTERCEPT, MOST_COEFFICIENTS, Factor, Interaction
+from ..variables import Levels, Values, level_name, transform
+
+MOST_ENTRIES = 50_000_000
+
+
+@dataclass(frozen=True)
+class Coding:
+    """How one factor becomes columns."""
+
+    factor: Factor
+    levels: tuple[Hashable, ...] | None = None
+    first_level: int = 1  # 0 where no simpler term stands for the baseline
+    recurrence: tuple[tuple[float, float], ...] = ()  # of the orthonormal polynomials
+
+    @property
+    def names(self) -> list[str]:
+        name = self.factor.wrap(self.factor.column)
+        if self.levels is not None:
+            return [f"{name}[{level_name(level)}]" for level in self.levels[self.first_level :]]
+        return [f"{name}[{power + 1}]" for power in range(self.factor.degree)] or [name]
+
+    def columns(self, values: Values) -> list[Array]:
+        x = transform(self.factor, values[self.factor.column])
+        if self.levels is not None:
+            blank = x * 0
+            return [(x == code) + blank for code in range(self.first_level, len(self.levels))]
+        if not self.recurrence:
+            return [x]
+        (_, norm), *steps = self.recurrence
+        polynomials: list[Numbers] = [0.0, 1 / norm]
+        for centre, next_norm in steps:
+            polynomials.append(
+                ((x - centre) * polynomials[-1] - norm * polynomials[-2]) / next_norm
+            )
+            norm = next_norm
+        return list(map(np.asarray, polynomials[2:]))
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Inference sees standardised columns, Z @ centring / scale, so that units never matter.
+
+    `centring` takes from each column what the simpler terms inside it explain: the mean from a
+    main effect, and the main effects too from an interaction.
+    """
+
+    codings: tuple[tuple[Coding, ...], ...]  # one entry a term
+    centring: Array
+    scale: Array
+    constant: Array  # the standardised coefficients that come closest to giving 1 in every row
+
+    @classmethod
+    def learn(cls, terms: Sequence[Interaction], values: Values, levels: Levels, rows: int) -> Self:
+        codings = _code(terms, values, levels)
+        widths = [math.prod(len(coding.names) for coding in term) for term in codings]
+        _check_size(terms, widths, rows)
+        size = sum(widths)
+        raw = cls(codings, np.eye(size), np.ones(size), np.zeros(size))
+        matrix = raw.raw_matrix(values, rows)
+        # Without an intercept, a category that keeps all its levels does the same work.
+        base = next((t for t in terms if len(t) < 2 and all(f.column in levels for f in t)), None)
+        spans = dict(zip(terms, raw.spans, strict=True))
+        for term in sorted(terms, key=lambda term: term != base):
+            simpler = [spans[t] for t in terms if set(t) < set(term) or t == base != term]
+            columns = [j for span in simpler for j in range(span.start, span.stop)]
+            raw._standardise(matrix, spans[term], columns)
+        if INTERCEPT in terms:
+            return replace(raw, constant=np.eye(size)[raw.spans[terms.index(INTERCEPT)].start])
+        matrix = matrix[np.isfinite(matrix).all(axis=1)]
+        return replace(raw, constant=np.linalg.lstsq(matrix, np.ones(len(matrix)))[0])
+
+    def _standardise(self, matrix: Array, span: slice, simpler: list[int]) -> None:
+        """Centre and scale one term's columns in place, given its standardised simpler terms."""
+        columns = matrix[:, span]
+        seen = np.isfinite(columns.sum(axis=1) + matrix[:, simpler].sum(axis=1))
+        known = columns[seen]
+        size = np.sqrt((known**2).sum(axis=0) / max(len(known), 1))
+        if simpler and len(known):
+            basis = matrix[:, simpler]
+            explained = np.linalg.lstsq(basis[seen], known, rcond=1e-10)[0]
+            columns -= basis @ explained
+            self.centring[:, span] -= self.to_user[:, simpler] @ explained
+        spread = np.sqrt((columns[seen] ** 2).sum(axis=0) / max(len(known), 1))
+        self.scale[span] = np.where(spread > 1e-12 * size, spread, np.where(size > 0, size, 1))
+        columns /= self.scale[span]
+
+    @cached_property
+    def term_names(self) -> list[list[str]]:
+        return [
+            [":".join(parts) or "Intercept" for parts in _crossed([c.names for c in term])]
+            for term in self.codings
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        return [name for names in self.term_names for name in names]
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """The columns of each term."""
+        ends = [0, *itertools.accumulate(map(len, self.term_names))]
+        return list(itertools.starmap(slice, itertools.pairwise(ends)))
+
+    @property
+    def to_user(self) -> Array:
+        """Turns standardised coefficients into the user's units."""
+        return self.centring / self.scale
+
+    def term_columns(self, term: int, values: Values) -> list[Array]:
+        """One term's raw columns. Values may have leading axes, such as one for chains."""
+        crossed = _crossed([coding.columns(values) for coding in self.codings[term]])
+        return [reduce(np.multiply, parts) if parts else np.ones(1) for parts in crossed]
+
+    def raw_matrix(self, values: Values, rows: int) -> Array:
+        columns = [c for term in range(len(self.codings)) for c in self.term_columns(term, values)]
+        matrix = np.empty((len(columns), *np.broadcast_shapes((rows,), *map(np.shape, columns))))
+        for target, column in zip(matrix, columns, strict=True):
+            target[...] = column
+        return np.moveaxis(matrix, 0, -1)
+
+    def matrix(self, values: Values, rows: int) -> Array:
+        """The standardised matrix, of shape (..., rows, coefficients)."""
+        return self.raw_matrix(values, rows) @ self.to_user
+
+
+def _crossed(groups: list[list]) -> list[tuple]:
+    """Every choice of one from each group, the first group changing fastest, as in R."""
+    return [parts[::-1] for parts in itertools.product(*groups[::-1])]
+
+
+def _code(terms: Sequence[Interaction], values: Values, levels: Levels) -> tuple[tuple[Coding, ...], ...]:
+    """R's rule: a category drops its baseline if an earlier term holds the rest of this one."""
+    codings = []
+    has_constant = INTERCEPT in terms
+    for position, term in enumerate(terms):
+        coded = []
+        for factor in term:
+            if factor.column not in levels:
+                coded.append(Coding(factor, recurrence=_recurrence(factor, values[factor.column])))
+                continue
+            if rest := set(term) - {factor}:
+                covered = any(rest <= set(earlier) for earlier in terms[:position])
+            else:
+                covered, has_constant = has_constant, True
+            coded.append(Coding(factor, levels[factor.column], first_level=int(covered)))
+        codings.append(tuple(coded))
+    return tuple(codings)
+
+
+def _recurrence(factor: Factor, values: Array) -> tuple[tuple[float, float], ...]:
+    if not factor.degree:
+        return ()
+    x = transform(factor, values[~np.isnan(values)])
+    if len(np.unique(x)) <= factor.degree:
+        raise InputError(
+            f"{factor} needs more than {factor.degree} different values of '{factor.column}'. "
+            "Lower the degree."
+        )
+    steps = [(0.0, math.sqrt(len(x)))]
+    before, last = np.zeros_like(x), np.full_like(x, 1 / steps[0][1])
+    for _ in range(factor.degree):
+        centre = float(x @ last**2)
+        following = (x - centre) * last - steps[-1][1] * before
+        steps.append((centre, float(np.linalg.norm(following))))
+        before, last = last, following / steps[-1][1]
+    return tuple(steps)
+
+
+def _check_size(terms: Sequence[Interaction], widths: list[int], rows: int) -> None:
+    if (size := sum(widths)) > MOST_COEFFICIENTS:
+        widest = ":".join(map(str, terms[widths.index(max(widths))]))
+        raise InputError(
+            f"The model would have {size:,} coefficients, {max(widths):,} of them for '{widest}', "
+            f"and the limit is {MOST_COEFFICIENTS}. Leave out ID columns, or merge rare categories."
+        )
+    if size * rows > MOST_ENTRIES:
+        raise InputError(
+            f"{rows:,} rows times {size} coefficients is past the limit of {MOST_ENTRIES:,}. "
+            "Use fewer predictors or fewer rows."
+        )

@@ -1,0 +1,106 @@
+"""What is known of the unseen cells of a fitted table: of one, or of all at a glance."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError
+from ..inference.parameters import Draws
+from .completion import Completion
+from .predictors import PredictorModels
+from ..inference.exact.linear import NormalLinear, completions
+from ..models.cases import Cases
+from ..models.joint.column import ImputedColumn
+from ..models.model import Candidates
+from ..predictive import Predictive, Sample
+from ..predictive.mixture import Choices
+from ..tables import Table
+
+SUMMARY = ["row", "column", "value", "lower", "upper", "probability"]
+
+
+def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
+    problem, distribution = completion.problem, completion.distribution
+    model, position = problem.model, problem.table.position(row)
+    listed = [cell for cell in model.candidates if (cell.row, cell.column) == (row, name)]
+    if listed and isinstance(distribution, NormalLinear):
+        chosen = completions(problem)[0][:, model.candidates.index(listed[0])]
+        return _among_candidates(listed[0], np.bincount(chosen, distribution.weights), problem.levels)
+    if name not in (model.formula.outcome, *model.formula.predictors, *model.auxiliary):
+        raise InputError(f"'{name}' is not the outcome or a predictor of this model.")
+    here = np.arange(len(problem.table)) == position
+    if name not in completion.columns or not completion.columns[name].unseen[position]:
+        if name in model.auxiliary and pd.isna(problem.table.frame[name].iloc[position]):
+            raise InputError(f"The model's own columns are complete, so '{name}' was not needed.")
+        problem.table.refuse(name, here, "this cell was seen. Pick an unseen one")
+    if name == model.formula.outcome:
+        if np.isnan(problem.outcome.size[position]):
+            problem.table.refuse(str(model.size), here, f"'{name}' depends on it. Fill it in")
+        if not problem.outcome_is_parent:
+            return replace(_outcome(completion, position), labels=problem.outcome.labels)
+    column, values = completion.columns[name], completion.row(position)[1][name]
+    if not listed:
+        values = column.tidy(values, column.lower[position], column.upper[position])
+    if not listed and column.options is None:
+        drawn = Predictive.of(Sample(values, column.whole))
+        endless = column.on_log and np.isinf(min(column.upper[position], column.bounds[1]))
+        held = problem.outcome.seen[position] and name in problem.values
+        if endless and not held:  # a log-t has no mean
+            drawn = replace(drawn, known_mean=lambda: np.full(1, np.inf))
+        return drawn
+    options = completion.run.joint.options(position, name)
+    weights = (values == options).mean(axis=0)
+    if listed:
+        return _among_candidates(listed[0], weights, problem.levels)
+    return replace(Predictive.of(Choices(options, weights)), labels=column.labels)
+
+
+def _among_candidates(cell: Candidates, weights: Array, levels: Mapping[str, object]) -> Predictive:
+    if cell.column not in levels:
+        return Predictive.of(Choices(np.array(cell.values, dtype=float), weights))
+    choices = Choices(np.arange(len(weights), dtype=float), weights)
+    return replace(Predictive.of(choices), labels=cell.values)
+
+
+def _outcome(completion: Completion, position: int) -> Predictive:
+    """A blank outcome is a prediction like any other, and a censored one is cut to its limits."""
+    problem, distribution, at = completion.problem, completion.distribution, np.array([position])
+    outcome, regression = problem.outcome.take(at), problem.regression
+    if problem.complete[position]:
+        rows = problem.rows.take(at)
+    else:
+        theta, values = completion.row(position)
+        distribution = Draws(regression, theta[None], distribution.method)
+        rows = regression.rows(values, outcome.size)
+    if outcome.censored[0]:
+        return Predictive.of(distribution.censored(rows, outcome.lower, outcome.upper))
+    marginal = distribution.predict(rows)
+    if PredictorModels(problem, distribution, completion.seed).lacks_mean(Cases.fitted(problem))[position]:
+        marginal = replace(marginal, finite_mean=False)
+    return Predictive.of(marginal)
+
+
+def summarise(
+    table: Table, columns: Mapping[str, ImputedColumn], draws: Mapping[str, Array], level: float
+) -> pd.DataFrame:
+    """The median and an interval or, for categories, the likeliest one and its probability."""
+    if not 0 < level < 1:
+        raise InputError(f"level must lie between 0 and 1, as 0.95 does, not {level}.")
+    parts = []
+    for name, values in draws.items():
+        column = columns[name]
+        part = {"row": table.frame.index[column.positions], "column": name}
+        if column.labels is None:
+            tails = [0.5, (1 - level) / 2, (1 + level) / 2]
+            found = np.quantile(values, tails, axis=0, method="inverted_cdf")
+            part |= dict(zip(["value", "lower", "upper"], found, strict=True))
+        else:
+            shares = np.array([(values == code).mean(axis=0) for code in range(len(column.labels))])
+            labels = np.array(column.labels, dtype=object)[shares.argmax(axis=0)]
+            part |= {"value": pd.array(labels, dtype=object), "probability": shares.max(axis=0)}
+        parts.append(pd.DataFrame(part).set_axis(column.positions))
+    summary = pd.concat(parts).sort_index(kind="stable") if parts else pd.DataFrame()
+    return summary.reindex(columns=SUMMARY).reset_index(drop=True)
