@@ -31,11 +31,11 @@ def ranks(
     """A row a run. Continuous outcomes are censored at both ends. `spoil` may damage the draws."""
     family, rng = FAMILIES[name], np.random.default_rng(seed)
     frame = pd.DataFrame({"x": rng.normal(size=ROWS), "n": rng.integers(1, 9, ROWS)})
-    sides = ["Intercept", "x", "presence:Intercept", "presence:x"][: 2 * family.linear_predictors]
+    sides = ["Intercept", "x", "presence:Intercept", "presence:x"][: 2 * len(family.predictors)]
     prior = {key: PRIORS[key] for key in [*sides, *(extra.name for extra in family.extras)]}
     keywords: dict[str, Any] = {"lower": "low", "upper": "high"}
     keywords = {family.sized_by: "n"} if family.sized_by else keywords
-    formula = "y ~ " + " | ".join("x" * family.linear_predictors)
+    formula = "y ~ " + " | ".join("x" * len(family.predictors))
 
     def fitted(y: Array, seed: int) -> Posterior:
         low = np.select([y < 0.3, y > 3], [-np.inf, 3], y)

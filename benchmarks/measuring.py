@@ -43,7 +43,7 @@ def made_up(
     keywords = {"formula": "y ~ " + " + ".join(frame.columns), "family": name}
     eta = 1 + frame.to_numpy() @ np.linspace(-1, 1, columns) / columns**0.5
     extras = {"sigma": -0.3, "df": 1.5, "dispersion": -1.5, "shape": 0.4}
-    channels = [eta, 1.0][: family.linear_predictors] + [extras[e.name] for e in family.extras]
+    channels = [eta, 1.0][: len(family.predictors)] + [extras[e.name] for e in family.extras]
     size = 1.0
     if name == "beta_binomial":
         size, frame["n"], keywords["trials"] = 50.0, 50, "n"

@@ -8,6 +8,9 @@ from .fitting import fit
 from .imputation import impute
 from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates
+from .pooling import pool
+from .posterior import Posterior
+from .predictive import Predictive
 from .priors import (
     Beta,
     Gamma,
@@ -17,9 +20,6 @@ from .priors import (
     NormalInverseChiSquared,
     Reference,
 )
-from .pooling import pool
-from .posterior import Posterior
-from .predictive import Predictive
 from .tables import Table, as_table, read_table
 
 __all__ = [

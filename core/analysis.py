@@ -7,9 +7,9 @@ import numpy as np
 from .errors import InputError
 from .fitting import DRAWS, solve
 from .models.model import Model
-from .models.priors import Prior
 from .models.problem import prepare
 from .posterior import Posterior
+from .priors import Prior
 from .tables import Table
 
 

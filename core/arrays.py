@@ -1,6 +1,6 @@
 """Array types and block sizes shared by all of the core."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,3 +26,11 @@ def stratified(rng: Generator, count: int, columns: int) -> Array:
     """Uniform numbers with one in each of `count` equal strata a column: a Latin hypercube."""
     strata = rng.permuted(np.tile(np.arange(count), (columns, 1)), axis=1).T
     return (strata + rng.uniform(1e-9, 1 - 1e-9, strata.shape)) / count
+
+
+def distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
+    """One position for each distinct row, and each row's place among those."""
+    rows = np.ascontiguousarray(np.column_stack(columns))
+    whole = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1])))[:, 0]
+    _, first, twin = np.unique(whole, return_index=True, return_inverse=True)
+    return first, twin

@@ -13,9 +13,9 @@ from .models.defaults import resolve_prior
 from .models.formula import Formula, parse_formula
 from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates, Model
-from .priors import Prior
 from .models.problem import Problem, prepare
 from .posterior import Posterior
+from .priors import Prior
 from .tables import Table, as_table
 
 DRAWS = 4000

@@ -13,10 +13,10 @@ from .arrays import Array
 from .errors import InputError, check_seed, quoted
 from .inference.augmentation import columns_alone
 from .inference.samplers.gibbs import sample_tables
-from .models.joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
+from .models.formula import Factor
 from .models.joint.column import ImputedColumn
 from .models.joint.column_choice import MOST_LEVELS
-from .models.formula import Factor
+from .models.joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
 from .models.joint.settings import Bounds, NotAtRandom, as_names, as_not_at_random, within_bounds
 from .models.model import ImputationSettings
 from .models.variables import find_levels
@@ -50,7 +50,7 @@ def impute(
     stated: dict[str, Any] = {"families": families, "bounds": bounds, "whole": whole}
     settings = ImputationSettings(**stated, not_at_random=as_not_at_random(not_at_random))
     table = as_table(data)
-    chain, cells, notes = draw_cells(table, settings, columns, m, seed)
+    model, cells, notes = draw_cells(table, settings, columns, m, seed)
     # Text that was read as numbers stays text, unless it is imputed.
     given = data if isinstance(data, pd.DataFrame) else table.frame
     frame = given.set_axis(table.frame.columns, axis=1)
@@ -60,7 +60,7 @@ def impute(
     if left and columns is None:
         message = f"Blanks remain in {quoted(left)}. The result's `notes` say why."
         warnings.warn(message, stacklevel=2)
-    tables = completed(frame, chain.columns, cells, m)
+    tables = completed(frame, model.columns, cells, m)
     return Imputed((t.set_axis(given.columns, axis=1) for t in tables), [*table.notes, *notes])
 
 
@@ -84,17 +84,17 @@ def draw_cells(
     rng, levels = np.random.default_rng(seed), find_levels(table, map(Factor, names))
     with np.errstate(all="ignore"):
         named = {column.name: column for column in choose_columns(table, names, levels, settings)}
-        chain = JointModel(named, not_at_random=in_force(settings.not_at_random, named))
+        model = JointModel(named, not_at_random=in_force(settings.not_at_random, named))
         if not (filled := [name for name, column in named.items() if column.unseen.any()]):
-            return chain, {}, notes
-        run = sample_tables(columns_alone(chain, filled, filled, missingness=True), count, rng)
+            return model, {}, notes
+        run = sample_tables(columns_alone(model, filled, filled, missingness=True), count, rng)
     chosen = run.spaced(count, rng)
     cells = {
         name: c.tidy(run.cells[name][chosen], c.lower[c.unseen], c.upper[c.unseen])
         for name, c in named.items()
         if name in filled
     }
-    return chain, cells, notes + run.notes
+    return model, cells, notes + run.notes
 
 
 def _unsuitable(table: Table, name: str, guessing: bool) -> str:
@@ -123,7 +123,10 @@ def check_count(m: int) -> None:
 
 
 def completed(
-    frame: pd.DataFrame, columns: Mapping[str, ImputedColumn], cells: Mapping[str, Array], count: int
+    frame: pd.DataFrame,
+    columns: Mapping[str, ImputedColumn],
+    cells: Mapping[str, Array],
+    count: int,
 ) -> list[pd.DataFrame]:
     """Only the columns with unseen cells are copied."""
     tables = [frame.copy(deep=False) for _ in range(count)]

@@ -9,12 +9,12 @@ import pandas as pd
 
 from .checks.common import one_case, only_rows, refit
 from .errors import InputError
-from .inference.augmentation import Augmented, augment
-from .inference.samplers.gibbs import CHAINS
-from .models.joint.column import ImputedColumn
 from .families.categorical import Categorical
-from .models.joint_prior import JointPrior
+from .inference.augmentation import augmented_draws
+from .inference.samplers.stopping import CHAINS
+from .models.joint.column import ImputedColumn
 from .models.joint.settings import Bounds, NotAtRandom
+from .models.joint_prior import JointPrior
 from .models.model import Model
 from .models.problem import Problem
 from .posterior import NewRows, Posterior
@@ -25,7 +25,7 @@ CURVE_DRAWS = 1000
 
 
 @dataclass(frozen=True)
-class Pattern:
+class BlankPatterns:
     rows: int
     lost: int  # rows that have an unseen cell, which dropping would lose
     by_column: pd.Series  # how many cells are unseen
@@ -33,19 +33,21 @@ class Pattern:
     counts: list[int]  # how many rows have each pattern
 
 
-def blank_pattern(table: Table, columns: Iterable[str] | None = None) -> Pattern:
+def blank_pattern(table: Table, columns: Iterable[str] | None = None) -> BlankPatterns:
     """A cell that is known only by a limit counts as unseen."""
     names = list(table.frame.columns if columns is None else dict.fromkeys(columns))
     unseen = pd.DataFrame({name: table.column(name).isna().to_numpy() for name in names})
     found = unseen.value_counts()
     lost, patterns = int(unseen.any(axis=1).sum()), found.index.to_frame(index=False)
-    return Pattern(len(table), lost, unseen.sum(), patterns, found.tolist())
+    return BlankPatterns(len(table), lost, unseen.sum(), patterns, found.tolist())
 
 
 def column_models(problem: Problem) -> list[ImputedColumn]:
     """Of each predictor and auxiliary column: its `family`, `reason`, `bounds` and `whole`."""
     with np.errstate(all="ignore"):
-        return [c for c in problem.joint_model.columns.values() if c.name != problem.joint_model.outcome]
+        return [
+            c for c in problem.joint_model.columns.values() if c.name != problem.joint_model.outcome
+        ]
 
 
 def resolved(problem: Problem) -> Model:
@@ -111,13 +113,15 @@ def by_sampling(posterior: Posterior) -> Posterior:
     problem, rng = posterior.problem, np.random.default_rng(posterior.seed)
     prior = JointPrior.of(problem.regression, posterior.prior)
     with np.errstate(all="ignore"):
-        return replace(posterior, distribution=augment(problem, prior, posterior.draw_count, rng))
+        return replace(
+            posterior, distribution=augmented_draws(problem, prior, posterior.draw_count, rng)
+        )
 
 
 def traces(posterior: Posterior, row: Hashable, column: str) -> pd.DataFrame:
     """The parameters and, last, one sampled cell; indexed by (chain, draw)."""
     posterior.cell(row, column)
-    if not isinstance(posterior.distribution, Augmented) or column not in posterior.distribution.run.cells:
+    if not (run := posterior.distribution.run) or column not in run.cells:
         raise InputError(f"'{column}' was not sampled in this fit. Use `by_sampling` first.")
     with np.errstate(all="ignore"):
         theta, values = posterior.completion.row(posterior.problem.table.position(row))

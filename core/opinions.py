@@ -8,10 +8,12 @@ import numpy as np
 
 from .checks.elicit import prior_from_range
 from .errors import InputError
+from .families import Gaussian, LogGaussian
+from .families.family import IDENTITY, LOGIT
+from .families.zero_inflated import PRESENCE
 from .models.defaults import resolve_prior, weak_coefficients
-from .models.families import Gaussian, LogGaussian
-from .models.families.family import IDENTITY, LOGIT
-from .models.priors import (
+from .models.problem import Problem
+from .priors import (
     Beta,
     Gamma,
     InverseChiSquared,
@@ -21,8 +23,6 @@ from .models.priors import (
     ParameterPrior,
     Prior,
 )
-from .models.problem import Problem
-from .models.regression import PRESENCE_PREFIX
 
 Pair = tuple[float, float]
 
@@ -115,7 +115,7 @@ def _worth(problem: Problem, label: str = "Worth this many {rows} of data") -> D
 
 
 def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
-    if not problem.regression.family.discrete:
+    if not problem.regression.family.support.discrete:
         time = weak.rate / weak.shape
         dials = Dial("Average you expect", 0, 4 * time), _worth(problem, "Worth this many events")
         start = (time, weak.shape)
@@ -124,7 +124,7 @@ def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
         )
     known = problem.outcome.take(problem.usable)
     per_row, mean = float(known.size.mean()), weak.shape / weak.rate
-    where = " where present" * (problem.regression.family.linear_predictors > 1)
+    where = " where present" * (problem.regression.family.support.zero_atom)
     per = "in one {row}" if problem.model.size is None else "for one unit of exposure"
     return Opinion(
         name,
@@ -159,7 +159,7 @@ def _row_sd(problem: Problem) -> float:
     fitted, family = problem.least_squares, problem.regression.family
     if family.link is LOGIT:
         return 2.0
-    if family.discrete:
+    if family.support.discrete:
         return 1 / math.sqrt(max(problem.outcome.lower[problem.usable].mean(), 0.1))
     if not fitted.identified:
         return problem.centre_and_spread[1]
@@ -195,7 +195,7 @@ def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
 
 
 def _slope(problem: Problem, name: str, weak: Normal) -> Opinion:
-    scale = "the log odds" if name.startswith(PRESENCE_PREFIX) else "this coefficient"
+    scale = "the log odds" if name.startswith(PRESENCE.prefix) else "this coefficient"
     dials = (
         Dial(f"Your guess at {scale}", weak.mean - weak.sd, weak.mean + weak.sd, limits=ANY),
         Dial("Give or take (standard deviation)", weak.sd / 1000, weak.sd * 10, log=True),
@@ -211,7 +211,7 @@ def _slope(problem: Problem, name: str, weak: Normal) -> Opinion:
 
 
 def _noise(problem: Problem, name: str, weak: InverseChiSquared) -> Opinion:
-    sd, logged = weak.scale, " (log scale)" * problem.regression.family.positive
+    sd, logged = weak.scale, " (log scale)" * problem.regression.family.support.positive
     return Opinion(
         name,
         (Dial(f"Spread you expect between {{rows}}{logged}", 0, 3 * sd), _worth(problem)),

@@ -1,34 +1,36 @@
-"""What `fit` returns: a thin front over the model, the distribution about θ and their predictions."""
+"""What `fit` returns: a thin front over the model, the distribution of θ and their predictions."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from .arrays import Array, Numbers
-from .prediction.cells import one_cell, summarise
-from .checks.validation.loo import HeldOut, leave_one_out
-from .prediction.comparison import Comparison, compare
+from .arrays import Numbers
 from .errors import InputError, check_seed, quoted
+from .families import Family
+from .families.distribution import within_support
 from .imputation import Imputed, check_count, completed
-from .inference.augmentation import Augmented
-from .inference.parameters import ParameterDistribution, Draws
-from .prediction.completion import Completion
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
-from .prediction.predictors import PredictorModels
+from .inference.parameters import Draws, ParameterDistribution
 from .inference.routes import prior_distribution
-from .models.cases import read_cases
-from .families.distribution import Distribution, within_support
-from .families import Family
-from .priors import Prior
+from .inference.samplers.stopping import CHAINS
+from .models.cases import Cases, read_cases
 from .models.problem import Problem
+from .prediction.cells import one_cell, summarise
+from .prediction.comparison import Comparison, compare
+from .prediction.completion import Completion
 from .prediction.new_rows import Prediction
+from .prediction.predictors import PredictorModels
 from .predictive import Predictive
+from .priors import Prior
 from .tables import Table, as_table
+
+if TYPE_CHECKING:
+    from .checks import HeldOut
 
 NewRows: TypeAlias = Table | pd.DataFrame | dict[str, Any] | None
 
@@ -52,7 +54,7 @@ class Posterior:
 
     @property
     def exact(self) -> bool:
-        return self.distribution.chains is None
+        return self.distribution.exact
 
     @property
     def method(self) -> str:
@@ -65,43 +67,49 @@ class Posterior:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was assumed or recoded, in plain words."""
-        problem, imputed = self.problem, list[str]()
+        problem, run, notes = self.problem, self.distribution.run, list(self.problem.notes)
         with np.errstate(all="ignore"):
-            if isinstance(self.distribution, Augmented):
-                problem = self.distribution.completed(problem)
-                imputed = self.distribution.run.notes
+            if run:
+                problem = replace(problem, values=run.completed(problem.values))
+                notes += run.notes
             undecided = [] if self.exact else left_to_prior(problem)
-        decides = (
-            f"The prior decides the size of {quoted(undecided)}: the data alone set no limit to "
-            "it, as when a predictor separates the outcomes perfectly."
-        )
-        return (*self.problem.notes, *imputed, *self.prior_notes, *[decides][: len(undecided)])
+        notes += self.prior_notes
+        if undecided:
+            notes.append(
+                f"The prior decides the size of {quoted(undecided)}: the data alone set no limit "
+                "to it, as when a predictor separates the outcomes perfectly."
+            )
+        return tuple(notes)
 
     @cached_property
     def draws(self) -> pd.DataFrame:
-        chains = self.distribution.chains
         with np.errstate(all="ignore"):
-            if chains is None:
-                chains = self.distribution.draw(self.draw_count, np.random.default_rng(self.seed))[None]
-            reported = self.problem.regression.report(chains.reshape(-1, chains.shape[-1]))
-        index = pd.MultiIndex.from_product(map(range, chains.shape[:2]), names=["chain", "draw"])
-        return pd.DataFrame(reported, index)
+            if self.exact:
+                chains, theta = (
+                    1,
+                    self.distribution.draw(self.draw_count, np.random.default_rng(self.seed)),
+                )
+            else:
+                chains, theta = CHAINS, self.distribution.theta
+            reported = self.problem.regression.report(theta)
+        levels = [range(chains), range(len(theta) // chains)]
+        return pd.DataFrame(reported, pd.MultiIndex.from_product(levels, names=["chain", "draw"]))
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """A row a parameter. `mcse` is the Monte Carlo error of the mean."""
         marginals = map(self.parameter, self.parameters)
         rows = [np.concatenate([m.mean(), m.sd(), *m.interval(level)]) for m in marginals]
         table = pd.DataFrame(rows, self.parameters, ["mean", "sd", "lower", "upper"])
-        if (chains := self.distribution.chains) is None:
+        if self.exact:
             return table
-        found = diagnose(self.draws.to_numpy().reshape(*chains.shape[:2], -1))
+        found = diagnose(self.draws.to_numpy().reshape(CHAINS, -1, len(table)))
         return table.assign(ess=found.ess, r_hat=found.r_hat, mcse=table["sd"] / found.ess**0.5)
 
     def parameter(self, name: str) -> Predictive:
         return self._parameter(self.distribution, name)
 
     def prior_parameter(self, name: str) -> Predictive:
-        return self._parameter(self.before, name)
+        return self._parameter(self.prior_distribution, name)
 
     def _parameter(self, distribution: ParameterDistribution, name: str) -> Predictive:
         if name not in self.parameters:
@@ -112,7 +120,7 @@ class Posterior:
             return Predictive.of(distribution.parameter(name))
 
     @cached_property
-    def before(self) -> ParameterDistribution:
+    def prior_distribution(self) -> ParameterDistribution:
         with np.errstate(all="ignore"):
             rng = np.random.default_rng(self.seed)
             return prior_distribution(self.problem, self.prior, self.draw_count, rng)
@@ -121,64 +129,66 @@ class Posterior:
     def best_fit(self) -> ParameterDistribution:
         with np.errstate(all="ignore"):
             # The best fit of the complete rows alone would answer another question.
-            imputed = isinstance(self.distribution, Augmented)
+            imputed = self.distribution.run is not None
             best = np.median(self.distribution.theta, axis=0) if imputed else estimate(self.problem)
-            return Draws(self.problem.regression, best[None, None], "plug-in")
+            return Draws(self.problem.regression, best[None], "plug-in")
 
-    def forecast(self, new_rows: NewRows = None, distribution: ParameterDistribution | None = None) -> Prediction:
+    def prediction(
+        self, new_rows: NewRows = None, distribution: ParameterDistribution | None = None
+    ) -> Prediction:
         # A label such as '>6m' stays a label, however it would be read by itself.
         fitted, levels = self.problem.table, self.problem.levels
         numeric = [c for c in self.problem.model.columns if c not in levels or fitted.is_numeric(c)]
         table = None if new_rows is None else as_table(new_rows, numeric)
-        return Prediction(distribution or self.distribution, read_cases(self.problem, table), self._filler)
+        return Prediction(
+            distribution or self.distribution, read_cases(self.problem, table), self._predictors
+        )
 
     def predict(self, new_rows: NewRows = None) -> Predictive:
         """A new value for each row, with all that is not known about the parameters."""
-        return replace(self.forecast(new_rows).values(), labels=self.problem.outcome.labels)
+        return replace(self.prediction(new_rows).values(), labels=self.problem.outcome.labels)
 
     def predict_prior(self, new_rows: NewRows = None) -> Predictive:
         """The same before the data."""
-        return self.forecast(new_rows, self.before).values()
+        return self.prediction(new_rows, self.prior_distribution).values()
 
     def plug_in(self, new_rows: NewRows = None) -> Predictive:
         """The same as if the best estimate were the truth."""
-        return self.forecast(new_rows, self.best_fit).values()
+        return self.prediction(new_rows, self.best_fit).values()
 
     def predict_mean(self, new_rows: NewRows = None) -> Predictive:
         """The mean of all values like each row, as against one new value."""
-        forecast = self.forecast(new_rows)
+        prediction = self.prediction(new_rows)
         if self.family.leads_with_median():
-            return forecast.of(lambda family: family.mean())
-        return forecast.typical()
+            return prediction.of(lambda family: family.mean())
+        return prediction.typical()
 
     def predict_typical(self, new_rows: NewRows = None) -> Predictive:
         """As `predict_mean`, but the median for log-normal, exponential and Weibull outcomes."""
-        return self.forecast(new_rows).typical()
+        return self.prediction(new_rows).typical()
 
     def chance_above(self, threshold: Numbers, new_rows: NewRows = None) -> Predictive:
         """The posterior of each row's chance of exceeding `threshold`."""
         at = np.asarray(threshold, dtype=float)
-        return self.forecast(new_rows).of(lambda family: within_support(family, "sf", at), True)
+        return self.prediction(new_rows).of(lambda family: within_support(family, "sf", at), True)
 
     def compare(self, two_rows: NewRows) -> Comparison:
-        return compare(self.forecast(two_rows))
+        return compare(self.prediction(two_rows))
 
-    def loo(self) -> HeldOut:
+    def loo(self) -> "HeldOut":
         """How well each row is predicted from all the others."""
+        from .checks import leave_one_out  # the checks are built on this class
+
         return leave_one_out(self)
 
-    def given_each_draw(self, positions: Array, draws: int, repeats: int = 16) -> Distribution:
-        """Posterior rows' outcomes given each draw of θ, with parameters of shape (draws, rows).
-
-        A row's unseen predictors are integrated out, by `repeats` draws that ignore its outcome.
-        """
-        rng = np.random.default_rng([self.seed, 2, *positions[:1]])
-        with np.errstate(all="ignore"):
-            return self._filler.fitted_rows(positions, draws, repeats, rng)
+    @cached_property
+    def fitted_rows(self) -> Prediction:
+        """The table's own rows, with their blanks drawn without a look at the outcome."""
+        return Prediction(self.distribution, Cases.fitted(self.problem), self._predictors)
 
     @cached_property
-    def _filler(self) -> PredictorModels:
-        return PredictorModels(self.problem, self.distribution, self.seed)
+    def _predictors(self) -> PredictorModels:
+        return PredictorModels(self.problem, self.distribution.run, self.seed)
 
     @cached_property
     def completion(self) -> Completion:

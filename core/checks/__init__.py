@@ -1,18 +1,30 @@
 """Whether a prediction can be trusted. Each check returns a verdict and what to draw."""
 
-from .validation.backtesting import Backtest, backtest
-from .elicit import prior_from_range
 from .choice.logs import suggest_logs
-from .validation.loo import HeldOut, leave_one_out
-from .prior_checks import Conflict, Sensitivity, prior_conflict, prior_sensitivity
-from .simulation.ppc import Resemblance, resemblance
 from .choice.misfit import Misfit, quick_misfit
-from .simulation.coverage import Coverage, CoverageCurve, coverage, coverage_by_size, true_parameters
-from .validation.ranking import Ranking, compare_families, compare_models, overlay
-from .residuals import Pattern, Patterns, group_dependence, residual_patterns, time_dependence
-from .simulation.shape import Shape, shape_tests
 from .choice.suggest import ColumnSuggestion, FamilySuggestion, suggest_columns, suggest_family
+from .elicit import prior_from_range
+from .prior_checks import Conflict, Sensitivity, prior_conflict, prior_sensitivity
+from .residuals import (
+    ResidualPattern,
+    ResidualPatterns,
+    group_dependence,
+    residual_patterns,
+    time_dependence,
+)
+from .simulation.coverage import (
+    Coverage,
+    CoverageCurve,
+    coverage,
+    coverage_by_size,
+    true_parameters,
+)
+from .simulation.ppc import Resemblance, resemblance
+from .simulation.shape import Shape, shape_tests
 from .survival import kaplan_meier
+from .validation.backtesting import Backtest, backtest
+from .validation.loo import HeldOut, leave_one_out
+from .validation.ranking import Ranking, compare_families, compare_models, overlay
 
 __all__ = [
     "Backtest",
@@ -23,10 +35,10 @@ __all__ = [
     "FamilySuggestion",
     "HeldOut",
     "Misfit",
-    "Pattern",
-    "Patterns",
     "Ranking",
     "Resemblance",
+    "ResidualPattern",
+    "ResidualPatterns",
     "Sensitivity",
     "Shape",
     "backtest",

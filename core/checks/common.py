@@ -1,49 +1,23 @@
-"""What a check needs of a posterior, and how it refits one."""
+"""What the checks share: their randomness, subsets of rows, and refits."""
 
 from collections.abc import Callable
-from dataclasses import Field, replace
-from typing import Any, ClassVar, Protocol, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arrays import Array, Generator
 from ..errors import InputError
-from ..inference.parameters import ParameterDistribution
-from ..inference.routes import posterior_distribution
-from ..models.defaults import resolve_prior
-from ..families.distribution import Distribution
-from ..priors import Prior
+from ..fitting import solve
 from ..models.problem import Problem
-from ..prediction.new_rows import Prediction
+from ..models.variables import take
+from ..posterior import Posterior
 from ..predictive import Predictive
+from ..priors import Prior
 
 FEW_DRAWS = 1000  # for each of many refits
 
 
-class Posterior(Protocol):
-    """The part of Posterior that the checks read."""
-
-    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
-
-    @property
-    def problem(self) -> Problem: ...
-    @property
-    def prior(self) -> Prior: ...
-    @property
-    def distribution(self) -> ParameterDistribution: ...
-    @property
-    def before(self) -> ParameterDistribution: ...
-    @property
-    def draw_count(self) -> int: ...
-    @property
-    def seed(self) -> int: ...
-    def predict(self, new_rows: Any = None) -> Predictive: ...
-    def predict_typical(self, new_rows: Any = None) -> Predictive: ...
-    def forecast(self, new_rows: Any = None) -> Prediction: ...
-    def given_each_draw(self, positions: Array, draws: int, repeats: int) -> Distribution: ...
-
-
-F = TypeVar("F", bound=Posterior)
 Call = TypeVar("Call", bound=Callable[..., Any])
 
 
@@ -57,22 +31,18 @@ def randomness(posterior: Posterior, stream: int = 0) -> Generator:
     return np.random.default_rng(np.random.SeedSequence(posterior.seed, spawn_key=(stream,)))
 
 
-@quietly
-def refit(posterior: F, problem: Problem, prior: Prior | None, most_draws: float = np.inf) -> F:
+def refit(
+    posterior: Posterior, problem: Problem, prior: Prior | None, most_draws: float = np.inf
+) -> Posterior:
     """Other data or another prior, with the same seed. No prior means the default."""
-    resolved, notes = resolve_prior(problem, prior)
-    rng = np.random.default_rng(posterior.seed)
-    distribution = posterior_distribution(problem, resolved, int(min(posterior.draw_count, most_draws)), rng)
-    return replace(
-        posterior, problem=problem, prior=resolved, distribution=distribution, prior_notes=tuple(notes)
-    )
+    return solve(problem, prior, int(min(posterior.draw_count, most_draws)), posterior.seed)
 
 
 def without_outcomes(problem: Problem, hidden: Array) -> Problem:
     """The rows at these positions keep their predictors, and lose their outcomes."""
     outcome = problem.outcome
     lower, upper, informative = map(np.copy, (outcome.lower, outcome.upper, outcome.informative))
-    lower[hidden] = 0 if problem.regression.family.support.positive else -np.inf
+    lower[hidden] = problem.regression.family.support.lower
     upper[hidden], informative[hidden] = np.inf, False
     return replace(
         problem, outcome=replace(outcome, lower=lower, upper=upper, informative=informative)
@@ -87,7 +57,7 @@ def only_rows(problem: Problem, positions: Array) -> Problem:
         problem,
         table=table,
         model=replace(problem.model, candidates=cells),
-        values={name: column[positions] for name, column in problem.values.items()},
+        values=take(problem.values, positions),
         outcome=problem.outcome.take(positions),
     )
 

@@ -9,12 +9,12 @@ import pandas as pd
 
 from ..arrays import Array, Generator
 from ..errors import InputError, quoted
-from ..prediction.completion import Completion
 from ..models.joint.column import ImputedColumn
-from ..priors import Reference
 from ..models.problem import prepare
+from ..posterior import Posterior
+from ..priors import Reference
 from ..progress import report
-from .common import Posterior, quietly, randomness, refit
+from .common import quietly, randomness, refit
 
 SHARE = 0.1  # of a column's seen cells, hidden at a time
 WANTED, MOST_HIDDEN, MOST_ROUNDS, DRAWS = 100, 500, 8, 1000  # cells are counted by column
@@ -64,7 +64,7 @@ def check_imputations(
         for name, rows in hidden.items():
             table = table.hide(name, rows)
         refitted = refit(posterior, prepare(table, model), prior, DRAWS)
-        completion = Completion(refitted.problem, refitted.prior, refitted.distribution, posterior.seed)
+        completion = refitted.completion
         draws = completion.draws(min(completion.affordable, DRAWS), rng)
         for name in filter(draws.__contains__, hidden):
             holed, rows = completion.columns[name], hidden[name]
@@ -91,7 +91,9 @@ def _rounds(column: ImputedColumn, rng: Generator) -> list[Array]:
     return [np.sort(spare[start : start + size]) for start in starts]
 
 
-def _judged(truth: Array, holed: ImputedColumn, draws: Array, rows: Array, level: float) -> pd.DataFrame:
+def _judged(
+    truth: Array, holed: ImputedColumn, draws: Array, rows: Array, level: float
+) -> pd.DataFrame:
     draws, seen = draws[:, holed.positions.searchsorted(rows)], holed.values[~holed.unseen]
     if holed.labels is None:
         tails = [0.5, (1 - level) / 2, (1 + level) / 2]

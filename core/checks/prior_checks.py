@@ -11,6 +11,8 @@ from ..arrays import Array
 from ..errors import InputError, SamplingError
 from ..models.defaults import resolve_prior
 from ..models.joint_prior import JointPrior
+from ..posterior import Posterior
+from ..predictive import Predictive
 from ..priors import (
     Beta,
     Gamma,
@@ -22,9 +24,8 @@ from ..priors import (
     Prior,
     Reference,
 )
-from ..predictive import Predictive
 from ..progress import step
-from .common import Posterior, one_case, quietly, refit
+from .common import one_case, quietly, refit
 from .scores import ALARM, check_level
 from .wording import level_text, number
 
@@ -62,7 +63,11 @@ def prior_conflict(posterior: Posterior) -> Conflict:
     alone = refit(posterior, problem, None)
     before, data, after = (
         _stated_parameters(posterior, distribution.theta)
-        for distribution in (posterior.prior_distribution, alone.distribution, posterior.distribution)
+        for distribution in (
+            posterior.prior_distribution,
+            alone.distribution,
+            posterior.distribution,
+        )
     )
     defaults, rows = _by_name(posterior, resolve_prior(problem, {})[0]), []
     chosen = [
@@ -94,7 +99,8 @@ def prior_conflict(posterior: Posterior) -> Conflict:
 def _by_name(posterior: Posterior, prior: Prior) -> Mapping[str, ParameterPrior]:
     if isinstance(prior, NormalInverseChiSquared):
         noise = InverseChiSquared(prior.sigma, prior.df)
-        return {**prior.coefficients, posterior.problem.regression.names[-1]: noise}
+        regression = posterior.problem.regression
+        return {**prior.coefficients, regression.names[regression.sigma]: noise}
     assert isinstance(prior, Mapping)
     return prior
 
@@ -115,7 +121,9 @@ def _explains_the_data(posterior: Posterior, alone: Posterior) -> bool:
     """Data that say little, such as no event in ten tries, leave the default prior speaking."""
     likelihood = posterior.problem.likelihood
     ours, theirs = (
-        np.nan_to_num(likelihood.value(distribution.draw(200, np.random.default_rng(0))), nan=-np.inf)
+        np.nan_to_num(
+            likelihood.value(distribution.draw(200, np.random.default_rng(0))), nan=-np.inf
+        )
         for distribution in (posterior.prior_distribution, alone.distribution)
     )
     return bool(likelihood.rows and np.mean(ours > np.median(theirs)) > 0.05)
@@ -141,7 +149,9 @@ def weighted(prior: Any, weight: float) -> Any:
 
 
 @quietly
-def prior_sensitivity(posterior: Posterior, new_row: Any = None, level: float = 0.95) -> Sensitivity:
+def prior_sensitivity(
+    posterior: Posterior, new_row: Any = None, level: float = 0.95
+) -> Sensitivity:
     """The prediction for one case as the prior weakens and strengthens."""
     check_level(level)
     problem, prior = posterior.problem, _stated_prior(posterior)

@@ -9,10 +9,11 @@ from scipy import special
 from ..arrays import Array
 from ..errors import InputError
 from ..models.variables import encode, level_name, levels_of
+from ..posterior import Posterior
+from ..prediction.completion import CompletedDraws
+from .common import at_most, known_rows, quietly, randomness
+from .scores import ALARM, Scores, bands, normal_scores
 from .validation.backtesting import in_time_order
-from .common import Posterior, at_most, known_rows, quietly, randomness
-from .row_draws import RowDraws, has_blanks
-from .scores import ALARM, bands, normal_scores
 
 MOST_POINTS, MOST_GROUPS_SHOWN, FEWEST_ROWS = 2000, 60, 8
 MOST_EVALUATIONS = 2_000_000
@@ -21,7 +22,7 @@ FAINTEST_SHARE, FAINTEST_CORRELATION = 0.01, 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Pattern:
+class ResidualPattern:
     """Residuals are on a standard normal scale: under a right model, 95% lie within ±2."""
 
     verdict: str
@@ -32,26 +33,29 @@ class Pattern:
 
 
 @dataclass(frozen=True, eq=False)
-class Patterns:
+class ResidualPatterns:
     verdict: str
     passed: bool
-    predictors: dict[str, Pattern]
+    predictors: dict[str, ResidualPattern]
 
 
-def _residuals(posterior: Posterior) -> tuple[Array, RowDraws]:
+def _residuals(posterior: Posterior) -> tuple[Array, CompletedDraws]:
     """Randomised quantile residuals, one for each row of the table; NaN without an outcome."""
     problem = posterior.problem
     positions = known_rows(problem, FEWEST_ROWS)
     # An average over imputations would shrink the errors of the rows with blanks.
-    count = 1 if has_blanks(problem) else np.clip(MOST_EVALUATIONS // len(positions), 10, 1000)
-    draws = RowDraws.of(posterior, int(count))
+    count = np.clip(MOST_EVALUATIONS // len(positions), 10, 1000)
+    count = count if problem.complete[positions].all() else 1
+    draws = posterior.completion.for_rows(positions, int(count), randomness(posterior, 1))
     errors = np.full(len(problem.table), np.nan)
-    errors[positions] = normal_scores(draws.scores(positions).pit(randomness(posterior)))
+    errors[positions] = normal_scores(
+        Scores.of_completed(draws, positions).pit(randomness(posterior))
+    )
     return errors, draws
 
 
 @quietly
-def residual_patterns(posterior: Posterior) -> Patterns:
+def residual_patterns(posterior: Posterior) -> ResidualPatterns:
     problem = posterior.problem
     if not problem.values:
         raise InputError("This model has no predictors to set its errors against.")
@@ -59,7 +63,9 @@ def residual_patterns(posterior: Posterior) -> Patterns:
     rows = np.flatnonzero(~np.isnan(errors))
     # Two tests a predictor share one allowance of false alarms.
     alarm = ALARM / len(problem.values)
-    for name, values in draws.values(rows).items():
+    inputs = draws.inputs(rows)
+    for name in problem.values:
+        values = inputs[name]
         labelled = name in problem.levels
         groups = values.ravel().astype(int) if labelled else _bands(values.ravel())
         verdict, passed = f"The model's errors show no pattern along '{name}'.", False
@@ -73,15 +79,15 @@ def residual_patterns(posterior: Posterior) -> Patterns:
         else:
             passed = True
         charts = _charts(posterior, name, rows, errors[rows], groups, labelled)
-        found[name] = Pattern(verdict, passed, name, *charts)
+        found[name] = ResidualPattern(verdict, passed, name, *charts)
     for pattern in found.values():
         if not pattern.passed:
-            return Patterns(pattern.verdict, False, found)
-    return Patterns("The model's errors show no pattern along any predictor.", True, found)
+            return ResidualPatterns(pattern.verdict, False, found)
+    return ResidualPatterns("The model's errors show no pattern along any predictor.", True, found)
 
 
 @quietly
-def time_dependence(posterior: Posterior, column: str) -> Pattern:
+def time_dependence(posterior: Posterior, column: str) -> ResidualPattern:
     errors, _ = _residuals(posterior)
     # Shuffled, so that the table's order decides nothing among rows of the same time.
     known = randomness(posterior, 2).permutation(np.flatnonzero(~np.isnan(errors)))
@@ -103,11 +109,11 @@ def time_dependence(posterior: Posterior, column: str) -> Pattern:
         else f"The model's errors neither drift nor follow one another along '{column}'."
     )
     charts = _charts(posterior, column, rows, errors[rows], periods, labelled=False)
-    return Pattern(verdict, not finding, column, *charts)
+    return ResidualPattern(verdict, not finding, column, *charts)
 
 
 @quietly
-def group_dependence(posterior: Posterior, column: str) -> Pattern:
+def group_dependence(posterior: Posterior, column: str) -> ResidualPattern:
     table, (errors, _) = posterior.problem.table, _residuals(posterior)
     codes = encode(table, column, {column: levels_of(table.column(column))})
     rows = np.flatnonzero(~np.isnan(errors + codes))
@@ -125,7 +131,7 @@ def group_dependence(posterior: Posterior, column: str) -> Pattern:
         else f"Rows with the same '{column}' err no more alike than any others."
     )
     charts = _charts(posterior, column, rows, errors[rows], groups, labelled=True)
-    return Pattern(verdict, not alike, column, *charts)
+    return ResidualPattern(verdict, not alike, column, *charts)
 
 
 def _bands(values: Array) -> Array:

@@ -11,6 +11,7 @@ from ..arrays import Array, Generator, Numbers
 from ..errors import InputError
 from ..families.distribution import Distribution, within_support
 from ..models.outcome import Outcome
+from ..prediction.completion import CompletedDraws
 
 ALARM = 0.01  # a result this unlikely under the model counts against it
 
@@ -58,6 +59,13 @@ class Scores:
         log = peak + np.log(np.exp(terms - peak).sum(axis=0))
         below = (np.exp(log_weights) * np.atleast_2d(chance_below(parts, outcome))).sum(axis=0)
         return cls(log, below, np.where(parts.support.discrete | ~outcome.seen, np.exp(log), 0))
+
+    @classmethod
+    def of_completed(cls, draws: CompletedDraws, positions: Array) -> Self:
+        scores = cls.blank(len(positions))
+        for part, parts in draws.given(positions):
+            scores.put(part, cls.of(parts, draws.problem.outcome.take(positions[part])))
+        return scores
 
     def take(self, rows: Array) -> Self:
         return type(self)(self.log[rows], self.below[rows], self.stretch[rows])

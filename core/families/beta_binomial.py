@@ -6,6 +6,7 @@ from scipy import special
 from ..arrays import CACHE_SIZED, Array, Generator, Numbers, slices
 from .counting import DISPERSION, log_ways
 from .family import LOGIT, PROBABILITY, Family
+from .support import COUNTS
 
 MOST_TERMS_SUMMED = 3000
 
@@ -26,8 +27,7 @@ class BetaBinomial(Family):
     extras = (DISPERSION,)
     natural = PROBABILITY
     sized_by = "trials"
-    discrete = True
-    positive = True
+    support = COUNTS
 
     @property
     def shapes(self) -> tuple[Array, Array]:

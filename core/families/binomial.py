@@ -6,6 +6,7 @@ from scipy import special
 from ..arrays import Array, Generator, Numbers
 from .counting import log_choose, softplus
 from .family import LOGIT, PROBABILITY, Family
+from .support import COUNTS
 
 
 @dataclass(frozen=True)
@@ -16,13 +17,15 @@ class Binomial(Family):
     link = LOGIT
     natural = PROBABILITY
     sized_by = "trials"
-    discrete = True
-    positive = True
+    support = COUNTS
 
     def logpdf(self, y: Numbers) -> Array:
         if np.all(self.size == 1) and np.max(y) <= 1:
             return -softplus((1 - 2 * y) * self.eta)
         return y * self.eta - self.size * softplus(self.eta) + log_choose(self.size, y)
+
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        return self.logpdf(y), [y - self.size / (1 + np.exp(-self.eta))]
 
     def cdf(self, y: Numbers) -> Array:
         below = special.betainc(self.size - y, y + 1, special.expit(-self.eta))

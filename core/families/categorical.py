@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array, Numbers
 from .family import LOGIT, Family
+from .support import LABELS
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Categorical(Family):
     label = "Categories"
     maths = r"P(y = k) \propto e^{\eta_k},\quad \eta_0 = 0"
     link = LOGIT
-    discrete = True
+    support = LABELS
 
     @classmethod
     def at(cls, channels: Sequence[Numbers], size: Numbers = 1.0) -> Self:
@@ -43,6 +44,6 @@ class Categorical(Family):
         return self._log_share(self._chosen(y), *self._odds()[1:])
 
     def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
-        """`logpdf` and its slope in each log odds. Differences would cost a pass for each level."""
+        """Differences would cost a pass for each level."""
         chosen, (odds, total, unit) = self._chosen(y), self._odds()
         return self._log_share(chosen, total, unit), list(chosen - odds / total)

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from ..arrays import Array, Generator, Numbers
+from .support import ABOVE_ZERO, REAL, Support
 
 
 class Distribution:
-    discrete: ClassVar[bool] = False
-    positive: ClassVar[bool] = False  # no value below zero
+    support: ClassVar[Support] = REAL
 
     # Methods take values inside the support; Mixture deals with the rest.
     def logpdf(self, y: Numbers) -> Array:
@@ -63,7 +63,7 @@ class Truncated(Distribution):
     upper: Numbers
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "positive", self.whole.support.positive)
+        object.__setattr__(self, "support", self.whole.support)
 
     def _share(self, lower: Numbers, upper: Numbers) -> Array:
         part = np.where(lower < upper, self.whole.log_between(lower, upper), -np.inf)
@@ -105,7 +105,7 @@ class Truncated(Distribution):
         q = 1 / (1 + np.exp(-np.pi * np.sinh(t)))
         weights = np.cosh(t) * q * (1 - q)
         total = sum(w * function(self.ppf(at)) for at, w in zip(q, weights, strict=True))
-        endless = np.isinf(self.upper) | (np.isinf(self.lower) & (not self.positive))
+        endless = np.isinf(self.upper) | (np.isinf(self.lower) & np.isinf(self.support.lower))
         return np.where(endless & ~np.isfinite(of_whole), of_whole, total / weights.sum())
 
 
@@ -114,9 +114,8 @@ class Shifted(Distribution):
     start: Distribution
     shift: Numbers
 
-    @property
-    def discrete(self) -> Any:  # type: ignore[override]
-        return self.start.support.discrete
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "support", Support(discrete=self.start.support.discrete))
 
     def logpdf(self, y: Numbers) -> Array:
         return within_support(self.start, "logpdf", y - self.shift)
@@ -145,7 +144,7 @@ class Exponentiated(Distribution):
     """The distribution of a value whose logarithm is `log`."""
 
     log: Distribution
-    positive = True
+    support = ABOVE_ZERO
 
     def logpdf(self, y: Numbers) -> Array:
         return np.where(y > 0, self.log.logpdf(np.log(y)) - np.log(y), -np.inf)
@@ -182,9 +181,10 @@ class Exponentiated(Distribution):
 def within_support(distribution: Distribution, method: str, y: Array) -> Array:
     """`logpdf`, `cdf` or `sf` at any number: fractional, negative or infinite."""
     below, above = {"logpdf": (-np.inf, -np.inf), "cdf": (0.0, 1.0), "sf": (1.0, 0.0)}[method]
-    too_low = y < 0 if distribution.support.positive else np.isneginf(y)
-    too_high = np.isposinf(y)
-    if distribution.support.discrete:
+    support = distribution.support
+    too_low = y < support.lower if support.lower > -np.inf else np.isneginf(y)
+    too_high = y > support.upper if support.upper < np.inf else np.isposinf(y)
+    if support.discrete:
         whole = np.floor(y)
         too_low = too_low | ((whole < y) & (method == "logpdf"))
         y = whole

@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 
 from ..arrays import Numbers
 from .family import LOG, Natural
+from .support import FROM_ZERO
 from .weibull import Weibull
 
 
@@ -14,4 +15,4 @@ class Exponential(Weibull):
     maths = r"P(y > t) = \exp(-t / e^{\eta})"
     extras = ()
     natural = Natural("rate", LOG, sign=-1)
-    allows_zero = True
+    support = FROM_ZERO

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array, Numbers
-from .distribution import Distribution
 from ..priors import ScalarPrior
+from .distribution import Distribution
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,15 @@ class Natural:
     sign: int = 1
 
 
+@dataclass(frozen=True)
+class Predictor:
+    """A parameter that is a sum of terms: a linear predictor."""
+
+    prefix: str  # of its coefficients' names
+    natural: Natural | None = None
+
+
+LOCATION = Predictor("")  # `eta`, whose link and natural form are the family's own
 SIGMA = Extra("sigma", "the spread of single values about their prediction", None)
 RATE = Natural("rate", LOG)
 PROBABILITY = Natural("probability", LOGIT)
@@ -61,19 +70,22 @@ class Family(Distribution):
     label: ClassVar[str]
     maths: ClassVar[str]  # LaTeX, in terms of η
     link: ClassVar[Link]
+    predictors: ClassVar[tuple[Predictor, ...]] = (LOCATION,)
     extras: ClassVar[tuple[Extra, ...]] = ()
     natural: ClassVar[Natural | None] = None
     sized_by: ClassVar[str | None] = None  # "exposure" or "trials"
-    allows_zero: ClassVar[bool] = True
-    linear_predictors: ClassVar[int] = 1  # 2 where presence has its own
     mean_survives_mixing: ClassVar[bool] = True  # False if uncertainty makes the mean infinite
 
     @classmethod
     def at(cls, channels: Sequence[Numbers], size: Numbers = 1.0) -> Self:
-        """From unconstrained values: the linear predictors, then the log of each extra."""
-        split = cls.linear_predictors
+        """From its channels: the linear predictors, then the log of each extra."""
+        split = len(cls.predictors)
         extras = (e.link.inverse(c) for e, c in zip(cls.extras, channels[split:], strict=True))
         return cls(*channels[:split], *extras, size=size)
+
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]] | None:
+        """`logpdf` and its slope in each channel, where a closed form beats differences."""
+        return None
 
     @classmethod
     def leads_with_median(cls) -> bool:
@@ -88,8 +100,8 @@ class Family(Distribution):
         """Each value on the scale of `eta`, kept finite. It sets starts and default priors."""
         if cls.link is LOGIT:
             return special.logit((y + 0.5) / (size + 1))
-        if cls.discrete:
+        if cls.support.discrete:
             return np.log((y + 0.5) / size)
-        if cls.positive:
+        if cls.support.positive:
             y = np.maximum(y, y[y > 0].min() if (y > 0).any() else 1.0)
         return cls.link.forward(y)

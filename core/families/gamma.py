@@ -6,6 +6,7 @@ from scipy import special
 from ..arrays import Array, Generator, Numbers
 from ..priors import Gamma, LogNormal
 from .family import LOG, Extra, Family
+from .support import ABOVE_ZERO
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,7 @@ class GammaFamily(Family):
             without_scatter=Gamma(1, 0.1),
         ),
     )
-    positive = True
-    allows_zero = False
+    support = ABOVE_ZERO
 
     def _standard(self, y: Numbers) -> Array:
         return y * self.shape * np.exp(-self.eta)

@@ -6,6 +6,7 @@ from ..arrays import Numbers
 from .distribution import Distribution, Exponentiated
 from .family import LOG_TIME, SIGMA, Family
 from .normal import Gaussian
+from .support import ABOVE_ZERO
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class LogGaussian(Family, Exponentiated):
     maths = r"\log y \sim \text{Normal}(\eta,\ \sigma^2)"
     link = LOG_TIME
     extras = (SIGMA,)
-    allows_zero = False
+    support = ABOVE_ZERO
     mean_survives_mixing = False
 
     def __post_init__(self) -> None:

@@ -6,6 +6,7 @@ from scipy import special
 from ..arrays import Array, Generator, Numbers
 from .counting import DISPERSION, log_ways, poisson_draws
 from .family import LOG, RATE, Family
+from .support import COUNTS
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,7 @@ class NegativeBinomial(Family):
     extras = (DISPERSION,)
     natural = RATE
     sized_by = "exposure"
-    discrete = True
-    positive = True
+    support = COUNTS
 
     def logpdf(self, y: Numbers) -> Array:
         shape, odds = 1 / self.dispersion, np.maximum(self.mean() * self.dispersion, 1e-300)

@@ -6,6 +6,7 @@ from scipy import special
 from ..arrays import Array, Generator, Numbers
 from .counting import poisson_draws
 from .family import LOG, RATE, Family
+from .support import COUNTS
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,7 @@ class Poisson(Family):
     link = LOG
     natural = RATE
     sized_by = "exposure"
-    discrete = True
-    positive = True
+    support = COUNTS
 
     def logpdf(self, y: Numbers) -> Array:
         return y * self.eta - self.mean() + (special.xlogy(y, self.size) - special.gammaln(y + 1))

@@ -7,6 +7,7 @@ from scipy import special
 from ..arrays import Array, Numbers
 from ..priors import Gamma, LogNormal
 from .family import LOG_TIME, Extra, Family
+from .support import ABOVE_ZERO
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,7 @@ class Weibull(Family):
             without_scatter=Gamma(1, 0.5),
         ),
     )
-    positive = True
-    allows_zero = False
+    support = ABOVE_ZERO
 
     def logpdf(self, y: Numbers) -> Array:
         log_y = np.log(np.maximum(y, 1e-300))

@@ -1,15 +1,17 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from ..arrays import Array, Generator, Numbers
 from .counting import DISPERSION, softplus
-from .family import LOG, RATE, Family
+from .family import LOCATION, LOG, LOGIT, RATE, Family, Natural, Predictor
 from .negative_binomial import NegativeBinomial
 from .poisson import Poisson
+from .support import COUNTS
 
-PRESENCE = r"\quad \text{if present, else } 0;\quad \text{logit}\, P(\text{present}) = \zeta"
+PRESENCE = Predictor("presence:", Natural("presence_probability", LOGIT))
+IF_PRESENT = r"\quad \text{if present, else } 0;\quad \text{logit}\, P(\text{present}) = \zeta"
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,8 @@ class ZeroInflated(Family):
     link = LOG
     natural = RATE
     sized_by = "exposure"
-    linear_predictors = 2
-    discrete = True
-    positive = True
+    predictors = (LOCATION, PRESENCE)
+    support = replace(COUNTS, zero_atom=True)
 
     @property
     def count(self) -> Family:
@@ -59,7 +60,7 @@ class ZeroInflated(Family):
 class ZeroInflatedPoisson(ZeroInflated):
     name = "zero_inflated_poisson"
     label = "Zero-inflated Poisson"
-    maths = Poisson.maths + PRESENCE
+    maths = Poisson.maths + IF_PRESENT
 
     @property
     def count(self) -> Family:
@@ -72,7 +73,7 @@ class ZeroInflatedNegativeBinomial(ZeroInflated):
 
     name = "zero_inflated_negative_binomial"
     label = "Zero-inflated negative binomial"
-    maths = NegativeBinomial.maths + PRESENCE
+    maths = NegativeBinomial.maths + IF_PRESENT
     extras = (DISPERSION,)
 
     @property

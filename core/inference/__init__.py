@@ -1,1 +1,1 @@
-"""From a problem and a prior to a distribution about θ: exactly where possible, else by sampling."""
+"""From a model and its prior to the distribution of its parameters."""

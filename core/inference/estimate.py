@@ -1,4 +1,4 @@
-"""The single best estimate of θ, which the plug-in predictive treats as the truth."""
+"""Maximum likelihood: the single estimate of θ that the plug-in predictive treats as the truth."""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..arrays import Array
-from ..models.defaults import resolve_prior
 from ..families import Binomial, Gaussian, LogGaussian, Poisson
+from ..models.defaults import resolve_prior
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
 from .target import Target
@@ -33,18 +33,19 @@ def _best(problem: Problem) -> Array:
     if regression.naturals and family in (Poisson, Binomial):
         mean = np.clip(known.lower.sum() / known.size.sum(), 1e-300, None)
         return np.clip(family.link.forward([mean]), -700, 700)
-    return _weakly_held(problem).peak(tolerance=1e-9).centre
+    return weakly_held(problem).peak(tolerance=1e-9).centre
 
 
 def left_to_prior(problem: Problem) -> list[str]:
     """The coefficients along which the likelihood is flat, or climbs for ever, as in separation."""
-    target = _weakly_held(problem)
+    target = weakly_held(problem)
+    root = target.prior.root[:, : len(target.start)]
     # How many times as wide as the default prior the likelihood alone leaves each coefficient.
-    widths = np.linalg.norm(target.prior.root @ target.peak(tolerance=1e-7).root, axis=1)
-    positions = np.abs(target.prior.root).argmax(axis=1)
-    return [problem.regression.names[position] for position in positions[widths > 5]]
+    widths = np.linalg.norm(root @ target.peak(tolerance=1e-7).root, axis=1)
+    return [problem.regression.names[j] for j in np.abs(root).argmax(axis=1)[widths > 5]]
 
 
-def _weakly_held(problem: Problem) -> Target:
+def weakly_held(problem: Problem, prior_weight: float = TRACE_OF_PRIOR) -> Target:
+    """The likelihood, with just a share of the default prior."""
     prior = JointPrior.of(problem.regression, resolve_prior(problem, {})[0])
-    return replace(Target.of(problem, prior), prior_weight=TRACE_OF_PRIOR)
+    return replace(Target.of(problem, prior), prior_weight=prior_weight)

@@ -1,33 +1,45 @@
 """A distribution over θ, prior or posterior, and what follows from it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import ClassVar
 
 import numpy as np
 
 from ..arrays import Array, Generator, Numbers
-from ..families.distribution import Truncated
+from ..families.distribution import Distribution, Truncated
 from ..models.formula import MOST_COEFFICIENTS
+from ..models.problem import Problem
 from ..models.regression import Regression, Rows
 from ..predictive import Mixture, Predictive, Sample
 from ..predictive.condensed import Condense, Condenser
-from ..predictive.totals import row_blocks
 from ..predictive.predictive import Block
+from ..predictive.totals import row_blocks
+from .samplers.gibbs import Run
+
+# Some rows' positions, the parts of each one's mixture, and the parts' log weights.
+HeldOutRows = tuple[Array, Distribution, Array]
 
 
 @dataclass(frozen=True, eq=False)
 class ParameterDistribution:
-    """Answers come from draws of θ here. Exact distributions replace them with closed forms."""
+    """Answers come from draws of θ here. An exact distribution replaces them with closed forms."""
 
     regression: Regression
+    run: Run | None = field(default=None, kw_only=True)  # if unseen cells were drawn along with θ
+    exact: ClassVar[bool] = True
 
     @property
     def method(self) -> str:
         raise NotImplementedError
 
-    @property
-    def chains(self) -> Array | None:
-        """The Markov chains, of shape (chains, draws, dimension), or None if exact."""
+    def draw_in_run(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        """Draws of θ, and for each the draw of the predictors' regressions that goes with it."""
+        return self.draw(count, rng), rng.permutation(max(count, len(self.theta)))[:count]
+
+    def leave_one_out(self, problem: Problem, positions: Array) -> Iterator[HeldOutRows] | None:
+        """Each row's prediction from the others, if that has a closed form."""
         return None
 
     def draw(self, count: int, rng: Generator) -> Array:
@@ -52,7 +64,8 @@ class ParameterDistribution:
         for condense in self.condensers:
             if len(left):
                 quick, served = condense(rows.take(left))
-                blocks += [(left[served], partial(lambda built: built, quick))][: quick.rows]
+                if quick.rows:
+                    blocks.append((left[served], partial(lambda built: built, quick)))
                 left = left[~served]
         for block in row_blocks(left, self.components):
             blocks.append((block, partial(self.predict, rows.take(block))))
@@ -94,20 +107,24 @@ class ParameterDistribution:
 class Draws(ParameterDistribution):
     """Known only by its draws. A single draw makes the plug-in."""
 
-    draws: Array  # (chains, draws, dimension)
+    draws: Array  # (draws, dimension), one Markov chain after another
     sampler: str
+    picked: Array | None = field(default=None, kw_only=True)  # which of the run's draws these are
+    exact = False
 
     @property
     def method(self) -> str:
         return self.sampler
 
-    @property
-    def chains(self) -> Array:
-        return self.draws
-
     @cached_property
     def theta(self) -> Array:
-        return self.draws.reshape(-1, self.draws.shape[-1])
+        return self.draws
+
+    def draw_in_run(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        if self.picked is None:
+            return super().draw_in_run(count, rng)
+        chosen = np.resize(rng.permutation(len(self.theta)), count)
+        return self.theta[chosen], self.picked[chosen]
 
     @cached_property
     def condensers(self) -> list[Condense]:

@@ -8,33 +8,36 @@ from ..arrays import Generator
 from ..errors import InputError
 from ..families import Binomial, Exponential, Poisson, ZeroInflatedPoisson
 from ..models.joint_prior import JointPrior
-from ..priors import Beta, Gamma, Prior
 from ..models.problem import Problem
-from .augmentation import augment
-from .parameters import ParameterDistribution, Draws
-from .exact.conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
+from ..priors import Beta, Gamma, Prior
+from .augmentation import augmented_draws
+from .exact.conjugate import BinomialBeta, Conjugate, ExponentialGamma, PoissonGamma
 from .exact.linear import NormalLinear
-from .samplers.stopping import sample
-from .target import Target
 from .exact.zero_inflation import ZeroInflation
+from .parameters import Draws, ParameterDistribution
+from .sampling import sample
+from .target import Target
 
-Conjugate = PoissonGamma | ExponentialGamma | BinomialBeta | ZeroInflation
 
-
-def posterior_distribution(problem: Problem, prior: Prior, draws: int, rng: Generator) -> ParameterDistribution:
+def posterior_distribution(
+    problem: Problem, prior: Prior, draws: int, rng: Generator
+) -> ParameterDistribution:
     joint = JointPrior.of(problem.regression, prior)
     exact_linear = not isinstance(prior, Mapping) and not problem.outcome.censored.any()
     if problem.needs_imputing or (problem.model.candidates and not exact_linear):
-        return augment(problem, joint, draws, rng)
+        return augmented_draws(problem, joint, draws, rng)
     if exact_linear:
         return NormalLinear.after(problem, joint)
     known = problem.outcome.take(problem.usable)
     if (conjugate := _conjugate(problem, prior)) and np.isinf(known.upper[~known.seen]).all():
         return conjugate.after(known)
-    return sample(Target.of(problem, joint), draws, rng)
+    regression = problem.regression
+    return Draws(regression, *sample(Target.of(problem, joint), regression.names, draws, rng))
 
 
-def prior_distribution(problem: Problem, prior: Prior, draws: int, rng: Generator) -> ParameterDistribution:
+def prior_distribution(
+    problem: Problem, prior: Prior, draws: int, rng: Generator
+) -> ParameterDistribution:
     joint = JointPrior.of(problem.regression, prior)
     if not joint.proper:
         raise InputError(
@@ -44,11 +47,11 @@ def prior_distribution(problem: Problem, prior: Prior, draws: int, rng: Generato
     if joint.noise:
         return NormalLinear.before(problem.regression, joint)
     return _conjugate(problem, prior) or Draws(
-        problem.regression, joint.draw(draws, rng)[None], "draws from the prior"
+        problem.regression, joint.draw(draws, rng), "draws from the prior"
     )
 
 
-def _conjugate(problem: Problem, prior: Prior) -> Conjugate | None:
+def _conjugate(problem: Problem, prior: Prior) -> Conjugate | ZeroInflation | None:
     regression, family = problem.regression, problem.regression.family
     named = prior if isinstance(prior, Mapping) and not problem.values else {}
     rate, chance = named.get("rate"), named.get("probability", named.get("presence_probability"))

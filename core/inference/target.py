@@ -41,8 +41,48 @@ class Ellipsoid:
         return type(self)(self.place(mean), self.root @ np.linalg.cholesky(covariance))
 
 
+class Density:
+    """A log density, of many points at once."""
+
+    start: Array
+    cost: int  # about how many numbers one point takes to work out
+
+    def value(self, theta: Array) -> Array:
+        raise NotImplementedError
+
+    def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+    def derivatives(self, theta: Array) -> tuple[Array, Array]:
+        """The gradient and the Hessian at one point."""
+        raise NotImplementedError
+
+    def peak(self, start: Array | None = None, tolerance: float = 1e-3) -> Ellipsoid:
+        """By Newton's method, shortening any step that fails to climb."""
+        theta = self.start if start is None else start
+        value, shape = self.value(theta[None])[0], Ellipsoid(theta, np.eye(len(theta)))
+        for turn in range(200):
+            report("Finding the best fit", turn / (turn + 5))
+            gradient, hessian = self.derivatives(theta)
+            if not np.isfinite(hessian).all():
+                break
+            shape = Ellipsoid.at_peak(theta, hessian)
+            step = shape.root @ (gradient @ shape.root)
+            if gradient @ step < tolerance:
+                return Ellipsoid(theta + step, shape.root)
+            for length in 0.5 ** np.arange(60):
+                if (reached := self.value((theta + length * step)[None])[0]) > value:
+                    break
+            else:
+                break
+            theta, value = theta + length * step, reached
+        return shape
+
+
 @dataclass(frozen=True, eq=False)
-class Target:
+class Target(Density):
+    """A regression's log posterior."""
+
     likelihood: Likelihood
     prior: JointPrior
     start: Array
@@ -57,7 +97,9 @@ class Target:
         for position, extra in enumerate(regression.family.extras, regression.coefficients):
             start[position] = np.log(spread) if extra is SIGMA else 0
         unit = spread if regression.family.link is IDENTITY else min(spread, 1)
-        return cls(problem.likelihood, prior, start, 1 if regression.family.support.discrete else unit)
+        return cls(
+            problem.likelihood, prior, start, 1 if regression.family.support.discrete else unit
+        )
 
     def value(self, theta: Array) -> Array:
         return _possible(self.likelihood.value(theta) + self.prior_weight * self.prior.value(theta))
@@ -67,28 +109,14 @@ class Target:
         value = _possible(value + self.prior_weight * self.prior.value(theta))
         return value, gradient + self.prior_weight * self.prior.gradient(theta)
 
-    def peak(self, tolerance: float = 1e-3) -> Ellipsoid:
-        """By Newton's method, shortening any step that fails to climb."""
-        theta, value = self.start, self.value(self.start[None])[0]
-        shape = Ellipsoid(theta, np.eye(len(theta)))
-        for turn in range(200):
-            report("Finding the best fit", turn / (turn + 5))
-            gradient, hessian = self.likelihood.derivatives(theta, self.unit)
-            gradient += self.prior_weight * self.prior.gradient(theta[None])[0]
-            hessian += self.prior_weight * self.prior.hessian(theta)
-            if not np.isfinite(hessian).all():
-                break
-            shape = Ellipsoid.at_peak(theta, hessian)
-            step = shape.root @ (gradient @ shape.root)
-            if gradient @ step < tolerance:
-                return Ellipsoid(theta + step, shape.root)
-            for length in 0.5 ** np.arange(60):
-                if (reached := self.value((theta + length * step)[None])[0]) > value:
-                    break
-            else:
-                break
-            theta, value = theta + length * step, reached
-        return shape
+    def derivatives(self, theta: Array) -> tuple[Array, Array]:
+        gradient, hessian = self.likelihood.derivatives(theta, self.unit)
+        gradient += self.prior_weight * self.prior.gradient(theta[None])[0]
+        return gradient, hessian + self.prior_weight * self.prior.hessian(theta)
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return self.likelihood.rows
 
 
 def _possible(log_density: Array) -> Array:

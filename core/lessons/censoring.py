@@ -25,10 +25,10 @@ class Survival:
 
 
 def survival(posterior: Posterior, cases: NewRows, times: Array, level: float) -> Survival:
-    forecast = posterior.prediction(cases)
-    given = forecast.given(BAND_DRAWS, np.random.default_rng(posterior.seed))
+    prediction = posterior.prediction(cases)
+    given = prediction.given(BAND_DRAWS, np.random.default_rng(posterior.seed))
     with np.errstate(all="ignore"):
-        curves = given(np.arange(len(forecast.cases.size))).sf(times[:, None, None])
+        curves = given(np.arange(len(prediction.cases.size))).sf(times[:, None, None])
     lower, upper = np.quantile(curves, [(1 - level) / 2, (1 + level) / 2], axis=1)
     return Survival(curves.mean(axis=1), lower, upper, posterior.plug_in(cases).sf(times[:, None]))
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..inference.exact.linear import NormalLinear
 from ..families import StudentT
+from ..inference.exact.linear import NormalLinear
 from ..models.model import Candidates
 from ..posterior import NewRows, Posterior
 from ..tables import Table
@@ -28,9 +28,11 @@ class Line:
         to_user = posterior.problem.regression.designs[0].to_user
         rows = np.array([[1, x], [0, 1]]) @ to_user
         both = distribution.combination(rows)
-        spread = rows @ np.linalg.inv(distribution.fitted.root[0])
+        spread = rows @ np.linalg.inv(distribution.root[0])
         correlation = spread[0] @ spread[1] / np.linalg.norm(spread, axis=1).prod()
-        height, slope = (StudentT(both.eta[0, j], both.sigma[0, j], distribution.df) for j in (0, 1))
+        height, slope = (
+            StudentT(both.eta[0, j], both.sigma[0, j], distribution.df) for j in (0, 1)
+        )
         return cls(height, slope, float(correlation))
 
     def slope_given(self, height: Array | float) -> StudentT:

@@ -5,11 +5,10 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Array
-from ..checks.row_draws import RowDraws
-from ..inference.exact.marginals import GammaPower, ScaledBeta
-from ..inference.exact.zero_inflation import ZeroInflation
 from ..families import Poisson
 from ..families.zero_inflated import ZeroInflated
+from ..inference.exact.marginals import GammaPower, ScaledBeta
+from ..inference.exact.zero_inflation import ZeroInflation
 from ..posterior import Posterior
 from ..predictive import Predictive
 from ..predictive.mixture import Choices
@@ -47,7 +46,10 @@ def zeros_occupied(posterior: Posterior) -> tuple[Array, Array]:
     zeros = np.flatnonzero(outcome.informative & (outcome.upper == 0))
     chances = np.empty(len(zeros))
     with np.errstate(all="ignore"):
-        for part, given in RowDraws.of(posterior, posterior.draw_count).given(zeros):
+        rng = np.random.default_rng(posterior.seed)
+        for part, given in posterior.completion.for_rows(zeros, posterior.draw_count, rng).given(
+            zeros
+        ):
             assert isinstance(given, ZeroInflated)
             chances[part] = given.present_given_zero().mean(axis=0)
     return zeros, chances
@@ -65,4 +67,4 @@ def joint_density(posterior: Posterior, presences: Array, rates: Array) -> Array
 def augmented(posterior: Posterior, sweeps: int = 1000) -> Array:
     """Draws of the presence probability by data augmentation, a row for each chain."""
     drawn = _exact(posterior).augment(sweeps, np.random.default_rng(posterior.seed))
-    return special.expit(drawn.draws[..., 1])
+    return special.expit(drawn.theta[:, 1].reshape(-1, sweeps))

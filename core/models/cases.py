@@ -1,6 +1,7 @@
 """New rows to predict, coded as the fitted ones were."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..errors import InputError, quoted
 from ..tables import Table
 from .outcome import read_size
 from .problem import Problem
-from .variables import Values, any_blank, encode, level_name, outside_domain
+from .variables import SIZE, Values, any_blank, encode, level_name, outside_domain
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +21,15 @@ class Cases:
     values: Values
     size: Array
     refused: dict[int, str]  # by position: why the row cannot be predicted
+    candidates: Mapping[tuple[int, str], tuple[Array, Array]] = field(default_factory=dict)
 
     @classmethod
     def fitted(cls, problem: Problem) -> "Cases":
-        return cls(problem.table, problem.values, problem.outcome.size, {})
+        return cls(problem.table, problem.values, problem.outcome.size, {}, problem.candidates)
+
+    @property
+    def inputs(self) -> Values:
+        return {**self.values, SIZE: self.size}
 
     @cached_property
     def blank(self) -> Array:
@@ -83,7 +89,9 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
     for name in values.keys() & table.bounds.keys():
         unseen = np.flatnonzero(np.isnan(values[name]))
         with np.errstate(all="ignore"):
-            possible = problem.joint_model.columns[name].unrounded.possible(*cases.limits(name, unseen))
+            possible = problem.joint_model.columns[name].unrounded.possible(
+                *cases.limits(name, unseen)
+            )
         for row in unseen[~possible].tolist():
             refused[row] = f"The limit given for '{name}' leaves no value that the column can take."
     return cases

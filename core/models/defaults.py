@@ -8,7 +8,6 @@ import numpy as np
 from ..errors import InputError, quoted
 from ..families import Exponential, Gaussian, LogGaussian, StudentT
 from ..families.family import IDENTITY, LOGIT, Extra
-from .first_guess import first_guess, noise
 from ..priors import (
     Beta,
     Gamma,
@@ -21,6 +20,7 @@ from ..priors import (
     Reference,
     ScalarPrior,
 )
+from .first_guess import first_guess, noise
 from .problem import Problem
 
 WEAK_SD = 2.5

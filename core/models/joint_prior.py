@@ -23,14 +23,15 @@ class JointPrior:
     target: Array
     scalars: tuple[tuple[int, int, ScalarPrior], ...] = ()  # place in θ, sign, prior
     noise: InverseChiSquared | None = None  # conjugate: the normal part widens in step with σ
+    sigma: int = 0  # the place of log σ, if so
 
     @classmethod
     def of(cls, regression: Regression, prior: Prior) -> Self:
         """From a prior that names every parameter, as `resolve_prior` returns it."""
         if isinstance(prior, NormalInverseChiSquared):
             noise = InverseChiSquared(prior.sigma, prior.df)
-            named: Prior = {**prior.coefficients, regression.names[-1]: noise}
-            return replace(cls.of(regression, named), noise=noise)
+            named: Prior = {**prior.coefficients, regression.names[regression.sigma]: noise}
+            return replace(cls.of(regression, named), noise=noise, sigma=regression.sigma)
         root, target, scalars = [], [], []
         for name, part in prior.items() if isinstance(prior, Mapping) else ():
             if isinstance(part, Normal):
@@ -46,7 +47,9 @@ class JointPrior:
         return len(self.target) + len(self.scalars) == self.root.shape[1]
 
     def _log_widening(self, theta: Array) -> Array:
-        return theta[:, -1] - np.log(self.noise.scale) if self.noise else np.zeros(len(theta))
+        return (
+            theta[:, self.sigma] - np.log(self.noise.scale) if self.noise else np.zeros(len(theta))
+        )
 
     def value(self, theta: Array) -> Array:
         squares = ((theta @ self.root.T - self.target) ** 2).sum(axis=1)
@@ -61,7 +64,7 @@ class JointPrior:
         narrowing = np.exp(-2 * self._log_widening(theta))
         gradient = shortfall @ self.root * narrowing[:, None]
         if self.noise:
-            gradient[:, -1] = (shortfall**2).sum(axis=1) * narrowing - len(self.target)
+            gradient[:, self.sigma] = (shortfall**2).sum(axis=1) * narrowing - len(self.target)
         for position, sign, prior in self.scalars:
             up, down = prior.log_density(sign * (theta[:, position] + [[1e-5], [-1e-5]]))
             gradient[:, position] += (up - down) / 2e-5

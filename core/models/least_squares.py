@@ -34,13 +34,17 @@ class LeastSquares:
         return self.triangle[..., :-1, :-1]
 
     @property
+    def projection(self) -> Array:
+        return self.triangle[..., :-1, -1]
+
+    @property
     def residual(self) -> Array:
         """The root of the residual sum of squares."""
         return np.abs(self.triangle[..., -1, -1])
 
     @cached_property
     def coefficients(self) -> Array:
-        return np.linalg.solve(self.root, self.triangle[..., :-1, -1:])[..., 0]
+        return np.linalg.solve(self.root, self.projection[..., None])[..., 0]
 
     @cached_property
     def tied(self) -> Array:

@@ -1,132 +1,171 @@
 """The log likelihood of many θ at once, with its gradient and curvature."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from ..arrays import CACHE_SIZED, Array, Numbers, slices
+from ..arrays import CACHE_SIZED, Array, Numbers, distinct_rows, slices
+from ..families import Family
+from ..families.support import Support
 from .outcome import Outcome
 from .regression import Regression, Rows
+from .variables import LOWER, UPPER
+
+Curvature = dict[tuple[int, int], Array]  # by pair of channels, the first no later than the second
+
+
+def censoring_kinds(outcome: Outcome, support: Support) -> list[tuple[Array, str, tuple[str, ...]]]:
+    """Rows known in the same way, the method of Distribution that scores them, and its limits."""
+    right = outcome.censored & np.isinf(outcome.upper)
+    left = outcome.censored & ~right & (outcome.lower <= support.lower)
+    return [
+        (outcome.informative & outcome.seen, "logpdf", (LOWER,)),
+        (right, "logsf", (LOWER,)),
+        (left, "logcdf", (UPPER,)),
+        (outcome.censored & ~right & ~left, "log_between", (LOWER, UPPER)),
+    ]
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
-    """Rows whose outcomes are known in the same way, so that one call scores them all."""
+class Response:
+    """What was seen of some rows, and how a family scores it.
 
-    rows: Rows
+    Derivatives are differences in a row's few channels, so a family needs no calculus.
+    """
+
+    family: type[Family]
     method: str  # of Distribution
     limits: tuple[Array, ...]
-    repeats: Array
+    size: Numbers
 
-    def take(self, rows: slice) -> "Group":
-        limits = tuple(limit[..., rows] for limit in self.limits)
-        return Group(self.rows.take(rows), self.method, limits, self.repeats[rows])
+    def score(self, channels: Sequence[Numbers]) -> Array:
+        return getattr(self.family.at(channels, self.size), self.method)(*self.limits)
+
+    def _closed_form(self, channels: Sequence[Numbers]) -> tuple[Array, list[Array]] | None:
+        if self.method != "logpdf":
+            return None
+        return self.family.at(channels, self.size).score_and_slopes(*self.limits)
+
+    def slopes(self, channels: Sequence[Numbers], steps: Array) -> tuple[Array, list[Array]]:
+        """The score, and its slope in each channel."""
+        if closed := self._closed_form(channels):
+            return closed
+        base = self.score(channels)
+        return base, [
+            (self.score(_moved(channels, j, step)) - base) / step for j, step in enumerate(steps)
+        ]
+
+    def curvature(self, channels: Sequence[Numbers], steps: Array) -> tuple[list[Array], Curvature]:
+        """The first and second derivatives."""
+        count = len(steps)
+        if closed := self._closed_form(channels):
+            slopes, second = closed[1], Curvature()
+            for a, step in enumerate(steps / 1000):
+                moved = self.slopes(_moved(channels, a, step), steps)[1]
+                second |= {(a, b): (moved[b] - slopes[b]) / step for b in range(a, count)}
+            return slopes, second
+        # One call scores the point itself, then a step up, and down, each channel and each pair.
+        axes, pairs = np.eye(count), list(itertools.combinations(range(count), 2))
+        ups = np.array([*axes, *(axes[a] + axes[b] for a, b in pairs)]) * steps
+        stencil = np.concatenate([0 * ups[:1], ups, -ups])
+        scores = self.score([c + stencil[:, j, None, None] for j, c in enumerate(channels)])
+        up, down = np.split(scores[1:] - scores[0], 2)
+        bend = up + down
+        second = {(a, a): bend[a] / steps[a] ** 2 for a in range(count)}
+        for (a, b), both in zip(pairs, bend[count:], strict=True):
+            second[a, b] = (both - bend[a] - bend[b]) / (2 * steps[a] * steps[b])
+        return [(up[a] - down[a]) / (2 * steps[a]) for a in range(count)], second
+
+
+def _moved(channels: Sequence[Numbers], which: int, step: float) -> list[Numbers]:
+    return [channel + step if j == which else channel for j, channel in enumerate(channels)]
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Rows that one call scores."""
+
+    rows: Rows
+    response: Response
+    repeats: Array
+    by_chain: bool = False  # each θ has its own completion of these rows
 
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
-    """Derivatives are differences in a row's few channels, so a family needs no calculus."""
-
     regression: Regression
-    groups: tuple[Group, ...]
+    batches: Sequence[Batch]
 
     @classmethod
     def of(cls, regression: Regression, rows: Rows, outcome: Outcome) -> Self:
-        first, repeats = _distinct_rows([*rows.matrices, rows.size, outcome.lower, outcome.upper])
-        rows, outcome = rows.take(first), outcome.take(first)
-        lower, upper, seen = outcome.lower, outcome.upper, outcome.seen
-        right = ~seen & np.isinf(upper)
-        left = ~seen & ~right & (lower <= (0 if regression.family.support.positive else -np.inf))
-        zero = seen & (lower == 0) & (regression.family.support.zero_atom)
-        kinds = [
-            (zero, "logpdf", [lower]),
-            (seen & ~zero, "logpdf", [lower]),
-            (right, "logsf", [lower]),
-            (left, "logcdf", [upper]),
-            (~(seen | right | left), "log_between", [lower, upper]),
-        ]
-        groups = [
-            Group(rows.take(mask), method, tuple(limit[mask] for limit in limits), repeats[mask])
-            for mask, method, limits in kinds
-            if mask.any()
-        ]
-        parts = (g.take(part) for g in groups for part in slices(len(g.rows), CACHE_SIZED // 16))
-        return cls(regression, tuple(parts))
+        """Of complete rows. Identical ones are scored once."""
+        family, limits = regression.family, {LOWER: outcome.lower, UPPER: outcome.upper}
+        first, twin = distinct_rows([*rows.matrices, rows.size, *limits.values()])
+        repeats, batches = np.bincount(twin).astype(float), []
+        # A family with an atom at zero is quicker on its zeros and its other values apart.
+        zero = (outcome.upper[first] == 0) & family.support.zero_atom
+        for mask, method, sides in censoring_kinds(outcome.take(first), family.support):
+            for kind in map(np.flatnonzero, (mask & zero, mask & ~zero)):
+                for part in slices(len(kind), CACHE_SIZED // 16):
+                    at = first[kind[part]]
+                    seen = tuple(limits[side][at] for side in sides)
+                    response = Response(family, method, seen, rows.size[at])
+                    batches.append(Batch(rows.take(at), response, repeats[kind[part]]))
+        return cls(regression, batches)
 
     @property
     def rows(self) -> int:
-        return sum(len(group.rows) for group in self.groups)
+        return sum(len(batch.rows) for batch in self.batches)
 
-    def _score(self, group: Group, channels: list[Numbers]) -> Array:
-        family = self.regression.family.at(channels, group.rows.size)
-        return getattr(family, group.method)(*group.limits)
+    def of_chain(self, chain: int) -> Self:
+        """With the rows as one chain has completed them."""
 
-    def _blocks(self, theta: Array) -> Iterator[tuple[slice, Group, list[Numbers]]]:
-        for group in self.groups:
-            per_chain = any(matrix.ndim > 2 for matrix in group.rows.matrices)
-            for draws in slices(
-                len(theta), len(theta) if per_chain else CACHE_SIZED // len(group.rows)
-            ):
-                yield draws, group, self.regression.channels(theta[draws], group.rows)
+        def own(batch: Batch) -> Batch:
+            limits = tuple(x[chain] if x.ndim > 1 else x for x in batch.response.limits)
+            response = replace(batch.response, limits=limits)
+            return Batch(batch.rows.of_chain(chain), response, batch.repeats)
+
+        return replace(self, batches=[own(batch) for batch in self.batches])
+
+    def _blocks(self, theta: Array) -> Iterator[tuple[slice, Batch, list[Numbers]]]:
+        for batch in self.batches:
+            together = len(theta) if batch.by_chain else CACHE_SIZED // len(batch.rows)
+            for draws in slices(len(theta), together):
+                yield draws, batch, self.regression.channels(theta[draws], batch.rows)
 
     def value(self, theta: Array) -> Array:
         total = np.zeros(len(theta))
-        for draws, group, channels in self._blocks(theta):
-            total[draws] += self._score(group, channels) @ group.repeats
+        for draws, batch, channels in self._blocks(theta):
+            total[draws] += batch.response.score(channels) @ batch.repeats
         return total
 
     def value_and_gradient(self, theta: Array, unit: float) -> tuple[Array, Array]:
         """`unit` is a change in the linear predictor that matters."""
         total, gradient = np.zeros(len(theta)), np.zeros(theta.shape)
-        steps = self._steps(1e-6, unit)
-        for draws, group, channels in self._blocks(theta):
-            base = self._score(group, channels)
-            total[draws] += base @ group.repeats
-            for j, span in enumerate(self.regression.spans):
-                moved = self._score(
-                    group, [*channels[:j], channels[j] + steps[j], *channels[j + 1 :]]
-                )
-                slope = (moved - base) * (group.repeats / steps[j])
-                gradient[draws, span] += (slope[:, None] @ self._basis(group, j))[:, 0]
+        steps = self.steps(1e-6, unit)
+        for draws, batch, channels in self._blocks(theta):
+            score, slopes = batch.response.slopes(channels, steps)
+            total[draws] += score @ batch.repeats
+            slopes = [slope * batch.repeats for slope in slopes]
+            self.regression.add_gradient(gradient[draws], slopes, batch.rows)
         return total, gradient
 
     def derivatives(self, theta: Array, unit: float) -> tuple[Array, Array]:
-        """The gradient and the Hessian at one θ."""
-        spans, steps = self.regression.spans, self._steps(1e-3, unit)
-        pairs = list(itertools.combinations(range(len(spans)), 2))
-        # One batch holds the point itself, then a step up, and down, each channel and each pair.
-        axes = np.eye(len(spans))
-        ups = np.array([*axes, *(axes[a] + axes[b] for a, b in pairs)]) * steps
-        stencil = np.concatenate([0 * ups[:1], ups, -ups])
-        gradient, hessian = np.zeros(len(theta)), np.zeros((len(theta), len(theta)))
-        for _, group, channels in self._blocks(theta[None]):
-            moved = [channel + stencil[:, j, None] for j, channel in enumerate(channels)]
-            scores = self._score(group, moved) * group.repeats
-            up, down = np.split(scores[1:] - scores[0], 2)
-            bend, bases = up + down, [self._basis(group, j) for j in range(len(spans))]
-            for a, span in enumerate(spans):
-                gradient[span] += (up[a] - down[a]) @ bases[a] / (2 * steps[a])
-                hessian[span, span] += bases[a].T * (bend[a] / steps[a] ** 2) @ bases[a]
-            for (a, b), both in zip(pairs, bend[len(spans) :], strict=True):
-                cross = (both - bend[a] - bend[b]) / (2 * steps[a] * steps[b])
-                hessian[spans[a], spans[b]] += bases[a].T * cross @ bases[b]
-                hessian[spans[b], spans[a]] = hessian[spans[a], spans[b]].T
-        return gradient, hessian
+        """The gradient and the Hessian at one θ, in the coefficients and the extras."""
+        spans, steps = self.regression.spans, self.steps(1e-3, unit)
+        gradient, hessian = np.zeros(spans[-1].stop), np.zeros((spans[-1].stop,) * 2)
+        for _, batch, channels in self._blocks(theta[None]):
+            slopes, second = batch.response.curvature(channels, steps)
+            constant = np.ones((len(batch.rows), 1))
+            columns = [*batch.rows.matrices, *[constant] * len(self.regression.family.extras)]
+            for span, slope, matrix in zip(spans, slopes, columns, strict=True):
+                gradient[span] += (slope[0] * batch.repeats) @ matrix
+            for (a, b), bend in second.items():
+                hessian[spans[a], spans[b]] += columns[a].T * (bend * batch.repeats) @ columns[b]
+        return gradient, np.triu(hessian) + np.triu(hessian, 1).T
 
-    def _steps(self, size: float, unit: float) -> Array:
+    def steps(self, size: float, unit: float) -> Array:
         return size * np.array([unit] + [1.0] * (len(self.regression.spans) - 1))
-
-    def _basis(self, group: Group, channel: int) -> Array:
-        matrices = group.rows.matrices
-        return matrices[channel] if channel < len(matrices) else np.ones((len(group.rows), 1))
-
-
-def _distinct_rows(columns: list[Array]) -> tuple[Array, Array]:
-    """One position for each distinct row, and how often that row occurs."""
-    rows = np.ascontiguousarray(np.column_stack(columns))
-    whole = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1])))[:, 0]
-    _, first, repeats = np.unique(whole, return_index=True, return_counts=True)
-    return first, repeats.astype(float)

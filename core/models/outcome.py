@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError, quoted
-from ..tables import Table
 from ..families import FAMILIES, Family
+from ..tables import Table
 from .model import Model
 from .variables import check_scale, encode, level_name, levels_of
 
@@ -59,7 +59,7 @@ def read_outcome(table: Table, model: Model, family: type[Family]) -> Outcome:
     _check_support(table, name, family, lower, upper)
     if not family.leads_with_median():
         check_scale(table, name, np.where(np.isinf(lower), upper, lower))
-    floor = 0 if family.support.positive else -np.inf
+    floor = family.support.lower
     informative = (lower == upper) | (lower > floor) | (upper < np.inf)
     size = np.ones(len(table)) if model.size is None else read_size(table, model)
     if model.size is not None:
@@ -91,9 +91,11 @@ def _check_roles(model: Model, family: type[Family]) -> None:
         if getattr(model, role) is not None and family.sized_by != role:
             suited = quoted(name for name, other in FAMILIES.items() if other.sized_by == role)
             raise InputError(f"The {family.name} family takes no {role}. These do: {suited}.")
-    if family.support.discrete and any(c is not None for c in (model.event, model.lower, model.upper)):
+    if family.support.discrete and any(
+        c is not None for c in (model.event, model.lower, model.upper)
+    ):
         raise InputError(f"Censoring needs a continuous family, and {family.name} is for counts.")
-    if model.formula.presence is not None and family.linear_predictors == 1:
+    if model.formula.presence is not None and len(family.predictors) == 1:
         raise InputError("Terms after '|' are for presence, so they need a zero-inflated family.")
 
 
@@ -203,7 +205,7 @@ def _check_support(
         what = "a count" if family.support.discrete else f"a value of the {family.label} family"
         rules += [(upper < 0, f"is below zero, so it cannot be {what}")]
         if not family.support.discrete:
-            zero = (upper == 0) & ~(seen & family.allows_zero)
+            zero = (upper == 0) & (~seen | family.support.open)
             rules += [(zero, f"cannot be {what}, which is for values above zero")]
     for wrong, reason in rules:
         if wrong.any():

@@ -8,20 +8,29 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError
-from ..tables import Table
-from .joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
-from .joint.column import ImputedColumn
-from .terms.design import Design
 from ..families import family_named
+from ..tables import Table
 from .formula import INTERCEPT, Factor, Interaction
+from .joint.column import ImputedColumn
+from .joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
+from .joint.outcome_column import as_shown, outcome_column
 from .joint.settings import within_bounds
 from .least_squares import LeastSquares
 from .likelihood import Likelihood
 from .model import Model
 from .outcome import Outcome, read_outcome
-from .joint.outcome_column import as_shown, outcome_column
 from .regression import Regression, Rows
-from .variables import Levels, Values, any_blank, check_scale, encode, find_levels, outside_domain
+from .terms.design import Design
+from .variables import (
+    SIZE,
+    Levels,
+    Values,
+    any_blank,
+    check_scale,
+    encode,
+    find_levels,
+    outside_domain,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +44,14 @@ class Problem:
     notes: tuple[str, ...]
 
     @cached_property
+    def inputs(self) -> Values:
+        """All that the regression reads from a row."""
+        return {**self.values, SIZE: self.outcome.size}
+
+    @cached_property
     def rows(self) -> Rows:
         """Every row of the table. One with a blank predictor holds NaN."""
-        return self.regression.rows(self.values, self.outcome.size)
+        return self.regression.rows(self.inputs)
 
     @cached_property
     def complete(self) -> Array:
@@ -80,7 +94,7 @@ class Problem:
         return centre, spread if spread > 1e-13 * abs(centre) else fallback
 
     @cached_property
-    def chain(self) -> JointModel:
+    def joint_model(self) -> JointModel:
         """The joint model of the predictors, the outcome and the auxiliary columns."""
         table, model = self.table, self.model
         terms = tuple(term for design in self.regression.designs for term in design.codings)
@@ -117,15 +131,17 @@ class Problem:
 
     @cached_property
     def outcome_is_parent(self) -> bool:
-        """Whether later links of the chain depend on the outcome, so that it too is imputed."""
+        """Whether later equations depend on the outcome, so that it too is imputed."""
         model, stated = self.model, self.model.not_at_random
         if model.auxiliary:
             return not (self.complete & self.outcome.seen).all()
-        return bool(stated and stated.column == model.formula.outcome and self.chain.not_at_random)
+        return bool(
+            stated and stated.column == model.formula.outcome and self.joint_model.not_at_random
+        )
 
     def under(self, model: Model) -> "Problem":
-        """With other distributions about the blanks, and the formula and the bounds as they were."""
-        _check_knowledge(model)
+        """With other settings for the blanks, and the formula and the bounds as they were."""
+        _check_settings(model)
         return replace(self, model=model)
 
     @cached_property
@@ -141,7 +157,7 @@ class Problem:
 
 def prepare(table: Table, model: Model) -> Problem:
     family = family_named(model.family)
-    _check_knowledge(model)
+    _check_settings(model)
     name = model.formula.outcome
     table = within_bounds(table, (b for b in model.bounds if b.row is not None or b.column == name))
     outcome = read_outcome(table, model, family)
@@ -154,7 +170,7 @@ def prepare(table: Table, model: Model) -> Problem:
     for cell in model.candidates:
         table = table.hide(cell.column, [table.position(cell.row)])
     sides = [model.formula.terms, model.formula.presence or (INTERCEPT,)]
-    sides = sides[: family.linear_predictors]
+    sides = sides[: len(family.predictors)]
     factors = factors_of(sides)
     levels = find_levels(table, factors)
     values = {name: encode(table, name, levels) for name in model.formula.predictors}
@@ -172,7 +188,7 @@ def prepare(table: Table, model: Model) -> Problem:
     return problem
 
 
-def _check_knowledge(model: Model) -> None:
+def _check_settings(model: Model) -> None:
     outcome, predictors = model.formula.outcome, model.formula.predictors
     check_mentioned(model, [outcome, *predictors, *model.auxiliary])
     for name in set(model.auxiliary) & {outcome, *predictors}:

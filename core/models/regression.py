@@ -7,12 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Numbers
-from .terms.design import Design
 from ..families import Family
-from ..families.family import LOGIT, Natural
-from .variables import Values
-
-PRESENCE_PREFIX = "presence:"
+from ..families.family import SIGMA, Natural
+from .terms.design import Design
+from .variables import SIZE, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +19,20 @@ class Rows:
 
     matrices: tuple[Array, ...]  # one a design, each of shape (..., rows, coefficients)
     size: Array
+    offset: Array | None = None  # added to the first linear predictor
 
     def __len__(self) -> int:
         return self.matrices[0].shape[-2]
 
     def take(self, rows: Array | slice) -> "Rows":
-        return Rows(tuple(m[..., rows, :] for m in self.matrices), self.size[..., rows])
+        offset = None if self.offset is None else self.offset[..., rows]
+        return Rows(tuple(m[..., rows, :] for m in self.matrices), self.size[..., rows], offset)
+
+    def of_chain(self, chain: int) -> "Rows":
+        offset = (
+            self.offset[chain] if self.offset is not None and self.offset.ndim > 1 else self.offset
+        )
+        return Rows(tuple(m[chain] if m.ndim > 2 else m for m in self.matrices), self.size, offset)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +56,24 @@ class Regression:
     def coefficients(self) -> int:
         return self.spans[len(self.designs) - 1].stop
 
+    @property
+    def sigma(self) -> int:
+        """The place of log σ in θ, in a family that has one."""
+        return self.coefficients + self.family.extras.index(SIGMA)
+
     @cached_property
     def names(self) -> list[str]:
         """One for each entry of θ."""
         names: list[str] = []
-        for prefix, design in zip(("", PRESENCE_PREFIX), self.designs, strict=False):
+        for predictor, design in zip(self.family.predictors, self.designs, strict=True):
             for name in design.names:
-                names.append(_unused(prefix + name, names))
+                names.append(_unused(predictor.prefix + name, names))
         return names + [_unused(extra.name, names) for extra in self.family.extras]
 
     @cached_property
     def naturals(self) -> dict[str, tuple[int, Natural]]:
         """Where a design is only an intercept, its textbook form and its place in θ."""
-        offered = (self.family.natural, Natural("presence_probability", LOGIT))
+        offered = (self.family.natural, *(other.natural for other in self.family.predictors[1:]))
         return {
             _unused(natural.name, self.names): (span.start, natural)
             for natural, design, span in zip(offered, self.designs, self.spans, strict=False)
@@ -75,8 +86,9 @@ class Regression:
         extras = enumerate(self.family.extras, self.coefficients)
         return {self.names[j]: (j, Natural(e.name, e.link)) for j, e in extras} | self.naturals
 
-    def rows(self, values: Values, size: Array) -> Rows:
-        return Rows(tuple(design.matrix(values, size.shape[-1]) for design in self.designs), size)
+    def rows(self, inputs: Values) -> Rows:
+        size = inputs[SIZE]
+        return Rows(tuple(design.matrix(inputs, size.shape[-1]) for design in self.designs), size)
 
     def channels(self, theta: Array, rows: Rows) -> list[Numbers]:
         """For θ of shape (draws, dimension), arrays that broadcast to (draws, rows)."""
@@ -86,7 +98,19 @@ class Regression:
                 channels[j] = channels[j] @ matrix.T
             else:
                 channels[j] = (matrix @ channels[j][..., None])[..., 0]
+        if rows.offset is not None:
+            channels[0] = channels[0] + rows.offset
         return channels
+
+    def add_gradient(self, gradient: Array, slopes: list[Array], rows: Rows) -> None:
+        """From each row's slope in each channel: the chain rule through `channels`."""
+        for j, (span, slope) in enumerate(zip(self.spans, slopes, strict=True)):
+            if j >= len(rows.matrices):
+                gradient[:, span.start] += slope.sum(axis=-1)
+            elif rows.matrices[j].ndim == 2:
+                gradient[:, span] += slope @ rows.matrices[j]
+            else:
+                gradient[:, span] += (slope[:, None] @ rows.matrices[j])[:, 0]
 
     def given(self, theta: Array, rows: Rows) -> Family:
         return self.family.at(self.channels(theta, rows), rows.size)

@@ -13,6 +13,12 @@ from .formula import Factor
 
 Levels = Mapping[str, tuple[Hashable, ...]]
 Values = Mapping[str, Array]
+# Keys, beside the columns' names, of what else a regression reads from a row.
+SIZE, LOWER, UPPER = "\0size", "\0lower", "\0upper"
+
+
+def take(values: Values, positions: Array | slice) -> dict[str, Array]:
+    return {name: column[positions] for name, column in values.items()}
 
 
 def find_levels(table: Table, factors: Iterable[Factor]) -> dict[str, tuple[Hashable, ...]]:

@@ -16,8 +16,7 @@ class Averaged(Distribution):
     repeats: int
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "discrete", self.each.support.discrete)
-        object.__setattr__(self, "positive", self.each.support.positive)
+        object.__setattr__(self, "support", self.each.support)
 
     def _each(self, method: str, y: Numbers) -> Array:
         return getattr(self.each, method)(np.expand_dims(y, -3) if np.ndim(y) > 2 else y)

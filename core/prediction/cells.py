@@ -8,16 +8,16 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError
-from ..inference.parameters import Draws
-from .completion import Completion
-from .predictors import PredictorModels
 from ..inference.exact.linear import NormalLinear, completions
+from ..inference.parameters import Draws
 from ..models.cases import Cases
 from ..models.joint.column import ImputedColumn
 from ..models.model import Candidates
 from ..predictive import Predictive, Sample
 from ..predictive.mixture import Choices
 from ..tables import Table
+from .completion import Completion
+from .predictors import PredictorModels
 
 SUMMARY = ["row", "column", "value", "lower", "upper", "probability"]
 
@@ -28,7 +28,9 @@ def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
     listed = [cell for cell in model.candidates if (cell.row, cell.column) == (row, name)]
     if listed and isinstance(distribution, NormalLinear):
         chosen = completions(problem)[0][:, model.candidates.index(listed[0])]
-        return _among_candidates(listed[0], np.bincount(chosen, distribution.weights), problem.levels)
+        return _among_candidates(
+            listed[0], np.bincount(chosen, distribution.weights), problem.levels
+        )
     if name not in (model.formula.outcome, *model.formula.predictors, *model.auxiliary):
         raise InputError(f"'{name}' is not the outcome or a predictor of this model.")
     here = np.arange(len(problem.table)) == position
@@ -73,12 +75,14 @@ def _outcome(completion: Completion, position: int) -> Predictive:
         rows = problem.rows.take(at)
     else:
         theta, values = completion.row(position)
-        distribution = Draws(regression, theta[None], distribution.method)
-        rows = regression.rows(values, outcome.size)
+        distribution = Draws(regression, theta, distribution.method)
+        rows = regression.rows(values)
     if outcome.censored[0]:
         return Predictive.of(distribution.censored(rows, outcome.lower, outcome.upper))
     marginal = distribution.predict(rows)
-    if PredictorModels(problem, distribution, completion.seed).lacks_mean(Cases.fitted(problem))[position]:
+    if PredictorModels(problem, completion.distribution.run, completion.seed).lacks_mean(
+        Cases.fitted(problem)
+    )[position]:
         marginal = replace(marginal, finite_mean=False)
     return Predictive.of(marginal)
 

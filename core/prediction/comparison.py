@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import InputError
-from .new_rows import Prediction
 from ..predictive import Predictive, Sample
+from .new_rows import Prediction
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,15 @@ class Comparison:
         return float(self.typical_difference.sf(0)[0])
 
 
-def compare(forecast: Prediction) -> Comparison:
-    if (rows := len(forecast.cases.size)) != 2:
+def compare(prediction: Prediction) -> Comparison:
+    if (rows := len(prediction.cases.size)) != 2:
         raise InputError(f"A comparison takes two rows, one for each case, not {rows}.")
-    difference = forecast.values().difference()
+    difference = prediction.values().difference()
     with np.errstate(all="ignore"):
-        given = forecast.given(len(forecast.distribution.theta), np.random.default_rng(0))
+        given = prediction.given(len(prediction.distribution.theta), np.random.default_rng(0))
         first, second = np.hsplit(given(np.arange(2)).typical(), 2)
         gap, ratio = Sample(first - second), Sample(first / second)
     gaps, ratios = Predictive.of(gap), Predictive.of(ratio)
-    if forecast.filler.lacks_mean(forecast.cases).any():
+    if prediction.predictors.lacks_mean(prediction.cases).any():
         gaps, ratios = (replace(p, known_mean=lambda: np.full(1, np.nan)) for p in (gaps, ratios))
     return Comparison(difference, gaps, ratios)

@@ -1,25 +1,62 @@
-"""Joint draws of all the unseen cells of a fitted table."""
+"""A fitted table's unseen cells given all that was seen, each row's outcome included."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Generator, slices
-from ..models.joint.column import ImputedColumn
-from ..families.distribution import Truncated
+from ..arrays import CACHE_SIZED, Array, Generator, slices
 from ..families import Family
-from ..models.joint_prior import JointPrior
-from ..priors import Prior
-from ..models.problem import Problem
-from ..models.variables import Values
-from ..inference.augmentation import Augmented, augment
+from ..families.distribution import Truncated
+from ..inference.augmentation import augment
 from ..inference.parameters import ParameterDistribution
 from ..inference.samplers.gibbs import MOST_KEPT, Run
 from ..inference.unseen.random_numbers import RandomNumbers
+from ..models.joint.column import ImputedColumn
+from ..models.joint_prior import JointPrior
+from ..models.problem import Problem
+from ..models.variables import SIZE, take
+from ..priors import Prior
+from ..progress import report
 
 ENOUGH_DRAWS = 1000  # for one cell's distribution
+
+
+@dataclass(frozen=True, eq=False)
+class CompletedDraws:
+    """Draws of θ, each with the imputed cells that go with it.
+
+    Under a right model such a row's errors look like noise, whatever made its cells go blank.
+    """
+
+    problem: Problem
+    theta: Array
+    run: Run | None = None
+    tables: Array | None = None  # which of the run's completed tables each draw has
+
+    def inputs(self, positions: Array) -> dict[str, Array]:
+        """With a leading axis of draws where any of these rows is blank."""
+        inputs = take(self.problem.inputs, positions)
+        # A blank exposure or number of trials counts as 1 here, and `_tidy` blanks the result.
+        inputs[SIZE] = np.nan_to_num(inputs[SIZE], nan=1)
+        if self.run is None or self.tables is None:
+            return inputs
+        for name in self.problem.values:
+            if (blank := np.isnan(inputs[name])).any():
+                places = self.run.joint.model.columns[name].positions.searchsorted(positions[blank])
+                inputs[name] = np.tile(inputs[name], (len(self.theta), 1))
+                inputs[name][:, blank] = self.run.cells[name][np.ix_(self.tables, places)]
+        return inputs
+
+    def given(self, positions: Array) -> Iterator[tuple[slice, Family]]:
+        """Distributions of shape (draws, rows), for one slice of `positions` at a time."""
+        regression = self.problem.regression
+        # With imputed cells, each draw has a design matrix of its own.
+        width = len(self.theta) * (1 + regression.coefficients // 8 * bool(self.run))
+        for part in slices(len(positions), 4 * CACHE_SIZED // width):
+            report("Going through the rows", part.start / len(positions))
+            yield part, regression.given(self.theta, regression.rows(self.inputs(positions[part])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +79,16 @@ class Completion:
 
     @property
     def _sampled(self) -> bool:
-        return isinstance(self.distribution, Augmented) or not self.problem.complete.all()
+        return self.distribution.run is not None or not self.problem.complete.all()
 
     @cached_property
     def run(self) -> Run:
         """An exact fit has no draws of its predictors' cells, so they are sampled when wanted."""
-        return self.distribution.run if isinstance(self.distribution, Augmented) else self._longer(40)
+        return self.distribution.run or self._longer(40)
 
     def _longer(self, kept: int) -> Run:
         prior = JointPrior.of(self.problem.regression, self.prior)
-        rng = np.random.default_rng(self.seed)
-        return augment(self.problem, prior, max(4000, kept), rng, kept).run
+        return augment(self.problem, prior, max(4000, kept), np.random.default_rng(self.seed), kept)
 
     @property
     def affordable(self) -> int:
@@ -61,20 +97,31 @@ class Completion:
         most = len(self.run.kept) if self._sampled else 4000
         return min(most, max(MOST_KEPT // max(cells, 1), 40))
 
+    def for_rows(self, positions: Array, count: int, rng: Generator) -> CompletedDraws:
+        """With cells only if these rows need them."""
+        if self.problem.complete[positions].all():
+            return CompletedDraws(self.problem, self.distribution.draw(count, rng))
+        return self._from(self.run, rng.permutation(self.run.spaced(count, rng)))
+
+    def _from(self, run: Run, tables: Array) -> CompletedDraws:
+        theta = run.theta[self.problem.model.formula.outcome][run.kept[tables]]
+        return CompletedDraws(self.problem, theta, run, tables)
+
     def draws(self, count: int, rng: Generator) -> dict[str, Array]:
         """By column, an array of shape (count, unseen cells)."""
         name, cells = self.problem.model.formula.outcome, {}
         if self._sampled:
             run = self.run if count <= len(self.run.kept) else self._longer(count)
-            chosen = run.spaced(count, rng)
-            cells = {name: values[chosen] for name, values in run.cells.items()}
-            theta = run.theta[name][run.kept[chosen]]
+            completed = self._from(run, run.spaced(count, rng))
+            cells = {name: values[completed.tables] for name, values in run.cells.items()}
         else:
-            theta = self.distribution.draw(count, rng)
+            completed = CompletedDraws(self.problem, self.distribution.draw(count, rng))
         if name in self.columns and name not in cells:
-            unseen = np.flatnonzero(self.columns[name].unseen)
-            parts = [unseen[part] for part in slices(len(unseen), 2**18 // count)]
-            drawn = [self._outcomes(theta, rows, self._values(cells, rows), rng) for rows in parts]
+            unseen = self.columns[name].positions
+            drawn = [
+                self._outcomes(parts, unseen[part], count, rng)
+                for part, parts in completed.given(unseen)
+            ]
             cells[name] = np.concatenate(drawn, axis=1)
         return {name: self._tidy(name, values) for name, values in cells.items()}
 
@@ -86,41 +133,27 @@ class Completion:
         tidied = column.tidy(values, column.lower[column.unseen], column.upper[column.unseen])
         return np.where(np.isin(column.positions, listed), values, tidied) if listed else tidied
 
-    def _values(self, cells: Mapping[str, Array], rows: Array) -> Values:
-        values = {name: column[rows] for name, column in self.problem.values.items()}
-        for name in values.keys() & cells.keys():
-            places = np.searchsorted(self.columns[name].positions, rows)
-            drawn = cells[name].take(places, axis=1, mode="clip")
-            values[name] = np.where(np.isnan(values[name]), drawn, values[name])
-        return values
-
-    def _given(self, theta: Array, rows: Array, values: Values) -> Family:
-        """A blank exposure or number of trials counts as 1 here; `_tidy` blanks the result."""
-        regression, size = self.problem.regression, self.problem.outcome.size[rows]
-        return regression.given(theta, regression.rows(values, np.nan_to_num(size, nan=1)))
-
-    def _outcomes(self, theta: Array, rows: Array, values: Values, rng: Generator) -> Array:
-        parts, shape = self._given(theta, rows, values), (len(theta), len(rows))
+    def _outcomes(self, parts: Family, rows: Array, count: int, rng: Generator) -> Array:
         if parts.support.discrete:
-            return parts.sample(rng, shape)
+            return parts.sample(rng, (count, len(rows)))
         column = self.problem.shown_outcome.unrounded
         limits = column.limits(column.lower[rows], column.upper[rows])
-        return Truncated(parts, *limits).sample(rng, shape)
+        return Truncated(parts, *limits).sample(rng, (count, len(rows)))
 
-    def row(self, position: int) -> tuple[Array, Values]:
-        """Draws of θ, and with each the values of one row: (draws, 1) where unseen."""
+    def row(self, position: int) -> tuple[Array, dict[str, Array]]:
+        """Draws of θ, and with each the inputs of one row: (draws, 1) where unseen."""
         run, rows = self.run, np.array([position])
         theta = run.theta[self.problem.model.formula.outcome]
         unseen = [name for name in run.cells if self.columns[name].unseen[position]]
-        values = {name: column[rows] for name, column in self.problem.values.items()}
+        inputs = take(self.problem.inputs, rows)
         if len(run.kept) >= min(ENOUGH_DRAWS, len(theta)) or not unseen:
-            draws = run.kept if unseen else np.arange(len(theta))
             for name in unseen:
-                values[name] = run.cells[name][:, self.columns[name].positions.searchsorted(rows)]
-            return theta[draws], values
+                inputs[name] = run.cells[name][:, self.columns[name].positions.searchsorted(rows)]
+            return theta[run.kept] if unseen else theta, inputs
         # A large table kept few draws of its cells, but given θ one row is quickly drawn again.
         part = next(part for part in run.joint.parts if position in part.rows)
-        batch = run.joint.batch(part, rows, RandomNumbers(np.random.default_rng(self.seed), len(theta)))
+        random = RandomNumbers(np.random.default_rng(self.seed), len(theta))
+        batch = run.joint.batch(part, rows, random)
         for _ in range(3):
-            batch.relax(run.state(np.arange(len(theta))))
-        return theta, values | {name: batch.values[name] for name in unseen}
+            batch.relax(run.state())
+        return theta, inputs | {name: batch.values[name] for name in unseen}

@@ -1,4 +1,4 @@
-"""Turns a distribution about θ and some new rows into a Predictive."""
+"""Rows whose outcome is not known, or not looked at: their blanks follow the rest of the row."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,15 +8,18 @@ import numpy as np
 
 from ..arrays import Array, Generator
 from ..errors import quoted
+from ..families import Family
+from ..families.distribution import Distribution
 from ..inference.parameters import ParameterDistribution
-from .predictors import PredictorModels
 from ..inference.unseen.random_numbers import RandomNumbers
 from ..models.cases import Cases
-from ..families import Family
 from ..models.regression import Rows
+from ..models.variables import Values, take
 from ..predictive import Mixture, Predictive, Sample
 from ..predictive.condensed import MOST_COMPONENTS
 from ..predictive.totals import Given, row_blocks
+from .averaged import Averaged
+from .predictors import PredictorModels
 
 FILLINGS = 2000  # draws of θ and of the unseen predictors, for a row that has any
 
@@ -27,11 +30,12 @@ class Prediction:
 
     distribution: ParameterDistribution
     cases: Cases
-    filler: PredictorModels
+    predictors: PredictorModels
 
-    def rows(self, positions: Array) -> Rows:
-        values = {name: column[positions] for name, column in self.cases.values.items()}
-        return self.distribution.regression.rows(values, self.cases.size[positions])
+    def rows(self, positions: Array, filled: Values | None = None) -> Rows:
+        """`filled` holds draws of their unseen predictors."""
+        inputs = take(self.cases.inputs, positions) | dict(filled or {})
+        return self.distribution.regression.rows(inputs)
 
     @property
     def _blank(self) -> Array:
@@ -43,14 +47,14 @@ class Prediction:
         if not len(self._blank):
             theta = self.distribution.draw(count, rng)
             return lambda positions: regression.given(theta, self.rows(positions))
-        theta, draws = self.filler.theta(self.distribution, count, rng)
+        theta, draws = self.distribution.draw_in_run(count, rng)
         blocks, seed = list(row_blocks(self._blank, FILLINGS)), int(rng.integers(2**62))
         starts = [block[0] for block in blocks]
 
         @lru_cache(maxsize=2)
         def filled(index: int) -> dict[str, Array]:
-            noise = RandomNumbers(np.random.default_rng([seed, index]), count)
-            return dict(self.filler.fill(cases, blocks[index], draws, noise))
+            random = RandomNumbers(np.random.default_rng([seed, index]), count)
+            return dict(self.predictors.fill(cases, blocks[index], draws, random))
 
         def given(positions: Array) -> Family:
             values = {name: np.tile(v[positions], (count, 1)) for name, v in cases.values.items()}
@@ -59,7 +63,7 @@ class Prediction:
                 here = cases.blank[positions] & (homes == index)
                 for name, column in filled(index).items():
                     values[name][:, here] = column[..., blocks[index].searchsorted(positions[here])]
-            return regression.given(theta, regression.rows(values, cases.size[positions]))
+            return regression.given(theta, self.rows(positions, values))
 
         return given
 
@@ -118,14 +122,24 @@ class Prediction:
         return Predictive(len(cases.size), blocks, None, notes | cases.refused)
 
     def _filled(self, positions: Array) -> Family:
-        rng, regression = np.random.default_rng(0), self.distribution.regression
-        theta, draws = self.filler.theta(self.distribution, FILLINGS, rng)
-        values = self.filler.fill(self.cases, positions, draws, RandomNumbers(rng, FILLINGS, common=True))
-        return regression.given(theta, regression.rows(values, self.cases.size[positions]))
+        rng = np.random.default_rng(0)
+        theta, draws = self.distribution.draw_in_run(FILLINGS, rng)
+        random = RandomNumbers(rng, FILLINGS, common=True)
+        filled = self.predictors.fill(self.cases, positions, draws, random)
+        return self.distribution.regression.given(theta, self.rows(positions, filled))
+
+    def averaged(self, positions: Array, count: int, repeats: int, seed: int) -> Distribution:
+        """Given each of `count` draws of θ, with the blanks integrated out by `repeats` draws."""
+        regression = self.distribution.regression
+        theta, draws = self.distribution.draw_in_run(count, np.random.default_rng([seed, 1]))
+        random = RandomNumbers(np.random.default_rng([seed, 2, *positions[:1]]), repeats * count)
+        filled = self.predictors.fill(self.cases, positions, np.tile(draws, repeats), random)
+        stacked = {name: column.reshape(repeats, count, -1) for name, column in filled.items()}
+        return Averaged(regression.given(theta, self.rows(positions, stacked)), repeats)
 
     def _without_false_means(self, predictive: Predictive) -> Predictive:
         if not len(self._blank):
             return predictive
-        lacking = self.filler.lacks_mean(self.cases) & self.cases.accepted
+        lacking = self.predictors.lacks_mean(self.cases) & self.cases.accepted
         none = np.inf if self.distribution.regression.family.support.positive else np.nan
         return replace(predictive, known_mean=lambda: np.where(lacking, none, predictive.mean()))

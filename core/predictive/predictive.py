@@ -10,8 +10,8 @@ import numpy as np
 from ..arrays import Array, Generator, Numbers
 from ..errors import InputError
 from ..progress import report
-from .totals import Shared, maximum_of, row_blocks, sum_of
 from .mixture import Marginal
+from .totals import Shared, maximum_of, row_blocks, sum_of
 
 Block = tuple[Array, Callable[[], "Marginal | Predictive"]]  # row positions, and their builder
 MOST_COPIES = 10_000

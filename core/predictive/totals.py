@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import CACHE_SIZED, Array, Generator, Numbers, slices
-from ..families.distribution import Distribution, Shifted, within_support
 from ..families import Family
+from ..families.distribution import Distribution, Shifted, within_support
 from ..progress import report
 from .mixture import Mixture
 
@@ -63,9 +63,7 @@ class Largest(Distribution):
     copies: int
 
     def __post_init__(self) -> None:
-        first = self.given(np.array([0]))
-        object.__setattr__(self, "discrete", first.discrete)
-        object.__setattr__(self, "positive", first.support.positive)
+        object.__setattr__(self, "support", self.given(np.array([0])).support)
 
     def _each(self, method: str, y: Numbers) -> Iterator[Array]:
         for block in row_blocks(np.arange(self.rows), DRAWS):
@@ -82,7 +80,7 @@ class Largest(Distribution):
         return -np.expm1(self.logcdf(y))
 
     def logpdf(self, y: Numbers) -> Array:
-        if self.discrete:
+        if self.support.discrete:
             return np.log(np.maximum(self.cdf(y) - self.cdf(y - 1), 0))
         pairs = zip(self._each("logpdf", y), self._each("cdf", y), strict=True)
         hazard = sum((np.exp(f) / np.maximum(F, 1e-300)).sum(-1, keepdims=True) for f, F in pairs)

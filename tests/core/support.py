@@ -24,7 +24,7 @@ def simulated(family, rows=80, seed=0):
     frame["n"] = rng.integers(5, 25, rows) if kind.sized_by == "trials" else rng.uniform(1, 3, rows)
     eta = (0.6 + 0.4 * frame.x + 0.3 * (frame.g == "b")).to_numpy()
     extras = {"sigma": -0.3, "df": 1.5, "dispersion": -1.5, "shape": 0.4}
-    channels = [eta, 1.0][: kind.linear_predictors] + [extras[e.name] for e in kind.extras]
+    channels = [eta, 1.0][: len(kind.predictors)] + [extras[e.name] for e in kind.extras]
     size = frame.n.to_numpy(dtype=float) if kind.sized_by else 1.0
     frame["y"] = kind.at(channels, size).sample(rng, (rows,))
     return frame, {kind.sized_by: "n"} if kind.sized_by else {}

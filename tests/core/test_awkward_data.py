@@ -25,7 +25,7 @@ def assert_same_chances(first, first_rows, second, second_rows, unit=1.0):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_units_and_row_order_change_no_prediction(family):
     frame, keywords = simulated(family, 20)
-    unit = 1.0 if FAMILIES[family].discrete else 3600.0
+    unit = 1.0 if FAMILIES[family].support.discrete else 3600.0
     moved = frame.assign(x=1.7e9 + 86400 * frame.x, y=frame.y * unit)
     moved["n"] *= 365 if "exposure" in keywords else 1
     first = fit(frame, "y ~ x * g", family, prior={}, **keywords)
@@ -91,7 +91,7 @@ def test_a_t_model_shrugs_off_a_wild_value():
 def test_hardly_any_information(family, y):
     frame = pd.DataFrame({"x": X[: len(y)], "y": y, "n": 9})
     keywords = {"trials": "n"} if "binomial" in family and "negative" not in family else {}
-    if 0 in y and not FAMILIES[family].allows_zero:
+    if 0 in y and not (not FAMILIES[family].support.open):
         with pytest.raises(InputError, match="Column 'y', row 0"):
             fit(frame, "y ~ x", family)
         return

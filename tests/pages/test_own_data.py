@@ -83,7 +83,7 @@ def test_a_link_holds_none_of_the_users_data(visit):
     page.set({"outcome": "private", "predictors": ["secret"], "case.of.secret": 7, "level": 80})
     assert page.page.link == {"data": ["own"], "level": ["80"]}
     assert "private" not in str(page.set({"data": "highway"}).page.link)
-    assert page.set({"outcome": "lanes"}).page.link["outcome"] == ["lanes"]
+    assert page.set({"outcome": "chains"}).page.link["outcome"] == ["chains"]
     assert "A link never holds data" in visit("your_data", data="own").app.info[0].value
 
 

@@ -8,10 +8,8 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import InputError
-from ...inference.target import Target
-from ...models.defaults import resolve_prior
 from ...families import FAMILIES, Family
-from ...models.joint_prior import JointPrior
+from ...inference.estimate import weakly_held
 from ...models.model import Model
 from ...models.problem import Problem, prepare
 from ...tables import Table
@@ -24,7 +22,7 @@ NEAR_ZERO = 10  # whole numbers that never come this low, like a pulse, are not 
 
 def as_family(model: Model, family: type[Family]) -> Model:
     formula = model.formula
-    if family.linear_predictors == 1:
+    if len(family.predictors) == 1:
         formula = replace(formula, presence=None)
     return replace(model, formula=formula, family=family.name)
 
@@ -65,9 +63,7 @@ class BestFit:
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        prior = JointPrior.of(problem.regression, resolve_prior(problem, {})[0])
-        target = replace(Target.of(problem, prior), prior_weight=PRIOR_WEIGHT)
-        return cls(problem, target.peak().centre)
+        return cls(problem, weakly_held(problem, PRIOR_WEIGHT).peak().centre)
 
     @property
     def family(self) -> type[Family]:
@@ -80,7 +76,7 @@ class BestFit:
         """With `rounded`, an amount gives the chance of each whole number, as a count does."""
         outcome = self.problem.outcome.take(self.problem.usable)
         if rounded and not self.family.support.discrete:
-            floor = 0 if self.family.support.positive else -np.inf
+            floor = self.family.support.lower
             lower, upper = np.maximum(outcome.lower - 0.5, floor), outcome.upper + 0.5
             outcome = replace(outcome, lower=lower, upper=upper)
         return float(log_likelihood(self.given(self.problem.usable), outcome).sum())

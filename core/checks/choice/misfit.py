@@ -10,17 +10,17 @@ import numpy as np
 from scipy import special
 
 from ...arrays import Array
-from ...families.distribution import within_support
 from ...families import FAMILIES, Family, Gaussian
 from ...families.counting import DISPERSION
+from ...families.distribution import within_support
 from ...models.model import ImputationSettings, Model
 from ...models.problem import Problem
 from ...predictive import Mixture
 from ...tables import Table
 from ..common import at_most, quietly, subsample_notes
-from .candidate_families import BestFit, could_be_counts, same_kind, suited
 from ..scores import matters
 from ..wording import family_text, level_text
+from .candidate_families import BestFit, could_be_counts, same_kind, suited
 
 MOST_ROWS, ROWS_FOR_INTERVALS, FEWEST_SPARE_ROWS = 3000, 50, 3
 LEVELS = np.array([0.95, 0.8, 0.5])
@@ -108,12 +108,14 @@ def _clearly_best(held: BestFit, rivals: list[BestFit], rounded: bool) -> BestFi
 def _gain_needed(held: BestFit, rival: BestFit) -> float:
     mine, theirs = held.family, rival.family
     more = len(rival.theta) - len(held.theta)
-    alike = mine.sized_by == theirs.sized_by and mine.linear_predictors == theirs.linear_predictors
+    alike = mine.sized_by == theirs.sized_by and mine.predictors == theirs.predictors
     if alike and more == 1 and DISPERSION in set(theirs.extras) - set(mine.extras):
         return GAIN_FOR_SPREAD
     # Few rows for each coefficient inflate a gain, much as they deflate a residual spread.
     inflation = held.problem.outcome.seen.sum() / (_spare_rows(held.problem) - 1)
-    return inflation * (GAIN + max(more - 1, 0) + (mine.support.discrete != theirs.support.discrete))
+    return inflation * (
+        GAIN + max(more - 1, 0) + (mine.support.discrete != theirs.support.discrete)
+    )
 
 
 def _failing_interval(held: BestFit, rival: BestFit) -> str:

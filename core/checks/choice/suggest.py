@@ -22,9 +22,9 @@ from ...models.outcome import read_outcome
 from ...models.problem import Problem, prepare
 from ...tables import Table
 from ..common import quietly
-from .misfit import quick_misfit
-from .candidate_families import as_family, could_be_counts, same_kind, suited
 from ..wording import family_text
+from .candidate_families import as_family, could_be_counts, same_kind, suited
+from .misfit import quick_misfit
 
 MOST_CATEGORIES = 30
 ID_WORDS = {"id", "identifier", "uuid", "guid", "key", "index", "rownames", "unnamed", "zip"}

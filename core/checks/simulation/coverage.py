@@ -13,10 +13,11 @@ from ...errors import InputError, quoted
 from ...inference.estimate import estimate
 from ...models.problem import Problem
 from ...models.regression import Rows
-from .experiments import BAYESIAN, PLUG_IN, Experiment, Intervals, is_quick
-from ..common import Posterior, at_most, one_case, quietly, randomness
+from ...posterior import Posterior
+from ..common import at_most, one_case, quietly, randomness
 from ..scores import check_level, matters
 from ..wording import level_text, rows_text
+from .experiments import BAYESIAN, PLUG_IN, Experiment, Intervals, is_quick
 
 STRIP, MOST_CASES = 100, 1000
 
@@ -173,7 +174,7 @@ def _cases(posterior: Posterior, new_row: Any, rng: Generator) -> Rows:
     cases = posterior.prediction(new_row).cases
     if cases.blank.any():
         raise InputError("Coverage at a new row needs all of its predictors. Fill them in.")
-    return problem.regression.rows(cases.values, cases.size)
+    return problem.regression.rows(cases.inputs)
 
 
 def _rates(experiment: Experiment, intervals: Intervals) -> pd.DataFrame:

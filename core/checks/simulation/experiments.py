@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from ...arrays import Array, Generator
+from ...arrays import Array, Generator, distinct_rows
 from ...errors import InputError
-from ...inference.estimate import estimate
-from ...inference.exact.linear import NormalLinear
+from ...families import Family
 from ...families.distribution import Distribution, within_support
-from ...families import Exponential, Family
+from ...inference.exact.conjugate import Conjugate
+from ...inference.exact.linear import NormalLinear
 from ...models.joint_prior import JointPrior
 from ...models.least_squares import LeastSquares, plug_in_coverage
 from ...models.regression import Rows
+from ...posterior import Posterior
 from ...predictive import Mixture
+from ...priors import Prior, Reference
 from ...progress import step
-from ..common import FEW_DRAWS, Posterior, only_rows, refit
-from ..tallies import Tally
+from ..common import FEW_DRAWS, only_rows, refit
 
 PLUG_IN, CLASSICAL, BAYESIAN = "plug-in", "corrected classical", "Bayesian"
 Intervals = dict[str, Array]  # by method, each of shape (2, repeats)
@@ -26,7 +27,7 @@ Intervals = dict[str, Array]  # by method, each of shape (2, repeats)
 
 def is_quick(posterior: Posterior) -> bool:
     """Whether all the repeats are one array operation."""
-    return isinstance(posterior.distribution, NormalLinear) or Tally.of_prior(posterior) is not None
+    return isinstance(posterior.distribution, NormalLinear | Conjugate)
 
 
 def ends_of(parts: Distribution, rows: int, tails: Array) -> Array:
@@ -59,10 +60,11 @@ class Experiment:
         return within_support(truth, "cdf", intervals[1]) - below
 
     def run(self, rng: Generator) -> Intervals:
-        if isinstance(self.posterior.distribution, NormalLinear):
-            return self._linear(rng)
-        if tally := Tally.of_prior(self.posterior):
-            return self._tallied(tally, rng)
+        match self.posterior.distribution:
+            case NormalLinear():
+                return self._linear(rng)
+            case Conjugate() as conjugate:
+                return self._conjugate(conjugate, rng)
         return self._one_by_one(rng)
 
     def _design(self) -> LeastSquares:
@@ -86,62 +88,55 @@ class Experiment:
     def _linear(self, rng: Generator) -> Intervals:
         """A sample matters only through its projection on the design and what is left over."""
         regression, root = self.posterior.problem.regression, self._design().root
-        rows, repeats, sigma = len(self.sample), len(self.picks), np.exp(self.theta[-1])
+        rows, repeats, sigma = (
+            len(self.sample),
+            len(self.picks),
+            np.exp(self.theta[regression.sigma]),
+        )
         classical, df = bool(self.formula()), rows - len(root)
         if df < 1:
             raise InputError(f"This model needs samples of at least {len(root) + 1} rows.")
-        projection = root @ self.theta[:-1] + sigma * rng.standard_normal((repeats, len(root)))
+        projection = root @ self.theta[regression.spans[0]] + sigma * rng.standard_normal(
+            (repeats, len(root))
+        )
         left_over = sigma**2 * rng.chisquare(df, repeats)
+        matrix, tails = self.cases.matrices[0][self.picks, None], self.tails[:, None]
 
-        def solved(matrix: Array, targets: Array) -> tuple[Array, Array, Array]:
-            """Each repeat's prediction, its widening for leverage, and its squared misfit."""
-            q, r = np.linalg.qr(matrix)
-            reach, explained = self.cases.matrices[0] @ np.linalg.inv(r), targets @ q
-            widening = np.sqrt(1 + (reach**2).sum(axis=1))[self.picks]
-            misfit = ((targets - explained @ q.T) ** 2).sum(axis=1)
-            return (explained * reach[self.picks]).sum(axis=1), widening, misfit
+        def after(prior: Prior) -> NormalLinear:
+            joint = JointPrior.of(regression, prior)
+            return NormalLinear.updated(regression, joint, root[None], projection, left_over, rows)
 
-        found, tails = {}, self.tails[:, None]
+        found = {}
         if classical:
-            (centre, widening, _), spread = solved(root, projection), np.sqrt(left_over / df)
-            found[PLUG_IN] = centre + spread * special.ndtri(tails)
-            found[CLASSICAL] = centre + spread * widening * special.stdtrit(df, tails)
-        prior = JointPrior.of(regression, self.posterior.prior)
-        if noise := prior.noise:
-            guesses = np.tile(prior.target * noise.scale, (repeats, 1))
-            centre, widening, misfit = solved(
-                np.vstack([root, prior.root[:, :-1] * noise.scale]),
-                np.hstack([projection, guesses]),
-            )
-            spread = np.sqrt((left_over + misfit + noise.df * noise.scale**2) / (rows + noise.df))
-            found[BAYESIAN] = centre + spread * widening * special.stdtrit(rows + noise.df, tails)
-        elif classical:
-            found[BAYESIAN] = found[CLASSICAL]
-        else:
+            fitted = after(Reference())
+            new_value = fitted.combination(matrix, 1)
+            found[PLUG_IN] = new_value.eta[:, 0] + fitted.scale * special.ndtri(tails)
+            found[CLASSICAL] = new_value.ppf(tails[..., None])[..., 0]
+        elif isinstance(self.posterior.prior, Reference):
             raise InputError(f"{rows:,} rows like these cannot pin the model down. Use more.")
+        new_value = after(self.posterior.prior).combination(matrix, 1)
+        found[BAYESIAN] = new_value.ppf(tails[..., None])[..., 0]
         return {method: regression.family.link.inverse(ends) for method, ends in found.items()}
 
-    def _tallied(self, prior: Tally, rng: Generator) -> Intervals:
-        sizes = self.posterior.problem.outcome.size[self.sample]
-        sums = prior.simulated(self.theta, sizes, len(self.picks), rng)
+    def _conjugate(self, conjugate: Conjugate, rng: Generator) -> Intervals:
+        family, sizes = self.posterior.family, self.posterior.problem.outcome.size[self.sample]
+        sums = conjugate.simulated(self.theta, sizes, len(self.picks), rng)
         # Counts repeat, so each different sample and case is worked out once.
-        size = self.cases.size[self.picks]
-        key = sums[int(prior.family is Exponential)] + 1j * size
-        _, first, twin = np.unique(key, return_index=True, return_inverse=True)
-        sums, size = sums[:, first], size[first]
-        low = high = prior.alone(sums)
-        if prior.family.support.discrete:
+        first, twin = distinct_rows([*sums, self.cases.size[self.picks]])
+        fitted, size = conjugate.given(sums[:, first]), self.cases.size[self.picks][first]
+        low = high = fitted.without_prior()
+        if family.support.discrete:
             # The exact interval, given the total of past and next: each end leans its own way.
-            low = low.plus(np.array([0, prior.family.sized_by == "trials"]))
-            high = high.plus(np.array([1, 0]))
+            low = fitted.without_prior(against=family.sized_by == "trials")
+            high = fitted.without_prior(events=1)
         classical = [
-            ends_of(tally.predictive(size), len(size), self.tails[[end]])
-            for end, tally in enumerate([low, high])
+            ends_of(side.new_value(size), len(size), self.tails[[end]])
+            for end, side in enumerate([low, high])
         ]
         found = {
-            PLUG_IN: ends_of(prior.alone(sums).plug_in(size), len(size), self.tails),
+            PLUG_IN: ends_of(fitted.plug_in(size), len(size), self.tails),
             CLASSICAL: np.concatenate(classical),
-            BAYESIAN: ends_of(prior.plus(sums).predictive(size), len(size), self.tails),
+            BAYESIAN: ends_of(fitted.new_value(size), len(size), self.tails),
         }
         return {method: ends[:, twin] for method, ends in found.items()}
 
@@ -156,8 +151,7 @@ class Experiment:
             problem = replace(template, outcome=replace(template.outcome, lower=y, upper=y))
             case = self.cases.take(self.picks[[repeat]])
             with step("Fitting simulated samples", repeat / repeats), suppress(InputError):
-                distribution = refit(self.posterior, problem, self.posterior.prior, FEW_DRAWS).distribution
-                best = regression.given(estimate(problem)[None], case)
-                found[PLUG_IN][:, [repeat]] = Mixture(best).ppf(tails)
-                found[BAYESIAN][:, [repeat]] = distribution.predict(case).ppf(tails)
+                fitted = refit(self.posterior, problem, self.posterior.prior, FEW_DRAWS)
+                found[PLUG_IN][:, [repeat]] = fitted.best_fit.predict(case).ppf(tails)
+                found[BAYESIAN][:, [repeat]] = fitted.distribution.predict(case).ppf(tails)
         return found

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
-from ..common import Posterior, quietly, randomness
-from .replicates import REPLICATES, Replicates, chance_as_high
+from ...posterior import Posterior
+from ..common import quietly, randomness
 from ..scores import ALARM, bands
 from ..survival import follow_up, survival_at
 from ..wording import number, percent
+from .replicates import REPLICATES, Replicates, chance_as_high
 
 LINES_SHOWN, MOST_BARS, CURVE_POINTS = 20, 40, 80
 
@@ -138,7 +139,7 @@ def _calibration(data: Replicates) -> Picture:
     """The share of yeses among rows with about the same predicted chance."""
     chances = np.hstack([parts.mean() for _, parts in data.draws.given(data.positions)])
     # An imputed cell has seen its outcome, so each replicate sorts the rows by its own cells.
-    chances = chances if data.draws.cells else chances.mean(axis=0, keepdims=True)
+    chances = chances if data.draws.run else chances.mean(axis=0, keepdims=True)
     count = int(np.clip(chances.shape[1] // 15, 2, 10))
     places = np.array([bands(line.round(9), count) for line in chances])
     members = [places == place for place in np.unique(places)]

@@ -8,8 +8,9 @@ import numpy as np
 from ...arrays import Array
 from ...families.distribution import Truncated
 from ...models.outcome import Outcome
-from ..common import Posterior, at_most, known_rows, randomness, subsample_notes
-from ..row_draws import RowDraws
+from ...posterior import Posterior
+from ...prediction.completion import CompletedDraws
+from ..common import at_most, known_rows, randomness, subsample_notes
 
 REPLICATES, MOST_ROWS, FEWEST_ROWS = 400, 2500, 5
 
@@ -18,7 +19,7 @@ REPLICATES, MOST_ROWS, FEWEST_ROWS = 400, 2500, 5
 class Replicates:
     """Arrays have shape (replicates, rows). Each replicate has its own draw of the parameters."""
 
-    draws: RowDraws
+    draws: CompletedDraws
     positions: Array
     outcome: Outcome
     simulated: Array
@@ -32,7 +33,7 @@ class Replicates:
         outcome = posterior.problem.outcome.take(positions)
         simulated = np.empty((REPLICATES, len(positions)))
         completed = np.tile(outcome.rough, (REPLICATES, 1))
-        draws = RowDraws.of(posterior, REPLICATES)
+        draws = posterior.completion.for_rows(positions, REPLICATES, randomness(posterior, 1))
         for part, parts in draws.given(positions):
             real, shape = outcome.take(part), simulated[:, part].shape
             simulated[:, part] = parts.sample(rng, shape)

@@ -8,9 +8,10 @@ import pandas as pd
 from ...arrays import Array
 from ...errors import InputError
 from ...families.distribution import Distribution
-from ..common import Posterior, quietly
-from .replicates import Replicates, chance_as_high
+from ...posterior import Posterior
+from ..common import quietly
 from ..scores import ALARM, normal_scores
+from .replicates import Replicates, chance_as_high
 
 # What it means when the real data are too low on a test, and too high.
 FINDINGS = {
@@ -57,7 +58,9 @@ def shape_tests(posterior: Posterior) -> Shape:
 
 def _placed(parts: Distribution, y: Array) -> Array:
     """As a standard normal value; a count stands at the middle of its step."""
-    return normal_scores(parts.cdf(y) - (np.exp(parts.logpdf(y)) / 2 if parts.support.discrete else 0))
+    return normal_scores(
+        parts.cdf(y) - (np.exp(parts.logpdf(y)) / 2 if parts.support.discrete else 0)
+    )
 
 
 def _test(test: str, real: Array, simulated: Array) -> dict[str, object]:

@@ -9,15 +9,15 @@ import pandas as pd
 
 from ...arrays import Array
 from ...errors import InputError
-from ...inference.estimate import estimate
 from ...families.distribution import Distribution
+from ...inference.exact.conjugate import Conjugate
+from ...posterior import Posterior
 from ...predictive import Mixture
 from ...progress import step
-from ..common import FEW_DRAWS, Posterior, at_most, known_rows, only_rows, quietly, randomness, refit
-from ..row_draws import blanks_explain
+from ..common import FEW_DRAWS, at_most, known_rows, only_rows, quietly, randomness, refit
 from ..scores import Scores, check_level
-from ..tallies import Tally
 from ..wording import BY_BLANKS, level_text, percent
+from .leave_out import blanks_explain
 
 MOST_TESTED, FEWEST_TESTED = 500, 3
 EXACT_FITS, SAMPLED_FITS = 250, 20
@@ -103,9 +103,9 @@ def in_time_order(posterior: Posterior, time: str | None, positions: Array) -> t
 
 
 def _most_fits(posterior: Posterior, rows_each: int) -> int:
-    if Tally.of_prior(posterior):
+    if isinstance(posterior.distribution, Conjugate):
         return MOST_TESTED
-    if posterior.distribution.chains is not None:
+    if not posterior.exact:
         return SAMPLED_FITS
     return int(np.clip(MOST_ROWS_READ // rows_each, SAMPLED_FITS, EXACT_FITS))
 
@@ -135,15 +135,15 @@ def _forecast(
         scores = Scores.of(parts, problem.outcome.take(tested[rows]), np.log(weights)[:, None])
         found.record(method, rows, Mixture(parts, weights, len(rows)), scores)
 
-    if tally := Tally.of_prior(posterior):
+    if isinstance(conjugate := posterior.distribution, Conjugate):
         running = np.pad(
-            tally.of_rows(problem.outcome.take(order)).cumsum(axis=1), [(0, 0), (1, 0)]
+            conjugate.statistics(problem.outcome.take(order)).cumsum(axis=1), [(0, 0), (1, 0)]
         )
         sums, size = running[:, ends] - running[:, starts], problem.outcome.size[tested]
-        record(0, np.arange(len(tested)), tally.plus(sums).predictive(size), np.ones(1))
-        record(1, np.arange(len(tested)), tally.alone(sums).plug_in(size), np.ones(1))
+        record(0, np.arange(len(tested)), conjugate.given(sums).new_value(size), np.ones(1))
+        record(1, np.arange(len(tested)), conjugate.given(sums).plug_in(size), np.ones(1))
         return []
-    most_rows = len(order) if posterior.distribution.chains is None else MOST_SAMPLED_ROWS
+    most_rows = len(order) if posterior.exact else MOST_SAMPLED_ROWS
     fits, rng = (
         np.split(np.arange(len(tested)), np.flatnonzero(np.diff(runs)) + 1),
         randomness(posterior),
@@ -151,11 +151,10 @@ def _forecast(
     for rows in fits:
         past = only_rows(problem, at_most(most_rows, order[starts[rows[0]] : ends[rows[0]]], rng))
         with step("Predicting from earlier rows", rows[0] / len(tested)), suppress(InputError):
-            distribution = refit(posterior, past, posterior.prior, FEW_DRAWS).distribution
-            cases, best = problem.rows.take(tested[rows]), estimate(past)[None]
-            mixture = distribution.predict(cases)
-            record(0, rows, mixture.parts, mixture.weights)
-            record(1, rows, problem.regression.given(best, cases), np.ones(1))
+            fitted = refit(posterior, past, posterior.prior, FEW_DRAWS)
+            for method, distribution in enumerate([fitted.distribution, fitted.best_fit]):
+                mixture = distribution.predict(problem.rows.take(tested[rows]))
+                record(method, rows, mixture.parts, mixture.weights)
     notes = []
     if len(fits) < len(tested):
         notes.append(f"The model is fitted {len(fits)} times, each time for the next few rows.")
@@ -164,7 +163,9 @@ def _forecast(
     return notes
 
 
-def _rows(posterior: Posterior, time: str | None, positions: Array, quantiles: Array) -> pd.DataFrame:
+def _rows(
+    posterior: Posterior, time: str | None, positions: Array, quantiles: Array
+) -> pd.DataFrame:
     problem = posterior.problem
     outcome = problem.outcome.take(positions)
     when = positions + 1 if time is None else problem.table.frame[time].to_numpy()[positions]

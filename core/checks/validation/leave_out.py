@@ -1,43 +1,40 @@
 """Scores each row as if it had not been seen: exactly, by reweighting draws, or by refitting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import astuple
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import CACHE_SIZED, Array, distinct_rows, slices
 from ...errors import InputError
-from ...prediction.averaged import Averaged
-from ...inference.exact.linear import NormalLinear, completed_rows
-from ...families.distribution import Distribution, Exponentiated
-from ...families import StudentT
+from ...families.distribution import Distribution
 from ...models.outcome import Outcome
 from ...models.problem import Problem
+from ...posterior import Posterior
+from ...prediction.averaged import Averaged
 from ...predictive.totals import row_blocks
-from ...progress import step
-from ..common import Posterior, refit, without_outcomes
-from .psis import smoothed
-from ..row_draws import RowDraws, averaged_over_blanks
+from ...progress import report, step
+from ..common import randomness, refit, without_outcomes
 from ..scores import Scores, log_likelihood
-from ..tallies import Tally
+from .psis import smoothed
 
 MOST_REFITS = 20
 # With many rows each moves the posterior little, so fewer draws serve.
 MOST_EVALUATIONS, FEWEST_DRAWS = 8_000_000, 100
+MOST_FILLINGS, FILLINGS_A_ROW, DRAWS_WITH_BLANKS = 4_000_000, (400, 40_000), 1000
 
 
 def leave_each_out(posterior: Posterior, positions: Array) -> tuple[Scores, str, list[str]]:
     """The scores of these rows, the method's name and its notes."""
     problem, distribution = posterior.problem, posterior.distribution
-    if isinstance(distribution, NormalLinear):
-        return _linear(problem, distribution, positions), "exact", []
-    if tally := Tally.of_prior(posterior):
-        outcome = problem.outcome.take(positions)
-        own = tally.of_rows(outcome)
-        rest = tally.plus(np.maximum(own.sum(axis=1, keepdims=True) - own, 0))
-        return Scores.of(rest.predictive(outcome.size), outcome), "exact", []
+    if closed_form := distribution.leave_one_out(problem, positions):
+        scores = Scores.blank(len(problem.table))
+        for rows, parts, log_weights in closed_form:
+            scores.put(rows, Scores.of(parts, problem.outcome.take(rows), log_weights))
+        return scores.take(positions), "exact", []
     distinct, twin = _distinct(problem, positions)
-    if distribution.chains is None:
+    if distribution.exact:
         return _refitted(posterior, distinct, len(distinct)).take(twin), "exact", []
     scores, notes = _reweighted(posterior, distinct)
     return scores.take(twin), "Pareto-smoothed importance sampling", notes
@@ -53,38 +50,37 @@ def _scored_by(posterior: Posterior, positions: Array, outcome: Outcome) -> Scor
         mixture = posterior.distribution.predict(problem.rows.take(positions[block]))
         log_weights = np.log(mixture.weights)[:, None]
         scores.put(block, Scores.of(mixture.parts, outcome.take(block), log_weights))
-    for part, parts in averaged_over_blanks(posterior, positions[blank]):
+    for part, parts in _averaged_over_blanks(posterior, positions[blank]):
         scores.put(blank[part], Scores.of(parts, outcome.take(blank[part])))
     return scores
 
 
-def _linear(problem: Problem, distribution: NormalLinear, positions: Array) -> Scores:
-    scores, complete = Scores.blank(len(problem.table)), positions[problem.complete[positions]]
-    for block in row_blocks(complete, distribution.components):
-        scores.put(block, _downdated(problem, distribution, block, problem.rows.matrices[0][block]))
-    if problem.model.candidates:
-        uncertain, matrix, _ = completed_rows(problem)
-        scores.put(uncertain, _downdated(problem, distribution, uncertain, matrix))
-    return scores.take(positions)
+def _averaged_over_blanks(
+    posterior: Posterior, positions: Array
+) -> Iterator[tuple[slice, Distribution]]:
+    """Each blank is drawn from its row's other predictors, so the row can be scored."""
+    fillings = int(np.clip(MOST_FILLINGS // max(len(positions), 1), *FILLINGS_A_ROW))
+    count = min(fillings // 4, DRAWS_WITH_BLANKS)
+    width = fillings * (1 + posterior.problem.regression.coefficients // 8)
+    for part in slices(len(positions), 4 * CACHE_SIZED // width):
+        report("Checking the rows", part.start / len(positions))
+        rows = positions[part]
+        yield part, posterior.fitted_rows.averaged(rows, count, fillings // count, posterior.seed)
 
 
-def _downdated(problem: Problem, distribution: NormalLinear, positions: Array, matrix: Array) -> Scores:
-    """Taking a row out of a least-squares fit needs only its residual and its leverage."""
-    y = problem.rough_eta[positions]
-    room = 1 - ((matrix @ np.linalg.inv(distribution.fitted.root)) ** 2).sum(axis=-1)
-    error = (y - (matrix @ distribution.fitted.coefficients[..., None])[..., 0]) / room
-    squares = distribution.df * distribution.scale[:, None] ** 2
-    rest = squares - error**2 * room
-    # Without such a row, the others leave a coefficient or the spread wholly unknown.
-    needed = (room < 1e-10) | (rest < 1e-12 * squares) | (distribution.df <= 1)
-    width = np.where(needed, np.nan, np.sqrt(rest / np.float64(distribution.df - 1) / room))
-    parts: Distribution = StudentT(y - error, width, distribution.df - 1)
-    if problem.regression.family.support.positive:
-        parts = Exponentiated(parts)
-    outcome = problem.outcome.take(positions)
-    each = log_likelihood(parts, outcome)
-    log_weights = np.log(distribution.weights)[:, None] - each
-    return Scores.weighing(each, parts, outcome, log_weights - np.logaddexp.reduce(log_weights))
+def blanks_explain(
+    posterior: Posterior, complete: Scores, blank_rows: Array, levels: Iterable[float]
+) -> bool:
+    """Whether predictions that look off are fine once the rows with blanks join in, as imputed.
+
+    If high outcomes tend to lose a predictor, the complete rows run low under a right model.
+    """
+    if not len(blank_rows):
+        return False
+    draws = posterior.completion.for_rows(blank_rows, 1, randomness(posterior, 1))
+    imputed = Scores.of_completed(draws, blank_rows)
+    both = Scores(*map(np.concatenate, zip(astuple(complete), astuple(imputed), strict=True)))
+    return not both.breaks_balance() and not any(map(both.breaks_promise, levels))
 
 
 def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
@@ -92,10 +88,8 @@ def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
     outcome = problem.outcome
     # A row with a blank is like no other, since more columns than these may inform it.
     own = np.where(problem.complete, -1, np.arange(len(problem.table)))
-    columns = [*problem.values.values(), outcome.size, outcome.lower, outcome.upper, own]
-    rows = np.column_stack(columns)[positions]
-    whole = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1])))[:, 0]
-    _, first, twin = np.unique(whole, return_index=True, return_inverse=True)
+    columns = [*problem.inputs.values(), outcome.lower, outcome.upper, own]
+    first, twin = distinct_rows([column[positions] for column in columns])
     return positions[first], twin
 
 
@@ -119,10 +113,11 @@ def _reweighted(posterior: Posterior, positions: Array) -> tuple[Scores, list[st
     complete = problem.complete[positions]
     for draws in sorted({thinned, available}):
         rows = np.flatnonzero(complete & ~trusted)
-        score(rows, RowDraws.of(posterior, draws, imputed=False).given(positions[rows]))
+        drawn = posterior.completion.for_rows(positions[rows], draws, randomness(posterior, 1))
+        score(rows, drawn.given(positions[rows]))
     if len(rows := np.flatnonzero(~complete)):
         notes.append("A row with a blank predictor is predicted from its other predictors.")
-        score(rows, averaged_over_blanks(posterior, positions[rows]))
+        score(rows, _averaged_over_blanks(posterior, positions[rows]))
     doubtful = np.flatnonzero(~trusted)
     if len(doubtful):
         refits = min(len(doubtful), MOST_REFITS)

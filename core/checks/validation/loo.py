@@ -8,11 +8,11 @@ from scipy import special
 
 from ...arrays import Array
 from ...errors import InputError
-from ..common import Posterior, known_rows, quietly, randomness
-from .leave_out import leave_each_out
-from ..row_draws import blanks_explain
+from ...posterior import Posterior
+from ..common import known_rows, quietly, randomness
 from ..scores import Scores
 from ..wording import BY_BLANKS, level_text, percent, rows_text
+from .leave_out import blanks_explain, leave_each_out
 
 LEVELS = (0.5, 0.8, 0.95)
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError, quoted
+from ...posterior import Posterior
 from ...progress import step
+from ..choice.candidate_families import same_kind, suited
 from ..common import (
-    F,
-    Posterior,
     at_most,
     one_case,
     only_rows,
@@ -20,9 +20,8 @@ from ..common import (
     refit,
     subsample_notes,
 )
-from .loo import error_of_sum, leave_one_out
-from ..choice.candidate_families import same_kind, suited
 from ..wording import rows_text
+from .loo import error_of_sum, leave_one_out
 
 CURVE_POINTS, MOST_ROWS = 150, 2500
 # A lead is clear by a one-sided test at 5%, but under 4 its standard error is not to be trusted.
@@ -30,19 +29,19 @@ CLEAR_GAP, CLEAR_ERRORS = 4, 1.645
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking(Generic[F]):
+class Ranking:
     verdict: str
     passed: bool  # no model is clearly better than the first one given
     table: pd.DataFrame  # best first: model, elpd, se, difference, difference_se, clearly_worse
-    posteriors: dict[str, F]  # by the names in the table
+    posteriors: dict[str, Posterior]  # by the names in the table
     rows: int
     notes: tuple[str, ...]
 
 
 @quietly
 def compare_families(
-    posterior: F, pinned: Mapping[str, F] | None = None, most_rows: int = MOST_ROWS
-) -> Ranking[F]:
+    posterior: Posterior, pinned: Mapping[str, Posterior] | None = None, most_rows: int = MOST_ROWS
+) -> Ranking:
     """The posterior as it is, against the families that suit its outcome under default priors.
 
     A longer table than `most_rows` is sampled, and every model is fitted to that sample.
@@ -78,7 +77,7 @@ def compare_families(
 
 
 @quietly
-def compare_models(posteriors: Mapping[str, F]) -> Ranking[F]:
+def compare_models(posteriors: Mapping[str, Posterior]) -> Ranking:
     """The verdict is about the first."""
     names = list(posteriors)
     if len(names) < 2:
@@ -114,7 +113,10 @@ def compare_models(posteriors: Mapping[str, F]) -> Ranking[F]:
 
 
 def _check_comparable(first: Posterior, second: Posterior, names: str) -> None:
-    if first.problem.regression.family.support.discrete != second.problem.regression.family.support.discrete:
+    if (
+        first.problem.regression.family.support.discrete
+        != second.problem.regression.family.support.discrete
+    ):
         raise InputError(
             f"{names} cannot be ranked: one gives chances of counts and the other densities of "
             "amounts. Choose two families of the same kind."

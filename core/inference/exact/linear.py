@@ -2,23 +2,24 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from ...arrays import Array, Generator, stratified
+from ...arrays import Array, Generator, Numbers, stratified
 from ...errors import InputError
-from ...families.distribution import Distribution, Exponentiated
 from ...families import StudentT
+from ...families.distribution import Distribution, Exponentiated
 from ...models.joint_prior import JointPrior
-from ...models.least_squares import LeastSquares
 from ...models.problem import Problem
 from ...models.regression import Regression, Rows
 from ...predictive import Mixture, Sample
-from ..parameters import ParameterDistribution
+from ...predictive.totals import row_blocks
+from ..parameters import HeldOutRows, ParameterDistribution
 from .marginals import GammaPower
 
 MOST_COMPLETIONS = 5000
@@ -28,36 +29,50 @@ MOST_COMPLETIONS = 5000
 class NormalLinear(ParameterDistribution):
     """A mixture of normal-inverse-χ² distributions, one for each way to complete the table."""
 
-    fitted: LeastSquares  # of the prior's rows and the data's, with a leading axis of completions
+    root: Array  # of the prior's rows and the data's, with a leading axis of completions
+    coefficients: Array
     df: float
     scale: Array
     weights: Array
 
     @classmethod
     def before(cls, regression: Regression, prior: JointPrior) -> Self:
-        nothing = np.zeros((0, regression.coefficients))
-        return cls._updated(
-            regression, prior, LeastSquares.of(nothing[None], np.zeros(0)), np.ones(1)
-        )
+        size = regression.coefficients
+        return cls.updated(regression, prior, np.zeros((1, 0, size)), np.zeros((1, 0)), 0, 0)
 
     @classmethod
     def after(cls, problem: Problem, prior: JointPrior) -> Self:
         uncertain, matrix, weights = completed_rows(problem)
-        fitted = problem.least_squares.adding(matrix, problem.rough_eta[uncertain])
-        return cls._updated(problem.regression, prior, fitted, weights)
+        data = problem.least_squares.adding(matrix, problem.rough_eta[uncertain])
+        found = cls.updated(
+            problem.regression, prior, data.root, data.projection, data.residual**2, data.rows
+        )
+        evidence = -np.linalg.slogdet(found.root)[1] - found.df * np.log(found.scale)
+        weights = weights * np.exp(evidence - evidence[weights > 0].max())
+        return replace(found, weights=weights / weights.sum())
 
     @classmethod
-    def _updated(
-        cls, regression: Regression, prior: JointPrior, data: LeastSquares, weights: Array
+    def updated(
+        cls,
+        regression: Regression,
+        prior: JointPrior,
+        root: Array,
+        projection: Array,
+        squares: Numbers,
+        rows: int,
     ) -> Self:
+        """From the data's R of QR, Qᵀy and residual squares. Each has a leading axis of cases."""
+        df: float = rows - regression.coefficients
         if noise := prior.noise:
-            fitted = data.adding(prior.root[:, :-1] * noise.scale, prior.target * noise.scale)
-            df, squares = data.rows + noise.df, fitted.residual**2 + noise.df * noise.scale**2
-        else:
-            fitted, df, squares = data, data.rows - regression.coefficients, data.residual**2
-        evidence = -np.linalg.slogdet(fitted.root)[1] - df / 2 * np.log(squares)
-        weights = weights * np.exp(evidence - evidence[weights > 0].max())
-        return cls(regression, fitted, df, np.sqrt(squares / df), weights / weights.sum())
+            guess = prior.root[:, : regression.coefficients] * noise.scale
+            stacked = np.concatenate([root, np.tile(guess, (len(root), 1, 1))], axis=1)
+            y = np.hstack([projection, np.tile(prior.target * noise.scale, (len(projection), 1))])
+            q, root = np.linalg.qr(stacked)
+            projection = (y[:, None] @ q)[:, 0]
+            misfit = ((y - (q @ projection[..., None])[..., 0]) ** 2).sum(axis=1)
+            df, squares = rows + noise.df, squares + misfit + noise.df * noise.scale**2
+        coefficients = (np.linalg.inv(root) @ projection[..., None])[..., 0]
+        return cls(regression, root, coefficients, df, np.sqrt(squares / df), np.ones(1))
 
     @property
     def method(self) -> str:
@@ -70,7 +85,7 @@ class NormalLinear(ParameterDistribution):
     @cached_property
     def _spread(self) -> Array:
         """Times its transpose, the coefficients' covariance at σ = 1."""
-        return np.linalg.inv(self.fitted.root)
+        return np.linalg.inv(self.root)
 
     def draw(self, count: int, rng: Generator) -> Array:
         uniform = stratified(rng, count, self.regression.dimension + 1)
@@ -79,14 +94,14 @@ class NormalLinear(ParameterDistribution):
         coefficients = special.ndtri(uniform[:, 2:]) * sigma[:, None]
         for part in np.unique(chosen):
             shocks = coefficients[chosen == part] @ self._spread[part].T
-            coefficients[chosen == part] = self.fitted.coefficients[part] + shocks
+            coefficients[chosen == part] = self.coefficients[part] + shocks
         return np.column_stack([coefficients, np.log(sigma)])
 
     def combination(self, matrix: Array, new_values: float = 0) -> StudentT:
         """Of `matrix @ coefficients`, plus the noise of so many new values."""
         leverage = ((matrix @ self._spread) ** 2).sum(axis=-1)
         width = self.scale[:, None] * np.sqrt(leverage + new_values)
-        return StudentT(self.fitted.coefficients @ matrix.T, width, self.df)
+        return StudentT((matrix @ self.coefficients[..., None])[..., 0], width, self.df)
 
     def _outcome(self, rows: Rows, new_values: int) -> Mixture:
         parts: Distribution = self.combination(rows.matrices[0], new_values)
@@ -101,8 +116,8 @@ class NormalLinear(ParameterDistribution):
         return self._outcome(rows, 0)
 
     def parameter(self, name: str) -> Mixture | Sample:
-        position, names = self.regression.names.index(name), self.regression.names
-        if name == names[-1]:
+        position = self.regression.names.index(name)
+        if position == self.regression.sigma:
             rate = self.df * self.scale[:, None] ** 2 / 2
             return Mixture(GammaPower(self.df / 2, rate, -0.5), self.weights)
         return Mixture(
@@ -114,6 +129,28 @@ class NormalLinear(ParameterDistribution):
             return None
         summed = (added - subtracted) @ rows.matrices[0]
         return Mixture(self.combination(summed[None], (added + subtracted).sum()), self.weights)
+
+    def leave_one_out(self, problem: Problem, positions: Array) -> Iterator[HeldOutRows]:
+        for block in row_blocks(positions[problem.complete[positions]], self.components):
+            yield self._downdated(problem, block, problem.rows.matrices[0][block])
+        if problem.model.candidates:
+            uncertain, matrix, _ = completed_rows(problem)
+            yield self._downdated(problem, np.flatnonzero(uncertain), matrix)
+
+    def _downdated(self, problem: Problem, positions: Array, matrix: Array) -> HeldOutRows:
+        """Taking a row out of a least-squares fit needs only its residual and its leverage."""
+        y, room = problem.rough_eta[positions], 1 - ((matrix @ self._spread) ** 2).sum(axis=-1)
+        error = (y - (matrix @ self.coefficients[..., None])[..., 0]) / room
+        squares = self.df * self.scale[:, None] ** 2
+        rest = squares - error**2 * room
+        # Without such a row, the others leave a coefficient or the spread wholly unknown.
+        needed = (room < 1e-10) | (rest < 1e-12 * squares) | (self.df <= 1)
+        width = np.where(needed, np.nan, np.sqrt(rest / np.float64(self.df - 1) / room))
+        parts: Distribution = StudentT(y - error, width, self.df - 1)
+        log_weights = np.log(self.weights)[:, None] - parts.logpdf(y)
+        if self.regression.family.support.positive:
+            parts = Exponentiated(parts)
+        return positions, parts, log_weights - np.logaddexp.reduce(log_weights)
 
 
 def completed_rows(problem: Problem) -> tuple[Array, Array, Array]:

@@ -1,4 +1,4 @@
-"""The distributions that exact distributions give to parameters, and to a new time."""
+"""The distributions that closed forms give to parameters, and to a new time."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from scipy import special
 
 from ...arrays import Array, Numbers
 from ...families.distribution import Distribution
+from ...families.support import FROM_ZERO
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class GammaPower(Distribution):
     shape: Numbers
     rate: Numbers
     power: float = 1
-    positive = True
+    support = FROM_ZERO
 
     def _gamma(self, y: Numbers) -> Array:
         return self.rate * y ** (1 / self.power)
@@ -57,7 +58,7 @@ class ScaledBeta(Distribution):
     a: Numbers
     b: Numbers
     top: Numbers = 1.0
-    positive = True
+    support = FROM_ZERO
 
     def logpdf(self, y: Numbers) -> Array:
         p = y / self.top
@@ -84,7 +85,7 @@ class ScaledBeta(Distribution):
 class Lomax(Distribution):
     shape: Numbers
     scale: Numbers
-    positive = True
+    support = FROM_ZERO
 
     def logpdf(self, y: Numbers) -> Array:
         return self.logsf(y) + np.log(self.shape / (self.scale + y))

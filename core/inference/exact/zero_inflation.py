@@ -14,10 +14,11 @@ from ...arrays import Array, Generator, stratified
 from ...families import ZeroInflatedNegativeBinomial
 from ...families.counting import log_choose
 from ...models.outcome import Outcome
-from ...priors import Beta, Gamma, beta_log_odds
 from ...models.regression import Rows
 from ...predictive import Mixture, Sample
-from ..parameters import ParameterDistribution, Draws
+from ...priors import Beta, Gamma, beta_log_odds
+from ..parameters import Draws, ParameterDistribution
+from ..samplers.stopping import CHAINS
 from .marginals import GammaPower, ScaledBeta
 
 
@@ -74,14 +75,14 @@ class ZeroInflation(ParameterDistribution):
         exact = {"presence_probability": ScaledBeta(a, b), "rate": GammaPower(shape, rate)}
         return Mixture(exact[name], weights) if name in exact else super().parameter(name)
 
-    def augment(self, sweeps: int, rng: Generator, chains: int = 4, warm_up: int = 200) -> Draws:
+    def augment(self, sweeps: int, rng: Generator, warm_up: int = 200) -> Draws:
         """The same posterior by Gibbs sampling. A sweep costs the same for any number of sites."""
-        occupied = np.linspace(0, self.zeros, chains).round()
-        draws = np.empty((chains, warm_up + sweeps, 2))
+        occupied = np.linspace(0, self.zeros, CHAINS).round()
+        draws = np.empty((CHAINS, warm_up + sweeps, 2))
         for sweep in range(warm_up + sweeps):
             a, b, shape, rate = self.conditional(occupied)
             present, absent, mean = np.maximum(rng.gamma([a, b, shape + 0 * a]), 1e-300)
             log_odds, mean = np.log(present) - np.log(absent), mean / rate
             occupied = rng.binomial(self.zeros, special.expit(log_odds - mean))
             draws[:, sweep] = np.column_stack([np.log(mean), log_odds])
-        return Draws(self.regression, draws[:, warm_up:], "data augmentation")
+        return Draws(self.regression, draws[:, warm_up:].reshape(-1, 2), "data augmentation")

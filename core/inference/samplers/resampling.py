@@ -10,17 +10,16 @@ from scipy import special
 from ...arrays import Array, Generator, slices
 from ...progress import report
 from ..diagnostics import pareto_tail
+from ..target import Density, Ellipsoid
 from .proposal import Proposal
-from ..target import Ellipsoid, Target
+from .stopping import CHAINS, shortfall
 
+FEWEST_PROPOSED = 2000
 HEAVIEST = 60  # times the average weight: a funnel can hide behind a good k, but not behind this
 
 
 class Resampling:
-    name = "importance resampling"
-    chains = 4
-
-    def __init__(self, target: Target, peak: Ellipsoid, rng: Generator) -> None:
+    def __init__(self, target: Density, peak: Ellipsoid, rng: Generator) -> None:
         """The proposal is for z, the distance from the peak in units of its width."""
         self.target, self.peak, self.rng = target, peak, rng
         self.log_weights, self.plentiful = np.zeros(0), False
@@ -63,20 +62,31 @@ class Resampling:
 
     def _log_weights(self, z: Array) -> Array:
         theta, values = self.peak.place(z), np.empty(len(z))
-        for part in slices(len(z), 2**24 // (1 + self.target.likelihood.rows)):
+        for part in slices(len(z), 2**24 // (1 + self.target.cost)):
             report("Sampling", part.start / len(z))
             values[part] = self.target.value(theta[part])
         return values - self.proposal.log_density(z)
 
-    def advance(self, length: int) -> Array:
-        count = self.chains * length
+    def trusted(self, draws: int) -> Array | None:
+        """Uneven weights may be the edge of a tail that is missed, as a longer run would show."""
+        count, runs = CHAINS * -(-max(draws, FEWEST_PROPOSED) // CHAINS), list[Array]()
+        while len(runs) < 4 and not self.hopeless:
+            runs.append(self.advance(count))
+            if len(runs) == 1 and self.sound and self.plentiful:
+                return runs[0]
+        if not self.sound:
+            return None
+        theta = np.concatenate(runs)[::4]
+        return theta if shortfall(theta).max() <= 1 else None
+
+    def advance(self, count: int) -> Array:
         self.log_weights = np.append(self.log_weights, self._propose(count))
         ends = np.floor(np.cumsum(self.weights)[:-1] * count + self.rng.random()).clip(max=count)
         copies, theta = np.diff(ends, prepend=0, append=count), self.peak.place(self.z)
         # Copies cost most where they lie far out, so each parameter is judged by its own squares.
         squares = (theta - self.weights @ theta) ** 2
         self.plentiful = bool((copies**2 @ squares < 2.5 * (copies @ squares)).all())
-        return np.repeat(theta, copies.astype(int), axis=0).reshape(self.chains, length, -1)
+        return np.repeat(theta, copies.astype(int), axis=0)
 
     @property
     def hopeless(self) -> bool:
@@ -87,6 +97,8 @@ class Resampling:
     @property
     def sound(self) -> bool:
         """Weights with a long tail mean that the proposal misses part of the posterior."""
+        if self.hopeless:
+            return False
         # The tail's shape means nothing while no draw has a thousandth of all the weight.
         even = special.softmax(self.log_weights).max() < 1 / min(1000, len(self.log_weights) / 4)
-        return not self.hopeless and (even or pareto_tail(self.log_weights)[0] < 0.5)
+        return even or pareto_tail(self.log_weights)[0] < 0.5

@@ -44,15 +44,18 @@ class Conditional:
         return self.fixed[equation.name] + weights[..., self.held] @ features
 
     def standard_residual(self, equation: Equation, features: Array) -> Array:
-        return self.linear(equation, features)[..., 0, :] * np.exp(-self.state[equation.name].extras[0])
+        return self.linear(equation, features)[..., 0, :] * np.exp(
+            -self.state[equation.name].extras[0]
+        )
 
     def score(self, equations: Sequence[Equation], trial: Values) -> Array:
         """The log likelihood of these equations. Trial values may have a leading axis."""
         features, values = self.features(trial), ChainMap(dict(trial), self.values)
         total = np.zeros((*features.shape[:-2], features.shape[-1]))
         for equation in equations:
-            channels = self.state[equation.name].channels(self.linear(equation, features))
-            total += equation.score(channels, values)
+            total += equation.score(
+                self.linear(equation, features), self.state[equation.name], values
+            )
         return total
 
     def whitened(self, equations: Sequence[Equation]) -> Array:
@@ -64,7 +67,9 @@ class Conditional:
 class CellUpdate:
     """The unseen cells of one column in one batch."""
 
-    def __init__(self, basis: Basis, column: ImputedColumn, equations: Sequence[Equation], rows: Array) -> None:
+    def __init__(
+        self, basis: Basis, column: ImputedColumn, equations: Sequence[Equation], rows: Array
+    ) -> None:
         self.column, self.rows = column, rows
         self.changing = basis.holding(column.name)
         self.held = self.changing.positions
@@ -92,7 +97,7 @@ class DiscreteUpdate(CellUpdate):
     ) -> None:
         super().__init__(basis, column, equations, rows)
         self.options, self.log_prior = options, np.log(chances.astype(float))[:, None]
-        # A log-normal equation scores the log, and a whole number spans less of it the larger it is.
+        # A log-normal equation scores the log, of which a larger whole number spans less.
         if column.normal and column.on_log and any(n.name == column.name for n in self.equations):
             self.log_prior -= np.log(options)[:, None, None]
 

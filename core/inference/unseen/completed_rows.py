@@ -7,17 +7,17 @@ import numpy as np
 
 from ...arrays import Array
 from ...models.joint.basis import Features
+from ...models.joint.equation import Equation
 from ...models.joint.joint_model import JointModel
-from ...models.joint.equation import SIZE, Equation
-from ...models.variables import Values
-from .row_update import RowUpdate, find_blocks, tied
-from .cell_update import CellUpdate, DiscreteUpdate, State, Conditional
+from ...models.variables import SIZE, Values
+from .cell_update import CellUpdate, Conditional, DiscreteUpdate, State
 from .continuous import ContinuousUpdate
 from .random_numbers import RandomNumbers
+from .row_update import RowUpdate, find_blocks, tied
 
 
 class CompletedRows:
-    """A chain is one Markov chain, or one draw of θ. Rows without unseen cells need no chains.
+    """A chain is a Markov chain, or just one draw of θ. Rows without unseen cells need no chains.
 
     `limits` names the columns to fill in, with each row's own lower and upper limit. A cell among
     `candidates` has those values and probabilities, in place of its column's regression. The
@@ -26,7 +26,7 @@ class CompletedRows:
 
     def __init__(
         self,
-        chain: JointModel,
+        model: JointModel,
         equations: Sequence[Equation],
         values: Values,
         limits: Mapping[str, tuple[Array, Array]],
@@ -34,12 +34,12 @@ class CompletedRows:
         candidates: Mapping[str, tuple[Array, Array]] | None = None,
         trailing: Sequence[Equation] = (),
     ) -> None:
-        self.basis, self.random, self.values = chain.basis, random, dict(values)
+        self.basis, self.random, self.values = model.basis, random, dict(values)
         self.equations = {equation.name: equation for equation in equations}
         self.count = len(next(iter(values.values())))
         self.cells: list[CellUpdate] = []
         self.blocks: list[RowUpdate] = []
-        for name, column in chain.columns.items():
+        for name, column in model.columns.items():
             if name not in limits or not len(rows := np.flatnonzero(np.isnan(values[name]))):
                 continue
             own = [limit[rows] for limit in limits[name]]
@@ -49,12 +49,18 @@ class CompletedRows:
             informing = [equation for equation in trailing if equation.name == name] or equations
             place = (self.basis, column, informing, rows)
             if candidates and name in candidates:
-                cells: CellUpdate = DiscreteUpdate(*place, candidates[name][0], candidates[name][1][:, None])
+                cells: CellUpdate = DiscreteUpdate(
+                    *place, candidates[name][0], candidates[name][1][:, None]
+                )
             elif column.options is not None:
                 grid = column.options[:, None]
-                cells = DiscreteUpdate(*place, column.options, (ends[0] <= grid) & (grid <= ends[1]))
+                cells = DiscreteUpdate(
+                    *place, column.options, (ends[0] <= grid) & (grid <= ends[1])
+                )
             else:
-                cells = ContinuousUpdate(*place, ends, limited=bool(np.isfinite(np.array(own)).any()))
+                cells = ContinuousUpdate(
+                    *place, ends, limited=bool(np.isfinite(np.array(own)).any())
+                )
             self.cells.append(cells)
             self.values[name] = np.tile(values[name], (random.chains, 1))
             self.values[name][:, rows] = cells.start(random)
@@ -112,15 +118,13 @@ class CompletedRows:
             self._redraw(cells, partial(cells.draw, tuning=tuning), state)
 
     def _redraw(
-        self, cells: CellUpdate, draw: Callable[[Conditional, Array, RandomNumbers], Array], state: State
+        self,
+        cells: CellUpdate,
+        draw: Callable[[Conditional, Array, RandomNumbers], Array],
+        state: State,
     ) -> None:
         name, given = cells.column.name, self.conditional(cells.rows, cells.changing, state)
         self.put(cells.rows, given, {name: draw(given, given.values[name], self.random)})
-
-    def chain(self, index: int) -> tuple[Array, Values]:
-        """The features and the values of one chain."""
-        values = {name: v[index] if v.ndim > 1 else v for name, v in self.values.items()}
-        return self.features[index] if self.cells else self.features, values
 
 
 class _Taken(dict[str, Array]):

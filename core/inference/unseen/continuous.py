@@ -17,8 +17,8 @@ WIDER = 1.5  # than the column, for proposals that know nothing of the row
 class ContinuousUpdate(CellUpdate):
     """The normal equations that are straight in the latent value give a normal proposal.
 
-    With no other equations that is exact. Otherwise Metropolis's rule corrects it, and a random walk
-    serves the cells that the other equations hold far more tightly. A square gives a cell two
+    With no others that is exact. Otherwise Metropolis's rule corrects it, and a random walk
+    serves the cells that the others hold far more tightly. A square gives a cell two
     peaks, and a reflection goes from one to the other.
     """
 
@@ -61,7 +61,9 @@ class ContinuousUpdate(CellUpdate):
         curved += [
             term for term in bent if len({coding.factor.column for coding in term}) < len(term)
         ]
-        self.curved = [equation for equation in self.others if equation.used[basis.positions(curved)].any()]
+        self.curved = [
+            equation for equation in self.others if equation.used[basis.positions(curved)].any()
+        ]
 
     def start(self, random: RandomNumbers) -> Array:
         return self.value(random.between(np.zeros(1), np.ones(1), self.lower, self.upper))
@@ -137,7 +139,10 @@ class ContinuousUpdate(CellUpdate):
         It is the best fit, by Gauss and Newton, after random is added to each of its targets.
         """
         (mean, sd), count = self._proposal(given), len(self.rows)
-        equations, u = [equation for equation in self.others if equation.normal], self.column.latent(now)
+        equations, u = (
+            [equation for equation in self.others if equation.normal],
+            self.column.latent(now),
+        )
         mean, shocks = mean + sd * random.normal(count), [random.normal(count) for _ in equations]
         for _ in range(12):
             precision, pull = sd**-2, (mean - u) / sd**2

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from ...arrays import Array, Generator, stratified
-from ...families.distribution import Truncated
 from ...families import Gaussian
+from ...families.distribution import Truncated
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Array
-from ...models.joint.basis import Basis
 from ...families import Gaussian
+from ...models.joint.basis import Basis
 from ...models.variables import Values
-from .cell_update import CellUpdate, DiscreteUpdate, State, Conditional
+from .cell_update import CellUpdate, Conditional, DiscreteUpdate, State
 from .continuous import WIDER, ContinuousUpdate
 from .random_numbers import RandomNumbers
 
@@ -59,10 +59,14 @@ class RowUpdate:
 
     def __init__(self, basis: Basis, cells: Sequence[CellUpdate], rows: Array) -> None:
         self.rows, self.changing = rows, basis.holding(*(part.column.name for part in cells))
-        self.equations = list(dict.fromkeys(equation for part in cells for equation in part.equations))
+        self.equations = list(
+            dict.fromkeys(equation for part in cells for equation in part.equations)
+        )
         self.places = {part.column.name: np.searchsorted(part.rows, rows) for part in cells}
         self.listed = [part for part in cells if isinstance(part, DiscreteUpdate)]
-        self.loose = [part for part in cells if isinstance(part, ContinuousUpdate) and not part.plain]
+        self.loose = [
+            part for part in cells if isinstance(part, ContinuousUpdate) and not part.plain
+        ]
         # A cell with limits of its own goes first, so that the others make room for it.
         normal = (part for part in cells if isinstance(part, ContinuousUpdate) and part.plain)
         self.normal = sorted(normal, key=lambda part: not part.limited)
@@ -72,7 +76,9 @@ class RowUpdate:
             if equation.normal
             and (
                 equation.name in self.places
-                or all(equation in part.plain or equation not in part.equations for part in self.normal)
+                or all(
+                    equation in part.plain or equation not in part.equations for part in self.normal
+                )
             )
         ]
 

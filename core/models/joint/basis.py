@@ -8,11 +8,9 @@ from typing import Self
 import numpy as np
 
 from ...arrays import Array
-from .column import ImputedColumn, centre_and_spread
-from ..terms.design import Coding, Design
+from ..terms.design import Coded, Design
 from ..variables import Values
-
-Interaction = tuple[Coding, ...]
+from .column import ImputedColumn, centre_and_spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +26,13 @@ class Basis:
     scale: Array
 
     @classmethod
-    def learn(cls, terms: Iterable[Interaction], columns: Mapping[str, ImputedColumn], values: Values) -> Self:
+    def learn(
+        cls, terms: Iterable[Coded], columns: Mapping[str, ImputedColumn], values: Values
+    ) -> Self:
         codings = tuple(dict.fromkeys([(), *terms]))
         design = Design(codings, np.eye(0), np.ones(0), np.zeros(0))
         # A normal column's own feature is its latent value.
-        own: dict[Interaction, tuple[float, float]] = {
+        own: dict[Coded, tuple[float, float]] = {
             (c.coding(),): c.centre_and_spread for c in columns.values() if c.normal
         }
         moments = [(0.0, 1.0)] + [
@@ -46,10 +46,10 @@ class Basis:
         return len(self.scale)
 
     @cached_property
-    def _indices(self) -> dict[Interaction, int]:
+    def _indices(self) -> dict[Coded, int]:
         return {term: index for index, term in enumerate(self.design.codings)}
 
-    def positions(self, terms: Iterable[Interaction]) -> list[int]:
+    def positions(self, terms: Iterable[Coded]) -> list[int]:
         spans = (self.design.spans[self._indices[term]] for term in terms)
         return [position for span in spans for position in range(span.start, span.stop)]
 
@@ -57,10 +57,18 @@ class Basis:
         """Those that change with these columns."""
         return self.of([t for t in self._indices if any(c.factor.column in names for c in t)])
 
-    def of(self, terms: Sequence[Interaction]) -> "Features":
+    def of(self, terms: Sequence[Coded]) -> "Features":
         return Features(self, terms, [self._indices[t] for t in terms], self.positions(terms))
 
-    def raw(self, terms: Iterable[Interaction]) -> Array:
+    def design_of(self, positions: Sequence[int]) -> Design:
+        """A design whose standardised columns are these features."""
+        centring = np.eye(len(self))[:, positions]
+        centring[0] -= self.centre[positions]
+        return Design(
+            self.design.codings, centring, self.scale[positions], np.eye(len(positions))[0]
+        )
+
+    def raw(self, terms: Iterable[Coded]) -> Array:
         """The weights that give back these terms' raw columns: (columns, features)."""
         positions = self.positions(terms)
         weights = np.diag(self.scale)[positions]
@@ -73,7 +81,7 @@ class Features:
     """Some terms of a basis."""
 
     basis: Basis
-    terms: Sequence[Interaction]
+    terms: Sequence[Coded]
     indices: list[int]  # of the terms
     positions: list[int]  # of their features
 

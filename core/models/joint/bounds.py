@@ -56,7 +56,7 @@ def overruled(evident: tuple[float, float], stated: tuple[float, float]) -> tupl
 
 def domain(family: type[Family], factors: Iterable[Factor] = ()) -> float:
     """The largest value that the family, or a log or square root in the formula, cannot take."""
-    edges = [(BELOW_ZERO if family.allows_zero else 0) if family.support.positive else -np.inf]
+    edges = [(0 if family.support.open else BELOW_ZERO) if family.support.positive else -np.inf]
     for factor in factors:
         edge = -np.inf
         for transform in factor.transforms[::-1]:

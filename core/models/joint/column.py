@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Numbers
-from ..terms.design import Coding
 from ...families import Family, Gaussian, LogGaussian
 from ...families.categorical import Categorical
 from ..formula import Factor
+from ..terms.design import Coding
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class ImputedColumn:
 
     @property
     def on_log(self) -> bool:
-        return self.family.support.positive and not self.family.support.discrete and not self.family.allows_zero
+        return self.family.support.positive and self.family.support.open
 
     @property
     def unrounded(self) -> "ImputedColumn":
@@ -81,7 +81,13 @@ class ImputedColumn:
     @cached_property
     def _offset(self) -> float:
         """Added before a log, in a family that allows zero."""
-        return 0.0 if self.on_log else 1.0 if self.family.support.discrete else np.nanmean(self.rough) / 10
+        return (
+            0.0
+            if self.on_log
+            else 1.0
+            if self.family.support.discrete
+            else np.nanmean(self.rough) / 10
+        )
 
     def _straighten(self, x: Array) -> Array:
         return np.log(x + self._offset) if self.family.support.positive else x

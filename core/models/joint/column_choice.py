@@ -9,17 +9,17 @@ from scipy import special
 
 from ...arrays import Array
 from ...errors import InputError, quoted
-from ...tables import Table
-from .column import ImputedColumn, centre_and_spread, rough_values
 from ...families import FAMILIES, Exponential, Family, Gaussian, LogGaussian
 from ...families.categorical import Categorical
 from ...families.negative_binomial import NegativeBinomial
 from ...families.poisson import Poisson
 from ...families.weibull import Weibull
+from ...tables import Table
 from ..formula import Factor
 from ..model import ImputationSettings
-from .bounds import domain, evident_bounds, known_values, overruled
 from ..variables import encode
+from .bounds import domain, evident_bounds, known_values, overruled
+from .column import ImputedColumn, centre_and_spread, rough_values
 
 COLUMN_FAMILIES: dict[str, type[Family]] = {
     **{name: family for name, family in FAMILIES.items() if family.sized_by != "trials"},
@@ -49,7 +49,9 @@ def choose_column(
             raise InputError(f"'{name}' holds categories, so it takes no other family or bounds.")
         endless, codes = np.full(len(table), np.inf), np.arange(len(labels), dtype=float)
         values, reason = encode(table, name, {name: labels}), "its values are labels"
-        return ImputedColumn(name, Categorical, values, -endless, endless, labels, codes, reason=reason)
+        return ImputedColumn(
+            name, Categorical, values, -endless, endless, labels, codes, reason=reason
+        )
     values, (lower, upper) = table.numbers(name), table.limits(name)
     seen = values[~np.isnan(values)]
     known, one_sided = known_values(lower, upper), np.isinf(lower) != np.isinf(upper)
@@ -232,7 +234,7 @@ def _check_stated(
         return
     wrong = family.support.discrete & (values % 1 > 0)
     if family.support.positive:
-        wrong |= upper < 0 if family.allows_zero else upper <= 0
+        wrong |= upper <= 0 if family.support.open else upper < 0
     if wrong.any():
         reason = f"the {family.name} family cannot give {upper[wrong][0]:g}"
         table.refuse(name, wrong, f"{reason}. Correct it, or choose another family")

@@ -1,4 +1,4 @@
-"""One regression in the chain that makes a joint model."""
+"""One regression in the joint model: what it explains, its prior, and how it reads the basis."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,88 +6,84 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Numbers
-from ...families import Family
-from ...families.categorical import Categorical
 from ..joint_prior import JointPrior
-from ..variables import Values
+from ..likelihood import Batch, Response
+from ..regression import Regression, Rows
+from ..variables import SIZE, Values
+from .basis import Basis
 
-# Keys, beside the columns' names, of what else a regression reads from a row.
-SIZE, LOWER, UPPER, IS_BLANK = "\0size", "\0lower", "\0upper", "\0is blank"
+IS_BLANK = "\0is blank"  # a key beside the columns' names
 
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """A equation's θ in each chain, made ready to apply to the basis."""
+    """An equation's θ in each chain, made ready to apply to the basis."""
 
     linear: Array  # (chains, linear predictors, features)
     extras: list[Array]  # each (chains, 1)
 
-    def channels(self, linear: Array) -> list[Numbers]:
-        return [*(linear[..., j, :] for j in range(linear.shape[-2])), *self.extras]
-
-    def times(self, features: Array) -> Array:
-        if features.ndim > 2:
-            return self.linear @ features
-        flat = self.linear.reshape(-1, len(features)) @ features
-        return flat.reshape(*self.linear.shape[:2], -1)
-
 
 @dataclass(frozen=True, eq=False)
 class Equation:
-    """θ holds the coefficients, then the log of each extra parameter.
-
-    In a `normal` equation the offset takes away the response, so its one channel is the residual.
-    """
-
     name: str  # of the column that it explains
-    family: type[Family]
-    loadings: Array  # (coefficients, linear predictors, features)
-    offset: Array  # (linear predictors, features)
+    regression: Regression
+    basis: Basis
     prior: JointPrior
     start: Array
-    normal: bool = False
+    unit: float = 1.0  # a change in the linear predictor that matters
+    # Weights on the basis. Where the residual is normal, `latent` gives what is explained.
+    latent: Array | None = None
+    offset: Array | None = None
     codes: Array | None = None  # the values that a categorical family counts as 0, 1, …
     sized: bool = False
-    unit: float = 1.0  # a change in the linear predictor that matters
     method: str = "logpdf"  # another of Distribution's, for rows with a censored outcome
-    arguments: tuple[str, ...] = ()  # what `method` is applied to, if not the column itself
+    limits: tuple[str, ...] = ()  # what `method` is applied to, if not the column itself
+
+    @property
+    def normal(self) -> bool:
+        return self.latent is not None
+
+    @cached_property
+    def loadings(self) -> dict[object, Array]:
+        """For each design, the weights that give its columns: (coefficients, features)."""
+        designs = dict.fromkeys(self.regression.designs)
+        return {design: design.to_user.T @ self.basis.raw(design.codings) for design in designs}
+
+    @cached_property
+    def _shift(self) -> Array:
+        """With the latent value taken away, a normal equation's predictor is its residual."""
+        if self.latent is not None:
+            return -self.latent
+        return np.zeros(len(self.basis)) if self.offset is None else self.offset
 
     @cached_property
     def used(self) -> Array:
         """Which features it reads."""
-        return np.logical_or(self.loadings.any(axis=(0, 1)), self.offset.any(axis=0))
-
-    @cached_property
-    def flat_loadings(self) -> Array:
-        return self.loadings.reshape(len(self.loadings), -1)
+        return np.count_nonzero(np.vstack([*self.loadings.values(), self._shift]), axis=0) > 0
 
     def weights(self, theta: Array) -> Weights:
-        count = len(self.loadings)
-        linear = (theta[:, :count] @ self.flat_loadings).reshape(-1, *self.offset.shape)
-        extras = [theta[:, j, None] for j in range(count, theta.shape[1])]
-        return Weights(linear + self.offset, extras)
+        designs, parts = self.regression.designs, [theta[:, s] for s in self.regression.spans]
+        linear = [part @ self.loadings[d] for d, part in zip(designs, parts, strict=False)]
+        return Weights(np.stack(linear, axis=1) + self._shift, parts[len(designs) :])
 
-    def _response(self, values: Values) -> list[Array]:
-        if self.codes is None:
-            return [values[key] for key in self.arguments or (self.name,)]
-        return [np.searchsorted(self.codes, values[self.name])]
+    def response(self, values: Values) -> Response:
+        limits = tuple(values[key] for key in self.limits or (self.name,))
+        if self.codes is not None:
+            limits = (np.searchsorted(self.codes, limits[0]),)
+        size = values[SIZE] if self.sized else 1.0
+        return Response(self.regression.family, self.method, limits, size)
 
-    def score(self, channels: list[Numbers], values: Values) -> Array:
-        """Each row's log likelihood. A normal equation's is of the latent value, up to a constant."""
+    def score(self, linear: Array, weights: Weights, values: Values) -> Array:
+        """Each row's log likelihood. A normal one's is of the latent value, up to a constant."""
+        channels: list[Numbers] = [linear[..., j, :] for j in range(linear.shape[-2])]
         if self.normal:
-            residual, log_sigma = channels
-            return residual**2 * (-0.5 * np.exp(-2 * log_sigma)) - log_sigma
-        family = self.family.at(channels, values[SIZE] if self.sized else 1.0)
-        return getattr(family, self.method)(*self._response(values))
+            return channels[0] ** 2 * (-0.5 * np.exp(-2 * weights.extras[0])) - weights.extras[0]
+        return self.response(values).score([*channels, *weights.extras])
 
-    def score_and_slopes(
-        self, channels: list[Numbers], values: Values
-    ) -> tuple[Array, list[Array]]:
-        if self.family is Categorical:
-            return Categorical.at(channels).score_and_slopes(*self._response(values))
-        base, slopes = self.score(channels, values), []
-        for j, channel in enumerate(channels):
-            step = 1e-6 * (1.0 if j else self.unit)
-            moved = self.score([*channels[:j], channel + step, *channels[j + 1 :]], values)
-            slopes.append((moved - base) / step)
-        return base, slopes
+    def batch(self, features: Array, values: Values) -> Batch:
+        """Completed rows, as the likelihood takes them."""
+        columns = {d: (weights @ features).swapaxes(-1, -2) for d, weights in self.loadings.items()}
+        ones = np.ones(features.shape[-1])
+        offset = None if self.offset is None else self.offset @ features
+        rows = Rows(tuple(columns[design] for design in self.regression.designs), ones, offset)
+        return Batch(rows, self.response(values), ones, by_chain=features.ndim > 2)

@@ -1,4 +1,4 @@
-"""The joint model of a table's columns, as a chain of regressions.
+"""The joint model of a table's columns, as a sequence of regressions.
 
 Each predictor is regressed on those before it, complete ones first. Then come the outcome, the
 auxiliary columns and, for data that are not missing at random, whether a cell is blank.
@@ -13,20 +13,21 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import InputError, quoted
-from ...tables import Table
-from .basis import Basis, Interaction
-from .column import ImputedColumn, centre_and_spread
-from .column_choice import choose_column
-from ..terms.design import Coding
 from ...families import Family
 from ...families.categorical import Categorical
+from ...priors import InverseChiSquared, LogNormal, ScalarPrior
+from ...tables import Table
 from ..formula import Factor
 from ..joint_prior import JointPrior
-from .settings import NotAtRandom
 from ..model import ImputationSettings
-from .equation import IS_BLANK, Equation
-from ...priors import InverseChiSquared, LogNormal, ScalarPrior
+from ..regression import Regression
+from ..terms.design import Coded, Coding
 from ..variables import Levels, Values
+from .basis import Basis
+from .column import ImputedColumn, centre_and_spread
+from .column_choice import choose_column
+from .equation import IS_BLANK, Equation
+from .settings import NotAtRandom
 
 WEAK_SD = 2.5
 MOST_PARAMETERS = 300  # in the regression of a column of categories
@@ -35,8 +36,8 @@ MOST_FEATURES = 400
 
 @dataclass(frozen=True, eq=False)
 class JointModel:
-    columns: Mapping[str, ImputedColumn]  # in the order of the chain
-    extra_terms: tuple[Interaction, ...] = ()  # the outcome's own
+    columns: Mapping[str, ImputedColumn]  # in the order of the equations
+    extra_terms: tuple[Coded, ...] = ()  # the outcome's own
     outcome: str | None = None
     not_at_random: NotAtRandom | None = None
 
@@ -109,13 +110,13 @@ class JointModel:
 
     def equations(self, names: Iterable[str]) -> list[Equation]:
         """Of these columns. One with a single possible value needs none."""
-        return [self._node(name) for name in names if not self.constant(name)]
+        return [self._equation(name) for name in names if not self.constant(name)]
 
     def constant(self, name: str) -> bool:
         column = self.columns[name]
         return column.family is Categorical and np.asarray(column.options).size == 1
 
-    def _node(self, name: str) -> Equation:
+    def _equation(self, name: str) -> Equation:
         column, order = self.columns[name], list(self.columns)
         earlier = [self.columns[other] for other in order[: order.index(name)]]
         parents = self.basis.positions((c.coding(column.raw_parents),) for c in earlier)
@@ -131,14 +132,14 @@ class JointModel:
             known = column.rough[~np.isnan(column.rough)]
             centre, spread = centre_and_spread(known)
             unit = 1.0 if family.support.positive else spread
-            middles = np.zeros(family.linear_predictors)
+            middles = np.zeros(len(family.predictors))
             middles[0] = math.log(max(centre, 1e-300)) if family.support.positive else centre
             extras = [extra.prior or LogNormal(spread, 2) for extra in family.extras]
             return self._weak(name, family, parents, middles, seen, extras, unit)
         noise = InverseChiSquared(column.noise, 1) if column.noise else InverseChiSquared(0.7, 3)
         equation = self._weak(name, family, parents, np.zeros(1), seen, [noise])
-        own = self.basis.positions([(column.coding(),)])
-        return replace(equation, offset=-np.eye(len(self.basis))[own], normal=True)
+        (own,) = self.basis.positions([(column.coding(),)])
+        return replace(equation, latent=np.eye(len(self.basis))[own])
 
     def _most_telling(self, column: ImputedColumn, parents: list[int]) -> list[int]:
         """Many categories leave room for only the features whose means differ most among them."""
@@ -163,8 +164,8 @@ class JointModel:
             IS_BLANK, Categorical, self.basis.positions(others), np.zeros(1), 4 * rarer
         )
         centre, spread = centre_and_spread(column.values[~column.unseen])
-        value = self.basis.raw([(column.coding(raw=True),)])
-        value[:, 0] -= centre
+        value = self.basis.raw([(column.coding(raw=True),)])[0]
+        value[0] -= centre
         return [replace(equation, offset=math.log(self.not_at_random.odds_ratio) * value / spread)]
 
     def _weak(
@@ -179,9 +180,6 @@ class JointModel:
     ) -> Equation:
         """A regression on main effects, with one intercept in `middles` a linear predictor."""
         width, count = len(parents) + 1, len(middles)
-        loadings: Array = np.zeros((count, width, count, len(self.basis)))
-        for j in range(count):
-            loadings[j, np.arange(width), j, [0, *parents]] = 1
         # Where rows are scarce, the slopes together may explain only about the whole spread.
         slope = WEAK_SD if seen >= 10 * width else 1.5 / math.sqrt(max(len(parents), 1))
         # A category's whole effect is limited too, or a rare one could be vast.
@@ -192,9 +190,9 @@ class JointModel:
         root = np.eye(len(sds), len(sds) + len(extras)) / sds[:, None]
         scalars = tuple((j, 1, prior) for j, prior in enumerate(extras, len(sds)))
         start = np.concatenate([means, *(prior.quantile(np.array([0.5])) for prior in extras)])
-        loadings = loadings.reshape(len(sds), count, -1)
         prior = JointPrior(root, means / sds, scalars)
-        return Equation(name, family, loadings, 0 * loadings[0], prior, start, unit=unit)
+        regression = Regression(family, (self.basis.design_of([0, *parents]),) * count)
+        return Equation(name, regression, self.basis, prior, start, unit)
 
 
 def choose_columns(
@@ -226,7 +224,9 @@ def check_mentioned(settings: ImputationSettings, names: Sequence[str]) -> None:
             )
 
 
-def in_force(stated: NotAtRandom | None, columns: Mapping[str, ImputedColumn]) -> NotAtRandom | None:
+def in_force(
+    stated: NotAtRandom | None, columns: Mapping[str, ImputedColumn]
+) -> NotAtRandom | None:
     """None where it would change nothing."""
     if stated is None:
         return None

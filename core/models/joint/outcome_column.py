@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...tables import Table
-from .column import ImputedColumn
 from ...families import Family, Gaussian
+from ...tables import Table
 from ..model import Model
 from ..outcome import Outcome
 from .bounds import domain, evident_bounds
+from .column import ImputedColumn
 
 
 def outcome_column(model: Model, family: type[Family], outcome: Outcome) -> ImputedColumn:
     name = model.formula.outcome
     lower = np.where(outcome.informative | outcome.seen, outcome.lower, -np.inf)
-    bounded = family.support.discrete or any(b.column == name and b.row is None for b in model.bounds)
+    bounded = family.support.discrete or any(
+        b.column == name and b.row is None for b in model.bounds
+    )
     return ImputedColumn(
         name,
         family,

@@ -50,6 +50,9 @@ class Coding:
         return list(map(np.asarray, polynomials[2:]))
 
 
+Coded = tuple[Coding, ...]  # the factors of one interaction
+
+
 @dataclass(frozen=True, eq=False)
 class Design:
     """Inference sees standardised columns, Z @ centring / scale, so that units never matter.
@@ -58,7 +61,7 @@ class Design:
     main effect, and the main effects too from an interaction.
     """
 
-    codings: tuple[tuple[Coding, ...], ...]  # one entry a term
+    codings: tuple[Coded, ...]  # one entry a term
     centring: Array
     scale: Array
     constant: Array  # the standardised coefficients that come closest to giving 1 in every row
@@ -142,7 +145,7 @@ def _crossed(groups: list[list]) -> list[tuple]:
     return [parts[::-1] for parts in itertools.product(*groups[::-1])]
 
 
-def _code(terms: Sequence[Interaction], values: Values, levels: Levels) -> tuple[tuple[Coding, ...], ...]:
+def _code(terms: Sequence[Interaction], values: Values, levels: Levels) -> tuple[Coded, ...]:
     """R's rule: a category drops its baseline if an earlier term holds the rest of this one."""
     codings = []
     has_constant = INTERCEPT in terms

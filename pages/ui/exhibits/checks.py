@@ -183,7 +183,7 @@ def shape(found: checks.Shape) -> Exhibit:
     return verdict(found, table=pd.DataFrame(table))
 
 
-def residuals(found: checks.Pattern) -> Exhibit:
+def residuals(found: checks.ResidualPattern) -> Exhibit:
     points, means = found.points, found.means
     limit = means["limit"]
     traces = [

@@ -3,9 +3,9 @@
 import numpy as np
 
 from core import Reference
-from core.inference.conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
-from core.inference.linear import NormalLinear
-from core.inference.zero_inflation import ZeroInflation
+from core.inference.exact.conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
+from core.inference.exact.linear import NormalLinear
+from core.inference.exact.zero_inflation import ZeroInflation
 
 from ..study import Study
 
@@ -29,7 +29,7 @@ def steps(study: Study) -> list[Step]:
     if study.problem.values:
         found.append(_linear_predictor(study))
     found.append(("A prediction averages the model over all that the parameters may be:", AVERAGE))
-    match posterior.belief:
+    match posterior.distribution:
         case PoissonGamma() | ExponentialGamma():
             return found + _gamma(study)
         case BinomialBeta():
@@ -43,7 +43,7 @@ def steps(study: Study) -> list[Step]:
         found.append(
             (f"Each of {study.problem.outcome.censored.sum():,} censored rows adds", censored)
         )
-    draws = len(posterior.belief.theta)
+    draws = len(posterior.distribution.theta)
     mixture = (
         rf"p(y^* \mid \text{{data}}) \approx \frac{{1}}{{{draws}}} \sum_s p(y^* \mid \theta_s)"
     )
@@ -64,7 +64,7 @@ def _linear_predictor(study: Study) -> Step:
 
 
 def _gamma(study: Study) -> list[Step]:
-    before, after = study.posterior.before, study.posterior.belief
+    before, after = study.posterior.prior_distribution, study.posterior.distribution
     assert isinstance(before, PoissonGamma | ExponentialGamma) and isinstance(after, type(before))
     a, b, shape, rate = before.rate.shape, before.rate.rate, after.rate.shape, after.rate.rate
     update = (
@@ -77,7 +77,7 @@ def _gamma(study: Study) -> list[Step]:
             ("The events join the prior's shape, and the time its rate:", update),
             ("So", lomax),
         ]
-    size = study.posterior.forecast(study.case).cases.size[0]
+    size = study.posterior.prediction(study.case).cases.size[0]
     count = (
         r"y^* \sim "
         rf"\text{{NegBin}}\left({_n(shape)},\ \frac{{{_n(rate)}}}{{{_n(rate)} + {_n(size)}}}\right)"
@@ -89,7 +89,7 @@ def _gamma(study: Study) -> list[Step]:
 
 
 def _beta(study: Study) -> list[Step]:
-    before, after = study.posterior.before, study.posterior.belief
+    before, after = study.posterior.prior_distribution, study.posterior.distribution
     assert isinstance(before, BinomialBeta) and isinstance(after, BinomialBeta)
     a, b, yes, no = (
         before.probability.a,
@@ -102,7 +102,7 @@ def _beta(study: Study) -> list[Step]:
         rf"{_n(no - b)})"
         rf" = \text{{Beta}}({_n(yes)},\ {_n(no)})"
     )
-    trials = study.posterior.forecast(study.case).cases.size[0]
+    trials = study.posterior.prediction(study.case).cases.size[0]
     count = rf"y^* \sim \text{{BetaBinomial}}({_n(trials)},\ {_n(yes)},\ {_n(no)})"
     return [
         ("Successes and failures join the prior's two counts:", update),
@@ -111,9 +111,9 @@ def _beta(study: Study) -> list[Step]:
 
 
 def _normal(study: Study) -> list[Step]:
-    belief = study.posterior.belief
+    belief = study.posterior.distribution
     assert isinstance(belief, NormalLinear)
-    matrix = study.posterior.forecast(study.case).rows(np.array([0])).matrices[0]
+    matrix = study.posterior.prediction(study.case).rows(np.array([0])).matrices[0]
     mean, scale = belief.combination(matrix), belief.scale[0]
     if isinstance(study.posterior.prior, Reference):
         lead = "Under the reference prior 1/σ², the posterior centres on least squares:"
@@ -123,7 +123,7 @@ def _normal(study: Study) -> list[Step]:
         update = (
             r"m_n = K_n^{-1}(K_0 m_0 + Z^\top y),\quad K_n = K_0 + Z^\top Z,\quad r_n = r_0 + n"
         )
-    outcome = r"\log y^*" if study.posterior.family.positive else "y^*"
+    outcome = r"\log y^*" if study.posterior.family.support.positive else "y^*"
     predictive = (
         rf"{outcome} \sim z^\top m_n + s_n \sqrt{{1 + z^\top K_n^{{-1}} z}}\; t_{{r_n}} = "
         rf"{_n(mean.eta[0, 0])} + {_n(scale)} \sqrt{{1 + {_n((mean.sigma[0, 0] / scale) ** 2)}}}"
@@ -136,7 +136,7 @@ def _normal(study: Study) -> list[Step]:
 
 
 def _zero_inflation(study: Study) -> list[Step]:
-    belief = study.posterior.belief
+    belief = study.posterior.distribution
     assert isinstance(belief, ZeroInflation)
     a, b, shape, rate = (_n(float(value)) for value in belief.conditional(np.array(0)))
     given = (

@@ -4,7 +4,7 @@ import numpy as np
 
 from core import Reference
 from core.errors import quoted
-from core.models.priors import (
+from core.priors import (
     Beta,
     Gamma,
     InverseChiSquared,
@@ -104,7 +104,7 @@ def summary(study: Study) -> Exhibit:
     if study.problem.values:
         presence = ", and those marked presence on the log odds of being present"
         sentence += f"Slopes act on {posterior.family.link.scale}"
-        sentence += presence * (posterior.family.linear_predictors > 1) + ". "
+        sentence += presence * (posterior.family.support.zero_atom) + ". "
     widths = table["upper"] - table["lower"]
     shown = table[["mean", "sd", "lower", "upper"]].apply(lambda c: list(map(number, c, widths)))
     shown.columns = ["Mean", "Standard deviation", "Lower", "Upper"]
@@ -131,7 +131,7 @@ def trace_chart(chains: np.ndarray, title: str, imputed: bool = False, shown: in
     ]
     ticks = {
         "tickvals": (np.arange(len(traces)) + 0.5) * length,
-        "ticktext": [f"Chain {i + 1}" for i in range(len(traces))],
+        "ticktext": [f"JointModel {i + 1}" for i in range(len(traces))],
         "linecolor": DATA,
     }
     return figure(traces, f"The first {length} draws of each chain", title, ticks, height=260)

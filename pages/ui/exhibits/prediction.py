@@ -7,8 +7,8 @@ from core import Predictive, Reference
 from core.fitting import solve
 from core.lessons.cases import along
 from core.models.defaults import reference_obstacle
-from core.models.priors import NormalInverseChiSquared
 from core.models.variables import level_name
+from core.priors import NormalInverseChiSquared
 
 from ..charts.base import (
     ANSWER_HEIGHT,

@@ -51,7 +51,7 @@ def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, 
     described = Exhibit(f"The new {study.words.row}:", table=case)
     return {
         "": [partial(replace, one) for one in (answer, *[described] * bool(case.size), *asked)],
-        "Zeros": [partial(presence.each_zero, study)] * (posterior.family.linear_predictors > 1),
+        "Zeros": [partial(presence.each_zero, study)] * (posterior.family.support.zero_atom),
         "Data": [partial(_data, study)],
         "Model and priors": [partial(_model, study)],
         "Results": [

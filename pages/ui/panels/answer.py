@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from core.analysis import Analysis, Window
+from core.families import FAMILIES
 from core.fitting import solve
-from core.models.families import FAMILIES
 from core.models.formula import columns_of
 from core.models.model import Model
 from core.models.problem import Problem, prepare

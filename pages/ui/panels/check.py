@@ -7,8 +7,8 @@ from typing import TypeVar
 import streamlit as st
 
 from core import checks
+from core.families import FAMILIES
 from core.fitting import solve
-from core.models.families import FAMILIES
 from core.models.problem import prepare
 from core.opinions import from_range
 

@@ -9,7 +9,7 @@ import streamlit as st
 
 from core import Bounds, NotAtRandom, Table
 from core.missingness import column_models
-from core.models.column_choice import COLUMN_FAMILIES
+from core.models.joint.column_choice import COLUMN_FAMILIES
 from core.models.model import Model
 
 from ..page import Page

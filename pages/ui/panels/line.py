@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import Candidates, InputError
-from core.inference.linear import NormalLinear
+from core.inference.exact.linear import NormalLinear
 from core.lessons.line import Line, between_neighbours
 from core.missingness import by_sampling, traces
 
@@ -50,7 +50,9 @@ class LineLessons:
 
     def _if_exact(self, views: Views) -> Views:
         numeric = self.study.problem.table.frame[self.x].dtype.kind in "iuf"
-        return views if numeric and isinstance(self.study.posterior.belief, NormalLinear) else {}
+        return (
+            views if numeric and isinstance(self.study.posterior.distribution, NormalLinear) else {}
+        )
 
     def _averaging(self) -> Exhibits:
         counts = {1: "1 draw", 10: "10 draws", 100: "100 draws"}

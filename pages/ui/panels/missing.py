@@ -37,7 +37,7 @@ def missing_views(page: Page, study: Study, alone: bool) -> Views:
         views["Seen against imputed"] = panel.seen_and_imputed
     if problem.outcome.censored.any():
         views[CENSORED] = lambda: show(survival.censored_values(study))
-    if study.posterior.family.linear_predictors > 1:
+    if study.posterior.family.support.zero_atom:
         views["Present at each zero?"] = panel.zeros
     if not problem.complete.all():
         views["If rows were dropped"] = panel.dropping

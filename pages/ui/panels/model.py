@@ -8,10 +8,10 @@ import streamlit as st
 
 from core import InputError, Table
 from core.checks import FamilySuggestion, suggest_family, suggest_logs
-from core.checks.rivals import as_family
+from core.checks.choice.candidate_families import as_family
 from core.errors import quoted
-from core.models.families import FAMILIES
-from core.models.formula import INTERCEPT, Factor, Formula, Term
+from core.families import FAMILIES
+from core.models.formula import INTERCEPT, Factor, Formula, Interaction
 from core.models.model import Model
 from core.models.problem import prepare
 
@@ -66,7 +66,7 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
         model = shaped(logged)
         advice = _advice(page, table, model)
         family = FAMILIES[settings.option(FAMILY, advice.suitable, advice.family)]
-        if family.linear_predictors > 1:
+        if family.support.zero_atom:
             why = "What predicts whether it is present at all"
             first = predictors if advice.presence or family.name != advice.family else []
             chosen = settings.several(why, PRESENCE, offered, first, placeholder="Nothing")
@@ -147,7 +147,7 @@ def _factor(page: Page, table: Table, name: str, logged: Collection[str]) -> Fac
 
 def _terms(
     page: Page, table: Table, predictors: list[str], logged: Collection[str]
-) -> tuple[Term, ...]:
+) -> tuple[Interaction, ...]:
     settings, labels = page.settings, {form: label for form, (label, _) in FORMS.items()}
     with settings.row(width=MENU_WIDTH):
         for name in filter(table.is_numeric, predictors):

@@ -4,9 +4,9 @@ import streamlit as st
 
 from core.checks import quick_misfit
 from core.checks.wording import family_text
+from core.families import FAMILIES
 from core.fitting import solve
 from core.lessons.cases import unlike_the_data
-from core.models.families import FAMILIES
 from core.models.model import Model
 from core.models.problem import prepare
 

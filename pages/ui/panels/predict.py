@@ -42,7 +42,7 @@ def _threshold(page: Page, study: Study, cut_off: float | None) -> Exhibits:
         cut_off = page.settings.slider(
             "Cut-off", "ask.cutoff", start, low, high + step, step, limits=UNLIMITED, width=420
         )
-    if study.problem.model.event and study.posterior.family.positive and cut_off > 0:
+    if study.problem.model.event and study.posterior.family.support.positive and cut_off > 0:
         return [survival.curves(study, cut_off, by_arm=False), prediction.threshold(study, cut_off)]
     return [prediction.threshold(study, cut_off)]
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 import streamlit as st
 
 from core import Normal, Reference
+from core.families.family import IDENTITY
 from core.models.defaults import reference_obstacle
-from core.models.families.family import IDENTITY
-from core.models.priors import Prior
 from core.models.problem import Problem
 from core.opinions import Opinion, Pair, assemble, is_linear, opinions
+from core.priors import Prior
 
 from ..exhibits.parameters import parts_of, textbook
 from ..page import Page

@@ -7,7 +7,8 @@ from pytest import approx
 from scipy import stats
 
 from core import Beta, Gamma, InputError, Normal, NormalInverseChiSquared, fit
-from core.checks import coverage, coverage_by_size, experiments, true_parameters
+from core.checks import coverage, coverage_by_size, true_parameters
+from core.checks.simulation import experiments
 from core.progress import reporting
 from tests.core.support import SIGMAS, assert_share, example, fitted
 

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import special, stats
 
 from core import Beta, Candidates, Gamma, InputError, Normal, NormalInverseChiSquared, fit
-from core.checks import leave_out
+from core.checks.validation import leave_out
 from core.checks.validation.psis import smoothed
 from core.families import FAMILIES
 from tests.core.support import example, fitted, simulated

@@ -39,7 +39,7 @@ def test_kaplan_meier_is_bounded_and_refuses_no_times(rng):
 def test_quiet_on_a_right_model(family):
     posterior = fitted(family)[1]
     picture = resemblance(posterior)
-    assert picture.kind == ("rootogram" if FAMILIES[family].discrete else "density")
+    assert picture.kind == ("rootogram" if FAMILIES[family].support.discrete else "density")
     assert picture.passed and shape_tests(posterior).passed
     assert picture.curve.equals(resemblance(posterior).curve)
 

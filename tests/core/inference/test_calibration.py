@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.calibration import narrowed, p_value, ranks
-from core.inference.samplers.resampling import Resampling
 from core.families import FAMILIES
+from core.inference.samplers.resampling import Resampling
 
 
 @pytest.mark.parametrize("family", FAMILIES)

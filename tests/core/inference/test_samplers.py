@@ -8,12 +8,14 @@ from pytest import approx
 from scipy import signal, stats
 
 from core import Beta, Gamma, NormalInverseChiSquared, SamplingError, fit
-from core.inference.diagnostics import diagnose, pareto_tail
-from core.inference.samplers.hmc import Hamiltonian
-from core.inference.samplers.resampling import Resampling
-from core.inference.samplers.stopping import settle, trusted
-from core.inference.target import Ellipsoid, Target
 from core.families import FAMILIES
+from core.inference.diagnostics import diagnose, pareto_tail
+from core.inference.parameters import Draws
+from core.inference.samplers.resampling import Resampling
+from core.inference.samplers.stopping import MarkovChains
+from core.inference.samplers.updates import Update
+from core.inference.sampling import by_hmc
+from core.inference.target import Ellipsoid, Target
 from core.models.joint_prior import JointPrior
 from tests.core.support import assert_moments, example, fitted
 
@@ -38,21 +40,25 @@ def target_of(posterior):
     return Target.of(problem, JointPrior.of(problem.regression, posterior.prior))
 
 
-def assert_like_exact(exact, belief):
+def assert_like_exact(exact, distribution):
     assert exact.exact
-    sampled = replace(exact, distribution=belief)
+    sampled = replace(exact, distribution=distribution)
     for name, row in exact.summary().iterrows():
         assert_moments(sampled, name, row["mean"], row["sd"])
 
 
-@pytest.mark.parametrize("sampler", [Resampling, Hamiltonian])
+def by_resampling(target, names, draws, rng):
+    return Resampling(target, target.peak(), rng).trusted(draws)
+
+
+@pytest.mark.parametrize("sampler", [by_resampling, by_hmc])
 @pytest.mark.parametrize("family", EXACT)
 def test_sampler_finds_the_exact_answer(family, sampler):
     exact = exact_fit(family)
-    target = target_of(exact)
+    regression = exact.problem.regression
     with np.errstate(all="ignore"):
-        running = sampler(target, target.peak(), np.random.default_rng(0))
-        assert_like_exact(exact, trusted(exact.problem.regression, running, 4000))
+        theta = sampler(target_of(exact), regression.names, 4000, np.random.default_rng(0))
+    assert_like_exact(exact, Draws(regression, theta, "sampled"))
 
 
 def test_data_augmentation_finds_the_exact_sum():
@@ -101,35 +107,32 @@ def test_a_proposal_that_is_too_narrow_is_unsound():
     target = target_of(exact_fit("normal"))
     sampler = Resampling(target, target.peak(), np.random.default_rng(0))
     sampler.peak = Ellipsoid(sampler.peak.centre, sampler.peak.root / 4)
-    sampler.advance(1000)
+    sampler.advance(4000)
     assert not sampler.sound
 
 
-class Wandering:
-    name, chains, sound = "autoregressive", 4, True
-
+class Wandering(Update):
     def __init__(self, memory, apart=0.0):
-        self.memory, self.apart, self.rng, self.steps = memory, apart, np.random.default_rng(0), 0
+        self.memory, self.rng, self.theta = memory, np.random.default_rng(0), np.zeros((4, 2))
+        self.centres = np.arange(4)[:, None] * [apart, 0]
 
-    def advance(self, length):
-        self.steps += length
-        noise = self.rng.standard_normal((4, 200 + length, 2))
-        draws = signal.lfilter([1], [1, -self.memory], noise, axis=1)[:, 200:]
-        return draws + np.arange(4)[:, None, None] * [self.apart, 0]
+    def step(self, adapting):
+        noise = self.rng.standard_normal((4, 2))
+        self.theta = self.centres + self.memory * (self.theta - self.centres) + noise
 
 
 def test_slow_chains_run_longer_by_themselves():
-    sampler = Wandering(0.85)
-    chains, unsettled = settle(sampler, 4000, doublings=4)
-    assert chains.shape == (4, 1000, 2) and not unsettled.any()
-    assert sampler.steps > 1000 and diagnose(chains).ess.min() > 1000
+    sampler = MarkovChains({"y": Wandering(0.85)}, 4, "y", ["a", "b"])
+    theta = sampler.until_mixed(1000, most_thinning=16)[0]["y"]
+    assert theta.shape == (4000, 2) and sampler.sweeps > 2000
+    assert diagnose(theta.reshape(4, -1, 2)).ess.min() > 1000
 
 
 def test_chains_that_disagree_soon_give_a_remedy_in_place_of_numbers():
-    regression, sampler = exact_fit("zero_inflated_poisson").problem.regression, Wandering(0, 20)
-    with pytest.raises(SamplingError, match=r"disagree about 'Intercept', so.*tighter prior"):
-        trusted(regression, sampler, 4000)
-    assert sampler.steps <= 4000
+    sampler = MarkovChains({"y": Wandering(0, 20)}, 4, "y", ["a", "b"])
+    with pytest.raises(SamplingError, match=r"disagree about 'a', so.*tighter prior"):
+        sampler.until_mixed(1000, most_thinning=16)
+    assert sampler.sweeps <= 4000
 
 
 def test_diagnostics_fire_only_when_they_should():
@@ -143,7 +146,9 @@ def test_diagnostics_fire_only_when_they_should():
 
 
 def test_effective_size_of_an_autoregression():
-    assert diagnose(Wandering(0.6).advance(20_000)).ess == approx(80_000 * 0.4 / 1.6, rel=0.1)
+    noise = np.random.default_rng(0).standard_normal((4, 20_000, 2))
+    autoregression = signal.lfilter([1], [1, -0.6], noise, axis=1)
+    assert diagnose(autoregression).ess == approx(80_000 * 0.4 / 1.6, rel=0.1)
 
 
 @pytest.mark.parametrize("k", [0.2, 0.9])
@@ -155,7 +160,7 @@ def test_pareto_shape(k):
 def test_a_few_very_heavy_weights_are_unsound_whatever_their_pareto_shape():
     target = target_of(exact_fit("normal"))
     sampler = Resampling(target, target.peak(), np.random.default_rng(0))
-    sampler.advance(1000)
+    sampler.advance(4000)
     assert sampler.sound and sampler.plentiful
     sampler.log_weights[0] = np.log(100) + sampler.log_weights.max()
     assert pareto_tail(sampler.log_weights)[0] < 0.5 and not sampler.sound

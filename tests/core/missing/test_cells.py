@@ -10,7 +10,7 @@ from pytest import approx
 from scipy import stats
 
 from core import Bounds, Candidates, InputError, fit
-from core.inference import gibbs
+from core.inference.samplers import gibbs
 from core.missingness import by_sampling, traces
 from tests.core.missing.support import OZONE, air, first_blank, holed, nhanes, normals
 from tests.core.support import SIGMAS, example

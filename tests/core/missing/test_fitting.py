@@ -10,9 +10,9 @@ from pytest import approx
 
 from benchmarks.missing_data import ODDS_RATIO, SCENARIOS, estimates, simulate
 from core import InputError, Normal, Reference, fit
+from core.families import FAMILIES
 from core.fitting import solve
 from core.missingness import column_models, resolved
-from core.families import FAMILIES
 from core.models.problem import prepare
 from tests.core.missing.support import OZONE, SOLAR, WARMTH, air, holed, normals
 from tests.core.support import SIGMAS, example, simulated
@@ -38,7 +38,7 @@ def test_every_family_takes_holes_everywhere(family, auxiliary):
     assert slope["mean"] == approx(0.4, abs=3.5 * slope["sd"])
     (table,) = posterior.impute(1)
     assert table[["x", "y", *auxiliary]].notna().all(axis=None)
-    assert not FAMILIES[family].discrete or (table.y % 1 == 0).all()
+    assert not FAMILIES[family].support.discrete or (table.y % 1 == 0).all()
     assert np.isfinite(posterior.cell(frame.y.isna().idxmax(), "y").interval()).all()
 
 
@@ -238,4 +238,4 @@ def test_a_zero_in_an_incomplete_row_rules_out_the_log_normal():
     frame = pd.DataFrame({"x": holed(np.exp(u), rng), "z": z, "y": y})
     frame.loc[0, ["x", "z"]] = 0, np.nan
     posterior = fit(frame, "y ~ x + z", draws=100)
-    assert all(column.family.allows_zero for column in column_models(posterior.problem))
+    assert (not all(column.family.support.open) for column in column_models(posterior.problem))

@@ -7,8 +7,8 @@ from pytest import approx
 from scipy import optimize, stats
 
 from core import InputError, LogNormal, Normal, fit
-from core.families.distribution import Truncated
 from core.families import FAMILIES, Gaussian
+from core.families.distribution import Truncated
 from tests.core.support import example, simulated
 
 CONTINUOUS = [name for name, family in FAMILIES.items() if not family.support.discrete]
@@ -68,7 +68,9 @@ def test_every_way_to_state_censoring_agrees(family):
 @pytest.mark.parametrize("family", CONTINUOUS)
 def test_a_censored_cell_is_the_truncated_family_over_the_draws(family):
     frame = blurred(family)
-    frame.loc[0, "y"] = 0.2 if FAMILIES[family].support.positive else -0.2  # else 0 is taken as a floor
+    frame.loc[0, "y"] = (
+        0.2 if FAMILIES[family].support.positive else -0.2
+    )  # else 0 is taken as a floor
     posterior = fit(frame, "y ~ x", family, lower="low", upper="high", draws=200)
     intercept, slope, *extras = posterior.draws.to_numpy().T[: 2 + len(posterior.family.extras)]
     for row in frame[frame.y.isna()].drop_duplicates("high").itertuples():

@@ -35,5 +35,7 @@ def test_only_rows_far_from_the_data_keep_every_draw():
     quick, served = posterior.distribution.condensers[0](rows)
     assert served.tolist() == [True, True, False]
     y = np.array([[5.0, 9, 40_000]])
-    assert posterior.predict(new).sf(y) == approx(posterior.distribution.mixed(rows).sf(y), rel=0.01)
+    assert posterior.predict(new).sf(y) == approx(
+        posterior.distribution.mixed(rows).sf(y), rel=0.01
+    )
     assert quick.sample(4000, np.random.default_rng(0)).mean(axis=0) == approx(quick.mean(), 0.06)

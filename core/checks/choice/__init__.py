@@ -1,0 +1,1 @@
+"""Which family, columns and transforms suit a table."""

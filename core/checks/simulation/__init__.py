@@ -1,0 +1,1 @@
+"""Checks that simulate data from the model."""

@@ -1,0 +1,1 @@
+"""Checks that predict rows which the model has not seen."""

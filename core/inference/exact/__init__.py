@@ -1,0 +1,1 @@
+"""Closed forms: quicker routes to the same kind of posterior."""

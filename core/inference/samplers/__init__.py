@@ -1,0 +1,1 @@
+"""Importance resampling, and Markov chains where that cannot be trusted."""

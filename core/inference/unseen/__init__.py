@@ -1,0 +1,1 @@
+"""Redraws unseen cells, given the parameters and the rest of their rows."""

@@ -1,0 +1,1 @@
+"""The blocks of coefficients that a linear predictor is the sum of."""

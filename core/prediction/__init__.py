@@ -1,0 +1,1 @@
+"""From a distribution over θ to new rows, comparisons and unseen cells."""
