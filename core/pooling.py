@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from .arrays import Numbers
-from .errors import InputError
+from .errors import InputError, check_level
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,7 @@ def pool(
     estimates, variances = _checked(estimates, variances)
     if df is not None and not (isinstance(df, Real) and float(df) > 0):
         raise InputError(f"df must be a number above zero, not {df!r}.")
-    if not (isinstance(level, Real) and 0 < float(level) < 1):
-        raise InputError(f"level must lie between 0 and 1, as 0.95 does, not {level!r}.")
+    check_level(level)
     count, estimate = len(estimates), estimates.mean(axis=0)
     within, between = variances.mean(axis=0), estimates.var(axis=0, ddof=1)
     variance = within + (1 + 1 / count) * between

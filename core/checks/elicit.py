@@ -7,10 +7,9 @@ from typing import TypeVar
 import numpy as np
 from scipy import special
 
-from ..errors import InputError
+from ..errors import InputError, check_level
 from ..priors import Beta, Gamma, LogNormal, Normal
 from .common import quietly
-from .scores import check_level
 
 Kind = TypeVar("Kind", Gamma, Beta, Normal, LogNormal)
 SUPPORTS = {Normal: (-np.inf, np.inf), Gamma: (0, np.inf), LogNormal: (0, np.inf), Beta: (0, 1)}

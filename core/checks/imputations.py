@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Generator
-from ..errors import InputError, quoted
+from ..errors import InputError, check_level, quoted
 from ..models.joint.column import ImputedColumn
 from ..models.problem import prepare
 from ..posterior import Posterior
@@ -40,8 +40,7 @@ def check_imputations(
 ) -> ImputationTest:
     """By default in the columns that have unseen cells or, if none has, in the predictors."""
     problem, rng = posterior.problem, randomness(posterior)
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, as 0.95 does, not {level}.")
+    check_level(level)
     known = {**problem.joint_model.columns, problem.model.formula.outcome: problem.shown_outcome}
     if problem.model.lower or problem.model.upper:  # hiding the outcome would leave its limits
         del known[problem.model.formula.outcome]

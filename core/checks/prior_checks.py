@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..errors import InputError, SamplingError
+from ..errors import InputError, SamplingError, check_level
 from ..models.defaults import resolve_prior
 from ..models.joint_prior import JointPrior
 from ..posterior import Posterior
@@ -26,7 +26,7 @@ from ..priors import (
 )
 from ..progress import step
 from .common import one_case, quietly, refit
-from .scores import ALARM, check_level
+from .scores import ALARM
 from .wording import level_text, number
 
 WEIGHTS = (1 / 16, 1 / 4, 1.0, 4.0, 16.0)

@@ -1,14 +1,12 @@
 """Where outcomes fall in their predictions, and whether that looks like chance."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Self
 
 import numpy as np
 from scipy import special
 
 from ..arrays import Array, Generator, Numbers
-from ..errors import InputError
 from ..families.distribution import Distribution, within_support
 from ..models.outcome import Outcome
 from ..prediction.completion import CompletedDraws
@@ -116,8 +114,3 @@ def bands(values: Array, count: int) -> Array:
     ordered = np.sort(values)
     middle = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
     return middle * count // (2 * len(values))
-
-
-def check_level(level: float, what: str = "An interval's level") -> None:
-    if not isinstance(level, Real) or not 0 < level < 1:
-        raise InputError(f"{what} must lie between 0 and 1, as 0.95 does, not {level}.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..errors import InputError
+from ..errors import InputError, check_level
 from ..inference.exact.linear import NormalLinear, completions
 from ..inference.parameters import Draws
 from ..models.cases import Cases
@@ -91,8 +91,7 @@ def summarise(
     table: Table, columns: Mapping[str, ImputedColumn], draws: Mapping[str, Array], level: float
 ) -> pd.DataFrame:
     """The median and an interval or, for categories, the likeliest one and its probability."""
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, as 0.95 does, not {level}.")
+    check_level(level)
     parts = []
     for name, values in draws.items():
         column = columns[name]

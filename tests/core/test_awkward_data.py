@@ -91,7 +91,7 @@ def test_a_t_model_shrugs_off_a_wild_value():
 def test_hardly_any_information(family, y):
     frame = pd.DataFrame({"x": X[: len(y)], "y": y, "n": 9})
     keywords = {"trials": "n"} if "binomial" in family and "negative" not in family else {}
-    if 0 in y and not (not FAMILIES[family].support.open):
+    if 0 in y and FAMILIES[family].support.open:
         with pytest.raises(InputError, match="Column 'y', row 0"):
             fit(frame, "y ~ x", family)
         return

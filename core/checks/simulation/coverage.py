@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array, Generator
-from ...errors import InputError, quoted
+from ...errors import InputError, check_level, quoted
 from ...inference.estimate import estimate
 from ...models.problem import Problem
 from ...models.regression import Rows
 from ...posterior import Posterior
 from ..common import at_most, one_case, quietly, randomness
-from ..scores import check_level, matters
+from ..scores import matters
 from ..wording import level_text, rows_text
 from .experiments import BAYESIAN, PLUG_IN, Experiment, Intervals, is_quick
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
-from ...errors import InputError
+from ...errors import InputError, listed
 from ...families.distribution import Distribution
 from ...posterior import Posterior
 from ..common import quietly
@@ -50,9 +50,9 @@ def shape_tests(posterior: Posterior) -> Shape:
     tests = pd.DataFrame([_test(test, *pair) for test, pair in statistics.items()])
     failed = tests["finding"][~tests["passed"]].tolist()
     if failed:
-        verdict = f"'{name}' has {_listed(failed)} than the model expects."
+        verdict = f"'{name}' has {listed(failed)} than the model expects."
     else:
-        verdict = f"The {_listed(list(statistics))} of '{name}' are what the model expects."
+        verdict = f"The {listed(list(statistics))} of '{name}' are what the model expects."
     return Shape(verdict, not failed, tests, data.notes)
 
 
@@ -77,7 +77,3 @@ def _test(test: str, real: Array, simulated: Array) -> dict[str, object]:
         "passed": chance >= ALARM,
         "finding": FINDINGS[test][as_high < as_low] if chance < ALARM else "",
     }
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

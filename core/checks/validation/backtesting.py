@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
-from ...errors import InputError
+from ...errors import InputError, check_level
 from ...families.distribution import Distribution
 from ...inference.exact.conjugate import Conjugate
 from ...posterior import Posterior
 from ...predictive import Mixture
 from ...progress import step
 from ..common import FEW_DRAWS, at_most, known_rows, only_rows, quietly, randomness, refit
-from ..scores import Scores, check_level
+from ..scores import Scores
 from ..wording import BY_BLANKS, level_text, percent
 from .leave_out import blanks_explain
 

@@ -238,4 +238,4 @@ def test_a_zero_in_an_incomplete_row_rules_out_the_log_normal():
     frame = pd.DataFrame({"x": holed(np.exp(u), rng), "z": z, "y": y})
     frame.loc[0, ["x", "z"]] = 0, np.nan
     posterior = fit(frame, "y ~ x + z", draws=100)
-    assert (not all(column.family.support.open) for column in column_models(posterior.problem))
+    assert not any(column.family.support.open for column in column_models(posterior.problem))

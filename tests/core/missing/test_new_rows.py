@@ -125,7 +125,7 @@ def test_a_fitted_rows_blank_is_integrated_out_without_its_outcome():
     rng, x, e = normals(2, 4000)
     frame = pd.DataFrame({"x": holed(x, rng, 0.01), "y": 2 * x + e})
     rows = np.flatnonzero(frame.x.isna())[:8]
-    each = fit(frame, "y ~ x", draws=1000).given_each_draw(rows, 500)
+    each = fit(frame, "y ~ x", draws=1000).fitted_rows.averaged(rows, 500, 16, seed=0)
     density = np.exp(each.logpdf(frame.y.to_numpy()[rows]))
     assert density.shape == (500, 8)
     assert density.mean(axis=0) == approx(stats.norm.pdf(frame.y[rows], 0, 5**0.5), abs=0.01)
