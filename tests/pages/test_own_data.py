@@ -9,7 +9,7 @@ import pytest
 
 from core import example, fit, open_analysis
 
-SAVED = Path(__file__).parents[1] / "data" / "version-1.unseen"
+SAVED = Path(__file__).parents[1] / "data" / "version-1" / "prices.unseen"
 AWKWARD_NAMES = ["![a](http://x.test/b)", "<b>x</b>", "cost $*", "a`b", "=1+1", ":smile:", "%{x}"]
 
 

@@ -29,7 +29,7 @@ from core.models.formula import Formula, main_effects, parse_formula
 from core.models.model import Model
 from core.tables import read_text
 
-VERSION_1 = Path(__file__).parents[2] / "data" / "version-1.unseen"
+VERSION_1 = Path(__file__).parents[2] / "data" / "version-1" / "prices.unseen"
 TEXT = """id,day,dose,kind,y,odd
 007,2020-01-31,<0.5,a,3,1
 008,2020-02-01,1.5,b,,2
