@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from ..arrays import Array
 from ..errors import InputError, quoted
-from .columns import Column, read_column
 from .corrections import corrected
 from .grid import Cells, blanked, joined, parts
-from .numerals import are_whole, proofs, seen
 from .reading import COLUMN_KINDS, Log, counted
 from .spelling import NUMBER
 from .table import Table
+from .values.columns import Column, read_column
+from .values.numerals import are_whole, proofs, seen
 
 _NINES = re.compile(r"-?9{2,}(?:\.9+)?|-9")
 

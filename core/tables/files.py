@@ -10,15 +10,15 @@ import numpy as np
 
 from ..errors import InputError
 from .assemble import assemble
-from .delimited import as_utf8, text_grid
+from .formats.delimited import as_utf8, text_grid
+from .formats.typed import labelled_columns, parquet_columns
+from .formats.workbook import sheet_grid
 from .grid import Cells, Grid
-from .layout import lay_out
+from .layout.rows import lay_out
 from .limits import MOST_BYTES, MOST_ROWS, check_bytes, check_shape
 from .reading import Log, Reading, ReadingError
 from .spelling import is_value
 from .table import Table
-from .typed import labelled_columns, parquet_columns
-from .workbook import sheet_grid
 
 _FORMATS = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from ..errors import InputError, quoted
 from .assemble import settle_decimal, with_columns
-from .columns import Column, as_dates, as_numbers
 from .grid import Cells
-from .labels import spelled_like
 from .reading import COLUMN_KINDS, Log, Reading
 from .table import Table
+from .values.columns import Column, as_dates, as_numbers
+from .values.labels import spelled_like
 
 Data: TypeAlias = Table | pd.DataFrame | pd.Series | Mapping[Any, Any] | list[Mapping[Any, Any]]
 

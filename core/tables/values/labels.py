@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import quoted
-from .grid import Text
-from .reading import Log
+from ...errors import quoted
+from ..grid import Text
+from ..reading import Log
 
 MOST_LABELS = 1000  # with more, these are names or codes, in which case may matter
 _INITIALS = {"y", "n", "yes", "no", "ja", "nein", "si", "sí", "ok", "t", "f", "m", "w"}

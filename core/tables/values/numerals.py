@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import CACHE_SIZED, Array, slices
-from .grid import Text, among, blanked, mask, matches, parts
-from .spelling import CURRENCY, DIGITS, NUMBER, UNIT
+from ...arrays import CACHE_SIZED, Array, slices
+from ..grid import Text, among, blanked, mask, matches, parts
+from ..spelling import CURRENCY, DIGITS, NUMBER, UNIT
 
 OTHER_MARK = {".": ",", ",": "."}
 

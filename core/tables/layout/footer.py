@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from .grid import Grid, among
+from ..grid import Grid, among
+from ..reading import Log, lines_were
+from ..spelling import is_word
+from ..values.numerals import read_numerals
 from .header import Top, filled, is_rule
-from .numerals import read_numerals
-from .reading import Log, lines_were
-from .spelling import is_word
 
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|insgesamt):?")
 # These may also be names in a row of data, so they count only when set off from it.

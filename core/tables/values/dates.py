@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from .grid import Text, blanked, matches, parts
-from .spelling import DATE
+from ...arrays import Array
+from ..grid import Text, blanked, matches, parts
+from ..spelling import DATE
 
 _CLEAR = ("%Y-%m-%d", "%Y-%m", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%d-%y", "%b-%Y")
 _ORDERS = {True: ("%d-%m-%Y", "%d-%m-%y"), False: ("%m-%d-%Y", "%m-%d-%y")}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from .spelling import UNIT, is_value, is_word
+from ..spelling import UNIT, is_value, is_word
 
 _UNIT_CELL = re.compile(rf"[(\[].*[)\]]|(?:in )?{UNIT}|(?i:units?|count|percent|number|n)")
 _RULE = re.compile(r"[-=_:+]*(?:---|===|___)[-=_:+]*")

@@ -7,14 +7,14 @@ from collections import Counter
 import numpy as np
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..errors import InputError, quoted
+from ...arrays import Array
+from ...errors import InputError, quoted
+from ..grid import Cells, Grid, mask
+from ..limits import check_shape
+from ..reading import Log, counted, lines_were
+from ..spelling import is_value, is_word
 from .footer import find_stop
-from .grid import Cells, Grid, mask
 from .header import Top, filled
-from .limits import check_shape
-from .reading import Log, counted, lines_were
-from .spelling import is_value, is_word
 
 
 def lay_out(grid: Grid, log: Log, unnamed: str | None = None) -> tuple[dict[str, Cells], Array]:

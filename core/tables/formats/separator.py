@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .reading import Log
-from .spelling import is_value, is_word
+from ..reading import Log
+from ..spelling import is_value, is_word
 
 SEPARATORS = "\t;|, "  # in a tie the first wins, since commas and spaces also occur inside cells
 

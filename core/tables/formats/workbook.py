@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, quoted
-from .grid import Grid
-from .limits import MOST_CELLS, check_bytes, check_shape
-from .reading import Log
-from .spelling import is_value
+from ...errors import InputError, quoted
+from ..grid import Grid
+from ..limits import MOST_CELLS, check_bytes, check_shape
+from ..reading import Log
+from ..spelling import is_value
 
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][^>]*)?>")

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import slices
-from ..errors import InputError
-from .grid import Grid, Text
-from .limits import MOST_CELLS, check_shape
-from .reading import Log
+from ...arrays import slices
+from ...errors import InputError
+from ..grid import Grid, Text
+from ..limits import MOST_CELLS, check_shape
+from ..reading import Log
 from .separator import aligned, guess_separator, records
 
 SAMPLE_BYTES, SAMPLE_LINES = 2**18, 400

@@ -7,14 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..errors import quoted
+from ...arrays import Array
+from ...errors import quoted
+from ..grid import Cells, Text, among, blanked, joined, mask, matches
+from ..reading import Log, counted
+from ..spelling import DATE, MISSING, MISSING_NUMBER, NUMBER
 from .dates import iso_dates, read_dates
-from .grid import Cells, Text, among, blanked, joined, mask, matches
 from .labels import as_typed, read_labels
 from .numerals import OTHER_MARK, Numerals, are_whole, plain_numbers, read_numerals, seen
-from .reading import Log, counted
-from .spelling import DATE, MISSING, MISSING_NUMBER, NUMBER
 
 _PLACE = "[A-Z]{2}|EMEA|APAC|LATAM"  # among which NA is Namibia, or North America
 _IDENTIFIER = r"0\d+|0[xX]\w+|\d{16,}"  # 007, 0x1A, or more digits than a float holds

@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError, quoted
-from .grid import Cells
-from .layout import unique_names
-from .limits import MOST_CELLS, MOST_ROWS, check_bytes, check_shape
-from .reading import Log
+from ...errors import InputError, quoted
+from ..grid import Cells
+from ..layout.rows import unique_names
+from ..limits import MOST_CELLS, MOST_ROWS, check_bytes, check_shape
+from ..reading import Log
 
 Columns: TypeAlias = dict[str, Cells | pd.Series]
 

@@ -1,0 +1,1 @@
+"""Where in a grid the table lies, and what its columns are called."""
