@@ -22,6 +22,7 @@ class Window:
     column: str | None = None
 
     def of(self, table: Table) -> Table:
+        table.require_settled(filter(None, [self.column]))
         place = np.arange(len(table)) + 1 if self.column is None else table.numbers(self.column)
         if self.column is not None and (blank := np.isnan(place)).any():
             table.refuse(self.column, blank, "it is blank, so the row has no place. Fill it in")

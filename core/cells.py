@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from .inference.linear import NormalLinear, completions
 from .models.cases import Cases
 from .models.column import Column
 from .models.model import Candidates
+from .models.variables import as_dates
 from .predictive import Predictive, Sample
 from .predictive.mixture import Choices
 from .tables import Table
@@ -95,7 +97,9 @@ def summarise(
         part = {"row": table.frame.index[column.positions], "column": name}
         if column.labels is None:
             tails = [0.5, (1 - level) / 2, (1 + level) / 2]
-            found = np.quantile(values, tails, axis=0, method="inverted_cdf")
+            found: Any = np.quantile(values, tails, axis=0, method="inverted_cdf")
+            if name in table.frame and table.frame[name].dtype.kind == "M":
+                found = [as_dates(days, table.frame[name]).astype(object) for days in found]
             part |= dict(zip(["value", "lower", "upper"], found, strict=True))
         else:
             shares = np.array([(values == code).mean(axis=0) for code in range(len(column.labels))])

@@ -19,7 +19,9 @@ from .models.column_choice import MOST_LEVELS
 from .models.formula import Factor
 from .models.knowledge import Bounds, NotAtRandom, as_names, as_not_at_random, within_bounds
 from .models.model import Knowledge
-from .models.variables import find_levels
+from .models.outcome import event_codes
+from .models.problem import Problem
+from .models.variables import as_dates, find_levels
 from .tables import Table, as_table
 
 MOST_TABLES = 1000
@@ -72,6 +74,7 @@ def draw_cells(
     if not len(table):
         raise InputError("The table has no rows. Add at least one.")
     offered = table.frame.columns if columns is None else as_names(columns)
+    table.require_settled(() if columns is None else offered)
     reasons = {name: _unsuitable(table, name, columns is None) for name in offered}
     notes = [f"'{name}' is left as it is, since {why}." for name, why in reasons.items() if why]
     if notes and columns is not None:
@@ -79,6 +82,7 @@ def draw_cells(
         raise InputError(f"'{name}' cannot be used, since {reasons[name]}. Leave it out.")
     if not (names := [name for name, why in reasons.items() if not why]):
         raise InputError(" ".join(["No column can be imputed, or inform an imputation.", *notes]))
+    table.require_settled(names)
     check_mentioned(knowledge, names)
     table = within_bounds(table, (stated for stated in knowledge.bounds if stated.row is not None))
     rng, levels = np.random.default_rng(seed), find_levels(table, map(Factor, names))
@@ -151,8 +155,7 @@ def _in_common(original: pd.Series, column: Column, draws: Array) -> tuple[pd.Se
             labels = np.array([False, True], dtype=object)
         return original, labels[draws.astype(int)]
     if dtype.kind == "M":
-        times = [pd.to_datetime(row * 86400, unit="s", utc=True).round("s") for row in draws]
-        return original, [row.tz_convert(original.dt.tz) for row in times]
+        return original, [as_dates(row, original) for row in draws]
     if dtype.kind == "m":
         return original, [pd.to_timedelta(row, unit="D").round("s") for row in draws]
     if dtype.kind in "iu":
@@ -164,11 +167,40 @@ def _in_common(original: pd.Series, column: Column, draws: Array) -> tuple[pd.Se
     return original, draws.astype(getattr(dtype, "numpy_dtype", dtype))
 
 
+def cut_short(problem: Problem) -> Array:
+    """The rows whose recorded outcome is only a limit, or is blank beside a status of "not yet"."""
+    table, model = problem.table, problem.model
+    if model.formula.outcome not in table.frame:
+        return np.zeros(len(table), dtype=bool)
+    recorded = table.frame[model.formula.outcome].notna().to_numpy()
+    if model.event is not None:
+        recorded = recorded | (event_codes(table, model) < 0)
+    return recorded & ~problem.outcome.seen
+
+
+def keeping_records(filled: pd.DataFrame, given: pd.DataFrame, name: str, cut: Array) -> None:
+    """A time that was cut short stays beside its status, and the drawn one gets its own column."""
+    place = filled.columns.get_loc(name) + 1
+    filled.insert(place, drawn_name(given, name), filled[name])
+    filled[name] = filled[name].mask(cut, given[name])
+    if not filled[name].isna().any():
+        filled[name] = filled[name].astype(given[name].dtype)
+
+
+def drawn_name(given: pd.DataFrame, name: str) -> str:
+    name += "_drawn"
+    return drawn_name(given, name) if name in given else name
+
+
 def long_form(original: pd.DataFrame, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """The incomplete table and then each completed one, as R's `mice::as.mids` reads them."""
     if taken := [name for name in (".imp", ".id") if name in original.columns]:
         raise InputError(f"The long form needs the name {quoted(taken)}. Rename that column.")
     parts = [original, *tables]
+    for name in (name for name in original if drawn_name(original, name) in parts[-1]):
+        drawn = drawn_name(original, name)
+        seen = np.all([table[drawn] == original[name] for table in parts[1:]], axis=0)
+        parts[0] = original.assign(**{drawn: original[name].where(seen)})[parts[-1].columns]
     stacked = pd.concat(parts, ignore_index=True)
     stacked.insert(0, ".id", np.tile(np.arange(1, len(original) + 1), len(parts)))
     stacked.insert(0, ".imp", np.repeat(np.arange(len(parts)), len(original)))

@@ -13,7 +13,7 @@ from .cells import one_cell, summarise
 from .checks.held_out import HeldOut, leave_one_out
 from .comparison import Comparison, compare
 from .errors import InputError, check_seed, quoted
-from .imputation import Imputed, check_count, completed
+from .imputation import Imputed, check_count, completed, cut_short, keeping_records
 from .inference.augmented import Augmented
 from .inference.belief import Belief, Drawn
 from .inference.completion import Completion
@@ -28,7 +28,7 @@ from .models.priors import Prior
 from .models.problem import Problem
 from .prediction import Forecast
 from .predictive import Predictive
-from .tables import Table, as_table
+from .tables import Table, read_like
 
 NewRows: TypeAlias = Table | pd.DataFrame | dict[str, Any] | None
 
@@ -126,10 +126,8 @@ class Posterior:
             return Drawn(self.problem.regression, best[None, None], "plug-in")
 
     def forecast(self, new_rows: NewRows = None, belief: Belief | None = None) -> Forecast:
-        # A label such as '>6m' stays a label, however it would be read by itself.
-        fitted, levels = self.problem.table, self.problem.levels
-        numeric = [c for c in self.problem.model.columns if c not in levels or fitted.is_numeric(c)]
-        table = None if new_rows is None else as_table(new_rows, numeric)
+        fitted, columns = self.problem.table, self.problem.model.asked_of_new_rows
+        table = None if new_rows is None else read_like(new_rows, fitted, columns)
         return Forecast(belief or self.belief, read_cases(self.problem, table), self._filler)
 
     def predict(self, new_rows: NewRows = None) -> Predictive:
@@ -204,6 +202,11 @@ class Posterior:
             draws = self.completion.draws(m, np.random.default_rng([self.seed, seed]))
             columns = self.completion.columns
             tables = completed(self.problem.table.frame, columns, draws, m)
+        if (cut := cut_short(self.problem)).any():
+            for table in tables:
+                keeping_records(
+                    table, self.problem.table.frame, self.problem.model.formula.outcome, cut
+                )
         model, unsized = self.problem.model, np.isnan(self.problem.outcome.size).any()
         left = f"'{model.formula.outcome}' stays blank where '{model.size}' is blank too."
         return Imputed(tables, [*self.notes, *[left] * int(unsized)])

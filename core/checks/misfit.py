@@ -1,4 +1,4 @@
-"""The quick check beside a headline: would another family give a clearly better interval?
+"""The quick check beside a headline: would another family give a better interval?
 
 It reads no prior, so its result can be kept while a prior's sliders move.
 """
@@ -55,16 +55,16 @@ def quick_misfit(problem: Problem) -> Misfit:
         inflated = [f for f in families if f.linear_predictors > 1 and f is not own]
         varying = replace(problem.model, formula=replace(formula, presence=formula.terms))
         rivals += best_fits(table, varying, inflated)
-    rival = _clearly_best(mine, rivals, rounded)
+    rival = _preferred(mine, rivals, rounded)
     if rival is mine or not (failing := _failing_interval(mine, rival)):
         if lopsided := _overflowing_tail(mine) or _false_negatives(mine):
             verdict = f"No family on offer fits '{outcome}' well. With this one, {lopsided}."
             return Misfit(verdict, False, notes=notes)
-        verdict = f"No other family gives clearly better intervals for '{outcome}'."
+        verdict = f"No other family gives intervals for '{outcome}' that differ enough to matter."
         return Misfit(verdict, True, notes=notes)
     verdict = (
-        f"The {family_text(rival.family)} family fits '{outcome}' clearly better than the "
-        f"{family_text(own)}, whose {failing}."
+        f"The {family_text(rival.family)} family fits '{outcome}' better. If it is right, the "
+        f"{family_text(own)}'s {failing}."
     )
     better = replace(problem.model, formula=rival.problem.model.formula, family=rival.family.name)
     return Misfit(verdict, False, better, notes)
@@ -79,11 +79,15 @@ def judged_rows(problem: Problem) -> tuple[Table, tuple[str, ...]]:
     return problem.table.take(positions), notes
 
 
+def without_knowledge(model: Model) -> Model:
+    """For complete rows, where what is said about blanks has nothing to apply to."""
+    unsaid: dict[str, Any] = vars(Knowledge()) | {"candidates": (), "auxiliary": ()}
+    return replace(model, **unsaid)
+
+
 def best_fits(table: Table, model: Model, families: list[type[Family]]) -> list[BestFit]:
     """Of those families that the rows are enough to judge."""
-    # These rows are complete, so what is said about blanks has nothing to apply to.
-    unsaid: dict[str, Any] = vars(Knowledge()) | {"candidates": (), "auxiliary": ()}
-    problems = suited(table, replace(model, **unsaid), families)
+    problems = suited(table, without_knowledge(model), families)
     return [
         BestFit.of(problem) for problem in problems if _spare_rows(problem) >= FEWEST_SPARE_ROWS
     ]
@@ -93,8 +97,8 @@ def _spare_rows(problem: Problem) -> int:
     return int(problem.outcome.seen.sum()) - problem.regression.coefficients
 
 
-def _clearly_best(held: BestFit, rivals: list[BestFit], rounded: bool) -> BestFit:
-    """Of the rivals with the gain that they need, a larger must clearly beat a smaller too."""
+def _preferred(held: BestFit, rivals: list[BestFit], rounded: bool) -> BestFit:
+    """Of the rivals with the gain that they need, a larger must beat a smaller by as much."""
     base = held.log_likelihood(rounded)
     gains = {rival: rival.log_likelihood(rounded) - base for rival in rivals}
     clear = [rival for rival in rivals if gains[rival] > _gain_needed(held, rival)]

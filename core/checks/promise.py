@@ -212,8 +212,9 @@ def _verdict(rates: pd.DataFrame, size: int, level: float) -> tuple[str, bool]:
     error = rates["error"].iloc[-1]
     short = bool(best[BAYESIAN] < level - 2.5 * error and matters(best[BAYESIAN], level))
     verdict = (
-        f"With {rows_text(size)} of data, the Bayesian {level_text(level)} interval catches the "
-        f"next value {'only ' * short}{best[BAYESIAN]:.1%} of the time"
+        f"If the model is true, then with {rows_text(size)} of data the Bayesian "
+        f"{level_text(level)} interval catches the next value "
+        f"{'only ' * short}{best[BAYESIAN]:.1%} of the time"
     )
     if PLUG_IN in best:
         verdict += f", and the plug-in interval {best[PLUG_IN]:.1%}"

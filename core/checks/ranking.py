@@ -7,6 +7,7 @@ from typing import Any, Generic
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array
 from ..errors import InputError, quoted
 from ..progress import step
 from .fitted import (
@@ -25,15 +26,17 @@ from .rivals import same_kind, suited
 from .wording import rows_text
 
 CURVE_POINTS, MOST_ROWS = 150, 2500
-# A lead is clear by a one-sided test at 5%, but under 4 its standard error is not to be trusted.
-CLEAR_GAP, CLEAR_ERRORS = 4, 1.645
+# The one meaning of "clearly better": a lead in the held-out log score whose 95% interval lies
+# above zero, and of at least 4 points, under which that interval is not to be trusted.
+CLEAR_GAP, NORMAL_95 = 4, 1.96
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking(Generic[F]):
     verdict: str
     passed: bool  # no model is clearly better than the first one given
-    table: pd.DataFrame  # best first: model, elpd, se, difference, difference_se, clearly_worse
+    # Best first: model, elpd, se, difference with its _se, _lower and _upper, and clearly_worse.
+    table: pd.DataFrame
     posteriors: dict[str, F]  # by the names in the table
     rows: int
     notes: tuple[str, ...]
@@ -104,13 +107,23 @@ def compare_models(posteriors: Mapping[str, F]) -> Ranking[F]:
             "difference_se": map(error_of_sum, behind),
         }
     )
-    table["clearly_worse"] = -table["difference"] > np.fmax(
-        CLEAR_GAP, CLEAR_ERRORS * table["difference_se"]
-    )
+    table[["difference_lower", "difference_upper"]] = list(map(_interval_of_sum, behind))
+    table["clearly_worse"] = (table["difference"] < -CLEAR_GAP) & (table["difference_upper"] < 0)
     ranked = table.sort_values("elpd", ascending=False, kind="stable", ignore_index=True)
     first = table.iloc[0]
     verdict, passed = _verdict(first, ranked["model"][0]), not first["clearly_worse"]
     return Ranking(verdict, passed, ranked, dict(posteriors), rows, tuple(notes))
+
+
+def _interval_of_sum(terms: Array) -> tuple[float, float]:
+    """The Bayesian bootstrap's 95% interval, by the Cornish-Fisher expansion.
+
+    A few rows that one model all but rules out widen its deficit on one side only.
+    """
+    centred, error = terms - terms.mean(), error_of_sum(terms)
+    skew = 2 * (centred**3).sum() / error**3 if error else 0
+    middle = terms.sum() + error * skew * (NORMAL_95**2 - 1) / 6
+    return middle - NORMAL_95 * error, middle + NORMAL_95 * error
 
 
 def _check_comparable(first: Fitted, second: Fitted, names: str) -> None:
@@ -137,7 +150,8 @@ def _verdict(first: pd.Series, best: str) -> str:
     name = first["model"]
     if name == best:
         return f"'{name}' predicts left-out rows best of these models."
-    gap = f"{-first['difference']:,.1f} points, give or take {first['difference_se']:,.1f}"
+    points, least, most = (-first[f"difference{end}"] for end in ("", "_upper", "_lower"))
+    gap = f"{points:,.1f} points, or anywhere from {least:,.1f} to {most:,.1f}".replace("-", "−")
     if first["clearly_worse"]:
         return f"'{best}' predicts left-out rows clearly better than '{name}', by {gap}."
     return f"'{best}' scores best, but its lead over '{name}' ({gap}) could be chance."

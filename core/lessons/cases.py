@@ -11,6 +11,8 @@ from ..models.least_squares import plug_in_coverage
 from ..models.problem import Problem
 from ..posterior import NewRows, Posterior
 
+SIDES = ("lower", "higher")
+
 
 def typical_value(problem: Problem, name: str) -> Any:
     """The median of a number, and the commonest level of a category."""
@@ -43,18 +45,30 @@ def along(problem: Problem, case: pd.DataFrame, name: str, points: int = 25) -> 
     return case.iloc[[0] * len(values)].reset_index(drop=True).assign(**{name: values})
 
 
-def unlike_the_data(posterior: Posterior, case: NewRows) -> str:
-    """Why a prediction for this case is an extrapolation, or nothing if it is not one."""
-    problem, cases = posterior.problem, posterior.forecast(case).cases
-    for name in (name for name in cases.values if name not in problem.levels):
-        low, high = seen_range(problem, name)
-        if (value := cases.values[name][0]) < low or value > high:
-            return f"its '{name}' is {'lower' if value < low else 'higher'} than any in the data"
+def unlike_the_data(posterior: Posterior, rows: NewRows) -> dict[int, str]:
+    """By position, why the prediction for a new row is an extrapolation, where it is one."""
+    problem, cases = posterior.problem, posterior.forecast(rows).cases
+    reasons: dict[int, str] = {}
     if cases.values and problem.least_squares.identified:
         fitted = problem.least_squares.leverage(problem.rows.matrices[0][problem.usable])
-        if _leverage(posterior, case) > fitted.max() * (1 + 1e-9):
-            return "each of its values occurs in the data, but never in a combination like this"
-    return ""
+        far = _leverage(posterior, rows) > fitted.max() * (1 + 1e-9)
+        combined = "each of its values occurs in the data, but never in a combination like this"
+        reasons = dict.fromkeys(np.flatnonzero(far).tolist(), combined)
+    for name in reversed([name for name in cases.values if name not in problem.levels]):
+        (low, high), values = seen_range(problem, name), cases.values[name]
+        words = ("earlier", "later") if problem.table.frame[name].dtype.kind == "M" else SIDES
+        for word, beyond in zip(words, (values < low, values > high), strict=True):
+            reason = f"its '{name}' is {word} than any in the data"
+            reasons |= dict.fromkeys(np.flatnonzero(beyond).tolist(), reason)
+    return {row: reason for row, reason in reasons.items() if row not in cases.refused}
+
+
+def has_plug_in(problem: Problem) -> bool:
+    """A spread cannot be estimated from no more values than there are coefficients."""
+    regression = problem.regression
+    if regression.family.discrete or not regression.family.extras:
+        return True
+    return int(problem.outcome.informative.sum()) > regression.coefficients
 
 
 def true_coverage_of_plug_in(posterior: Posterior, case: NewRows, level: float) -> float | None:
@@ -63,9 +77,11 @@ def true_coverage_of_plug_in(posterior: Posterior, case: NewRows, level: float) 
     if not (isinstance(posterior.belief, NormalLinear) and fitted.identified):
         return None
     df = fitted.rows - problem.regression.coefficients
-    return float(plug_in_coverage(_leverage(posterior, case), df, level))
+    return float(plug_in_coverage(_leverage(posterior, case)[0], df, level))
 
 
 def _leverage(posterior: Posterior, case: NewRows) -> Array:
     problem, cases = posterior.problem, posterior.forecast(case).cases
-    return problem.least_squares.leverage(problem.regression.designs[0].matrix(cases.values, 1))[0]
+    with np.errstate(all="ignore"):
+        matrix = problem.regression.designs[0].matrix(cases.values, len(cases.size))
+        return problem.least_squares.leverage(matrix)

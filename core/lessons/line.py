@@ -59,11 +59,22 @@ def densities_by_draw(posterior: Posterior, case: NewRows, count: int, grid: Arr
         return np.exp(given(np.array([0])).logpdf(grid))
 
 
-def between_neighbours(table: Table, column: str, position: int) -> Candidates:
-    """What a cell may be if all that is known is that it lies between the rows beside it."""
-    row, ends = table.frame.index[position], table.numbers(column)[[position - 1, position + 1]]
-    if np.isnan(ends).any():
-        raise InputError(f"A neighbour's '{column}' is blank. Hide another row's.")
-    if not (ends % 1).any() and np.ptp(ends) <= 40:
+def is_in_order(table: Table, column: str) -> bool:
+    steps = np.diff(table.numbers(column))
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def hidden_cell(table: Table, column: str, position: int) -> Candidates:
+    """What is known of a hidden cell: it lies between its neighbours, if the rows are in order.
+
+    Otherwise it lies somewhere in the column's range.
+    """
+    row, values = table.frame.index[position], table.numbers(column)
+    if np.isnan(values[position]):
+        raise InputError(f"This row's '{column}' is blank already. Hide another row's.")
+    ends = np.array([np.nanmin(values), np.nanmax(values)])
+    if is_in_order(table, column):
+        ends = values[[position - 1, position + 1]]
+    if not (values % 1 > 0).any() and np.ptp(ends) <= 40:
         return Candidates.rounded(row, column, *ends)
     return Candidates(row, column, tuple(np.unique(np.linspace(ends[0], ends[1], 21)).tolist()))

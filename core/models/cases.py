@@ -1,6 +1,6 @@
 """New rows to predict, coded as the fitted ones were."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError, quoted
 from ..tables import Table
+from .model import Model
 from .outcome import read_size
 from .problem import Problem
 from .variables import Values, any_blank, encode, level_name, outside_domain
@@ -49,7 +50,7 @@ class Cases:
 def read_cases(problem: Problem, table: Table | None) -> Cases:
     """A row that cannot be predicted is refused alone, so that the others keep their places."""
     model = problem.model
-    needed = [*model.formula.predictors, *([] if model.size is None else [model.size])]
+    needed = model.asked_of_new_rows
     if table is None:
         table = Table(pd.DataFrame(index=[0]))
     if absent := [name for name in needed if name not in table.frame.columns]:
@@ -58,11 +59,14 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
             f"To predict, give new rows with {quoted(absent)}"
             + (f"; '{model.size}' is the {role} to predict for." if model.size in absent else ".")
         )
+    table.require_settled(needed, strays=False)
+    table, wrong = _without_wrong_cells(table, model)
     values = {name: encode(table, name, problem.levels) for name in model.formula.predictors}
     size = np.ones(len(table)) if model.size is None else read_size(table, model)
     refused = dict.fromkeys(
         np.flatnonzero(np.isnan(size)).tolist(), f"'{model.size}' is blank. Fill it in."
     )
+    refused |= wrong
     for name in values:
         if name in problem.levels:
             known = quoted(map(level_name, problem.levels[name]))
@@ -87,3 +91,28 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
         for row in unseen[~possible].tolist():
             refused[row] = f"The limit given for '{name}' leaves no value that the column can take."
     return cases
+
+
+def _without_wrong_cells(table: Table, model: Model) -> tuple[Table, dict[int, str]]:
+    """With blanks for words among numbers and for impossible numbers; and why, by position."""
+    frame, reasons = table.frame.copy(deep=False), {}
+    for name in model.asked_of_new_rows:
+        column = frame[name]
+        if name in table.strays:
+            kind = "date" if column.dtype.kind == "M" else "number"
+            for row in np.flatnonzero(pd.notna(table.strays[name])).tolist():
+                reasons[row] = f"'{name}' is '{table.strays[name][row]}', which is not a {kind}."
+        if column.dtype.kind not in "iuf":
+            continue
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        with np.errstate(invalid="ignore"):
+            rules = {
+                "is infinite": np.isinf(values),
+                "is below zero": (values < 0) & (name == model.size),
+                "is not a whole number of trials": (values % 1 > 0) & (name == model.trials),
+            }
+        for reason, wrong in rules.items():
+            if wrong.any():
+                frame[name] = frame[name].mask(wrong)
+                reasons |= dict.fromkeys(np.flatnonzero(wrong).tolist(), f"'{name}' {reason}.")
+    return replace(table, frame=frame, strays={}), reasons

@@ -81,7 +81,7 @@ class Model(Knowledge):
     trials: str | None = None
     success: Hashable | None = None  # the label that a yes/no outcome counts
     event: str | None = None
-    event_value: Hashable | None = None  # the value of `event` that means "seen"
+    event_value: Hashable | None = None  # the value of `event` that means "seen", or several
     lower: str | None = None  # columns with the limits of each unseen outcome
     upper: str | None = None
     candidates: tuple[Candidates, ...] = ()
@@ -94,6 +94,10 @@ class Model(Knowledge):
     @property
     def size(self) -> str | None:
         return self.trials if self.exposure is None else self.exposure
+
+    @property
+    def asked_of_new_rows(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.formula.predictors, *filter(None, [self.size])]))
 
     @property
     def columns(self) -> tuple[str, ...]:

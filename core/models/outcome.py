@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError, quoted
 from ..tables import Table
+from .censoring import NOT_YET, read_status
 from .families import FAMILIES, Family
 from .model import Model
 from .variables import check_scale, encode, level_name, levels_of
@@ -126,27 +127,37 @@ def _bound(table: Table, name: str) -> Array:
     return replace(table, frame=finite.to_frame()).numbers(name)
 
 
+def event_codes(table: Table, model: Model) -> Array:
+    """Below zero where the event was not seen, and NaN where the status is blank."""
+    assert model.event is not None
+    return encode(table, model.event, {model.event: _seen_values(table, model.event, model)})
+
+
 def _censored(table: Table, model: Model, timed: Array) -> Array:
     assert model.event is not None
-    column = table.column(model.event)
-    found = levels_of(column)
-    names = [level_name(level) for level in found]
-    if model.event_value is not None:
-        seen = level_name(model.event_value)
-        if seen not in names and len(names) > 1:
-            raise InputError(f"'{model.event}' never holds '{seen}'. It holds {quoted(names)}.")
-    elif set(names) <= {"0", "1"} or set(names) <= {"False", "True"}:
-        seen = "1" if set(names) <= {"0", "1"} else "True"
-    else:
-        counts = ", ".join(f"'{level_name(v)}' in {(column == v).sum():,} rows" for v in found[:8])
-        raise InputError(
-            f"Column '{model.event}' holds {counts}. Say which value means that the event was "
-            "seen, with event_value."
-        )
-    codes = encode(table, model.event, {model.event: (seen,)})
+    codes = event_codes(table, model)
     if (blank := timed & np.isnan(codes)).any():
         table.refuse(model.event, blank, "it does not say whether the event was seen. Fill it in")
     return timed & (codes < 0)
+
+
+def _seen_values(table: Table, event: str, model: Model) -> tuple[str, ...]:
+    column, stated = table.column(event), model.event_value
+    found = levels_of(column)
+    names = [level_name(level) for level in found]
+    if stated is not None:
+        seen = tuple(map(level_name, stated if isinstance(stated, tuple) else [stated]))
+        if (absent := [value for value in seen if value not in names]) and len(names) > 1:
+            raise InputError(f"'{event}' never holds {quoted(absent)}. It holds {quoted(names)}.")
+        return seen
+    if (set(names) <= {"0", "1"} or set(names) <= {"False", "True"}) and not NOT_YET.search(event):
+        return "1", "True"
+    counts = ", ".join(f"'{level_name(v)}' in {(column == v).sum():,} rows" for v in found[:8])
+    likeliest = [v for v in found if level_name(v) in read_status(table, event).readings[0]]
+    raise InputError(
+        f"Column '{event}' holds {counts}. Say which value means that the event was seen, with "
+        f"event_value={likeliest if likeliest[1:] else likeliest[0]!r} or another."
+    )
 
 
 def _yes_no_labels(

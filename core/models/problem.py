@@ -142,6 +142,7 @@ class Problem:
 def prepare(table: Table, model: Model) -> Problem:
     family = family_named(model.family)
     _check_knowledge(model)
+    table.require_settled(model.columns)
     name = model.formula.outcome
     table = within_bounds(table, (b for b in model.bounds if b.row is not None or b.column == name))
     outcome = read_outcome(table, model, family)

@@ -55,6 +55,16 @@ def encode(table: Table, name: str, levels: Levels) -> Array:
     return np.array([*lookup, np.nan], dtype=float)[codes]
 
 
+def as_dates(days: Array, like: pd.Series) -> pd.DatetimeIndex:
+    """Days from 1970, as values of the column `like`: without a time of day if it has none."""
+    seconds = np.round(np.clip(days, -719_000, 2_932_000) * 86400).astype("datetime64[s]")
+    times = pd.DatetimeIndex(seconds, tz="UTC").tz_convert(like.dt.tz)
+    seen = like.dropna()
+    if (seen == seen.dt.normalize()).all():
+        return (times + pd.Timedelta(12, "h").as_unit("s")).normalize()
+    return times
+
+
 def check_scale(table: Table, name: str, values: Array) -> None:
     """Past these sizes, squares and products leave the range of floating point."""
     sizes = np.abs(values)

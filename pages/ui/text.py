@@ -19,6 +19,7 @@ class Words:
     rows: str = "rows"
     trials: str = "trials"
     unit: str = ""  # follows a value, as in " weeks"
+    present: str = "occupied"  # of a row where the thing counted is there
 
 
 def bold(text: str) -> str:

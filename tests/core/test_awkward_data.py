@@ -153,7 +153,12 @@ def test_any_two_labels(labels):
     [
         ({"y": [1, -2, 3]}, "poisson", {}, "Column 'y', row 1: -2 is below zero"),
         ({"y": [1, 2.5, 3]}, "poisson", {}, "row 1: 2.5 is not a whole number"),
-        ({"y": [1, 2, "many"]}, "poisson", {}, "Column 'y', row 2: 'many'"),
+        (
+            {"y": [1, 2, "many"]},
+            "poisson",
+            {},
+            "'y', there is no number in row 2, which holds 'many'",
+        ),
         ({"y": [1, 2, "<3"]}, "poisson", {}, "row 2: this is a limit"),
         ({"y": [1, np.inf, 3]}, "normal", {}, "row 1: the value is infinite"),
         ({"y": [1, 1e200, 3]}, "normal", {}, "row 1: 1e.200 is too large"),

@@ -206,10 +206,8 @@ def residuals(found: checks.Pattern) -> Exhibit:
 
 def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
     table = found.table
-    gap, error = table["difference"], table["difference_se"]
-    ranks = whiskers(
-        range(len(table)), (gap, gap - 2 * error, gap + 2 * error), POSTERIOR, "± 2 standard errors"
-    )
+    gaps = (table[f"difference{end}"] for end in ("", "_lower", "_upper"))
+    ranks = whiskers(range(len(table)), gaps, POSTERIOR, "95% interval")
     title = "Log score, less the best"
     scores = figure(
         [ranks], title, "", {"zeroline": True}, downwards(list(table["model"])), showlegend=True

@@ -6,7 +6,7 @@ import numpy as np
 
 from core import Candidates, InputError
 from core.inference.linear import NormalLinear
-from core.lessons.line import Line, between_neighbours
+from core.lessons.line import Line, hidden_cell
 from core.missingness import by_sampling, traces
 
 from ..exhibits import line
@@ -77,7 +77,7 @@ class LineLessons:
             raise InputError("Hiding a value needs a row with a neighbour on each side.")
         label = f"Hide the '{self.x}' of"
         place = self.page.settings.choice(label, "hide", inner, 3, kind="list", width=220)
-        cell = between_neighbours(table, self.x, place)
+        cell = hidden_cell(table, self.x, place)
         say(
             f"All that is known is that it lies from {cell.values[0]:.6g} to "
             f"{cell.values[-1]:.6g}, as its neighbours do."

@@ -27,7 +27,7 @@ def show_notices(page: Page, study: Study) -> None:
     recall, posterior = study.memory.recall, study.posterior
     with page.notices:
         key = study.data_key, study.case_key
-        if why := recall("unlike", key, lambda: unlike_the_data(posterior, study.case)):
+        if why := recall("unlike", key, lambda: unlike_the_data(posterior, study.case)).get(0):
             say(f"⚠ This {study.words.row} is unlike any in the data: {why}. Trust it less.")
         misfit = recall("misfit", study.data_key, lambda: quick_misfit(study.problem))
         if misfit.better:

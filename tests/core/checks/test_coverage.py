@@ -100,7 +100,7 @@ def test_fires_when_the_truth_is_far_from_a_firm_prior():
     found = coverage(posterior, {"rate": 15})
     assert not found.passed and "only" in found.verdict
     curve = coverage_by_size(posterior, {"rate": 15}, sizes=[5, 5000])
-    assert not curve.passed and "With 5 rows" in curve.verdict
+    assert not curve.passed and "with 5 rows" in curve.verdict
 
 
 def test_the_plug_in_catches_up_as_the_sample_grows(roads):

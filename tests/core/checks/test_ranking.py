@@ -5,6 +5,7 @@ from pytest import approx
 
 from core import InputError, fit
 from core.checks import compare_families, compare_models, overlay
+from core.lessons.misfit import weighed_misfit
 from tests.core.support import example, fitted
 
 
@@ -78,3 +79,24 @@ def test_a_long_table_is_ranked_on_one_sample_of_its_rows_and_says_so():
     ranking = compare_families(fit(frame, "y ~ 1"), pinned, most_rows=200)
     assert (ranking.rows, ranking.table["model"][0]) == (200, "with x")
     assert "200 of the 2,000 rows" in ranking.notes[0]
+
+
+def test_the_interval_of_a_lead_is_the_bayesian_bootstraps():
+    counts = pd.DataFrame({"n": np.random.default_rng(0).negative_binomial(2, 0.2, 60)})
+    fits = {family: fit(counts, "n ~ 1", family) for family in ("poisson", "negative_binomial")}
+    worse = compare_models(fits).table.iloc[1]
+    behind = fits["poisson"].loo().pointwise - fits["negative_binomial"].loo().pointwise
+    sums = 60 * np.random.default_rng(1).dirichlet(np.ones(60), 100_000) @ behind
+    # The expansion is of first order: what it leaves out is about a tenth of a standard error.
+    assert [worse["difference_lower"], worse["difference_upper"]] == approx(
+        np.quantile(sums, [0.025, 0.975]), abs=0.15 * worse["difference_se"]
+    )
+
+
+@pytest.mark.parametrize(("first", "clear"), [(1995, False), (1851, True)])
+def test_a_notice_says_clearly_only_where_the_comparison_does(first, clear):
+    seasons = example("hurricanes").query("year >= @first")
+    posterior = fit(seasons, "named_storms ~ 1", "poisson")
+    notice = weighed_misfit(posterior.problem)
+    assert ("clearly" in notice.verdict) == clear
+    assert notice.passed == compare_families(posterior).passed == (not clear)

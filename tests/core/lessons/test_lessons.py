@@ -5,7 +5,7 @@ from scipy import integrate, stats
 
 from core import Beta, Gamma, example, fit
 from core.lessons import cases, censoring, presence
-from core.lessons.line import Line, between_neighbours, densities_by_draw
+from core.lessons.line import Line, densities_by_draw, hidden_cell
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_the_draws_curves_average_to_the_predictive(books):
 
 
 def test_a_hidden_year_lies_between_its_neighbours():
-    cell = between_neighbours(example("harry_potter"), "year", 3)
+    cell = hidden_cell(example("harry_potter"), "year", 3)
     assert cell.values == (1999, 2000, 2001, 2002, 2003)
     assert cell.probabilities == (1 / 8, 1 / 4, 1 / 4, 1 / 4, 1 / 8)
 

@@ -1,17 +1,17 @@
-"""Priors in the user's words: two dials for each parameter, to and from its textbook form."""
+"""Each parameter's dials, and the prior that they make together."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from .checks.elicit import prior_from_range
-from .errors import InputError
-from .models.defaults import resolve_prior, weak_coefficients
-from .models.families import Gaussian, LogGaussian
-from .models.families.family import IDENTITY, LOGIT
-from .models.priors import (
+from ..checks.elicit import prior_from_range
+from ..errors import InputError
+from ..models.defaults import resolve_prior, weak_coefficients
+from ..models.families import Gaussian, LogGaussian
+from ..models.families.family import IDENTITY, LOGIT
+from ..models.priors import (
     Beta,
     Gamma,
     InverseChiSquared,
@@ -21,34 +21,9 @@ from .models.priors import (
     ParameterPrior,
     Prior,
 )
-from .models.problem import Problem
-from .models.regression import PRESENCE_PREFIX
-
-Pair = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Dial:
-    """`low` and `high` end the slider; a typed value may go on to the `limits`."""
-
-    label: str  # may hold {rows} and {row}
-    low: float
-    high: float
-    log: bool = False
-    limits: Pair = (1e-30, 1e30)
-
-
-@dataclass(frozen=True)
-class Opinion:
-    parameter: str
-    dials: tuple[Dial, Dial]  # a best guess, and how firmly it is held
-    start: Pair
-    build: Callable[[float, float], ParameterPrior]
-    read: Callable[..., Pair]  # the inverse of `build`
-    leading: bool = True  # False for slopes and shapes, which most users leave alone
-
-
-ANY: Pair = (-1e30, 1e30)
+from ..models.problem import Problem
+from .opinion import ANY, Dial, Opinion, Pair
+from .slopes import slope_opinion
 
 
 def is_linear(problem: Problem) -> bool:
@@ -66,12 +41,14 @@ def opinions(problem: Problem) -> list[Opinion]:
         elif isinstance(prior, Gamma) and name in regression.naturals:
             found.append(_rate(problem, name, prior))
         elif isinstance(prior, Normal):
-            found.append((_baseline if name == "Intercept" else _slope)(problem, name, prior))
+            found.append(
+                (_baseline if name == "Intercept" else slope_opinion)(problem, name, prior)
+            )
         elif isinstance(prior, InverseChiSquared):
             found.append(_noise(problem, name, prior))
         else:
             assert isinstance(prior, Gamma | LogNormal)
-            found.append(_extra(name, prior))
+            found.append(_extra(problem, name, prior))
     if is_linear(problem):
         found.append(_noise(problem, regression.names[-1], InverseChiSquared(_row_sd(problem), 1)))
     return found
@@ -83,11 +60,47 @@ def assemble(problem: Problem, parts: Mapping[str, ParameterPrior]) -> Prior:
         return dict(parts)
     noise = parts[problem.regression.names[-1]]
     assert isinstance(noise, InverseChiSquared)
-    normal = {name: part for name, part in parts.items() if isinstance(part, Normal)}
-    if baseline := normal.get("Intercept"):
-        # It stays worth the same number of rows, whatever the noise is said to be.
-        normal["Intercept"] = replace(baseline, sd=baseline.sd * noise.scale / _row_sd(problem))
+    normal = {
+        name: replace(part, sd=part.sd * _conjugate_scale(problem, name, noise))
+        for name, part in parts.items()
+        if isinstance(part, Normal)
+    }
     return NormalInverseChiSquared(noise.scale, noise.df, normal)
+
+
+def take_apart(problem: Problem, prior: Prior) -> dict[str, ParameterPrior]:
+    """The inverse of `assemble`. The reference prior has no parts."""
+    if not isinstance(prior, NormalInverseChiSquared):
+        return dict(prior) if isinstance(prior, Mapping) else {}
+    noise = InverseChiSquared(prior.sigma, prior.df)
+    parts: dict[str, ParameterPrior] = {
+        name: replace(part, sd=part.sd / _conjugate_scale(problem, name, noise))
+        for name, part in prior.coefficients.items()
+    }
+    return parts | {problem.regression.names[-1]: noise}
+
+
+def at_fitted_noise(problem: Problem, prior: NormalInverseChiSquared) -> NormalInverseChiSquared:
+    """The coefficients' prior as it acts: with the noise held at what the fit finds."""
+    sigma = _fitted_noise(problem, InverseChiSquared(prior.sigma, prior.df))
+    acting = {n: replace(c, sd=c.sd * sigma / prior.sigma) for n, c in prior.coefficients.items()}
+    return NormalInverseChiSquared(sigma, 1e9, acting)
+
+
+def _conjugate_scale(problem: Problem, name: str, noise: InverseChiSquared) -> float:
+    """A conjugate prior's sd holds at the guessed noise, and shrinks if the real noise is less.
+
+    This keeps the intercept worth the stated rows, and a slope's sd as stated, all the same.
+    """
+    holds_at = _row_sd(problem) if name == "Intercept" else _fitted_noise(problem, noise)
+    return noise.scale / holds_at
+
+
+def _fitted_noise(problem: Problem, noise: InverseChiSquared) -> float:
+    fitted = problem.least_squares
+    if not fitted.identified:
+        return noise.scale
+    return math.sqrt((noise.df * noise.scale**2 + fitted.residual**2) / (noise.df + fitted.rows))
 
 
 def from_range(opinion: Opinion, ends: Pair, probability: float) -> Pair:
@@ -120,7 +133,12 @@ def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
         dials = Dial("Average you expect", 0, 4 * time), _worth(problem, "Worth this many events")
         start = (time, weak.shape)
         return Opinion(
-            name, dials, start, lambda t, n: Gamma(n, n * t), lambda g: (g.rate / g.shape, g.shape)
+            name,
+            name,
+            dials,
+            start,
+            lambda time, events: Gamma(events, events * time),
+            lambda gamma: (gamma.rate / gamma.shape, gamma.shape),
         )
     known = problem.outcome.take(problem.usable)
     per_row, mean = float(known.size.mean()), weak.shape / weak.rate
@@ -128,6 +146,7 @@ def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
     per = "in one {row}" if problem.model.size is None else "for one unit of exposure"
     return Opinion(
         name,
+        name if problem.model.size is None else f"{name} per {problem.model.size}",
         (Dial(f"Average you expect {per}{where}", 0, 3 * mean), _worth(problem)),
         (mean, weak.rate / per_row),
         lambda mean, worth: Gamma(mean * worth * per_row, worth * per_row),
@@ -140,12 +159,13 @@ def _chance(problem: Problem, name: str, weak: Beta) -> Opinion:
         return 100 * beta.a / (beta.a + beta.b), beta.a + beta.b
 
     presence = name.startswith("presence")
-    label = "Share of {rows} you expect occupied (%)" if presence else "Share you expect (%)"
+    label = "Share of {rows} you expect {present} (%)" if presence else "Share you expect (%)"
     trials = len(problem.table) if presence else problem.outcome.size[problem.usable].sum()
     worth = replace(_worth(problem), low=0.1, high=max(100, 10 * trials))
     if problem.model.trials is not None:
         worth = replace(worth, label="Worth this many {trials}")
     return Opinion(
+        name,
         name,
         (Dial(label, 0, 100, limits=(1e-9, 100 - 1e-9)), worth),
         read(weak),
@@ -170,9 +190,11 @@ def _row_sd(problem: Problem) -> float:
 
 def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
     link, row_sd = problem.regression.family.link, _row_sd(problem)
-    shown = 100 if link is LOGIT else 1
+    shown = 100.0 if link is LOGIT else 1.0
+    if problem.model.exposure is not None:  # the intercept is for one unit of it
+        shown = float(problem.outcome.size[problem.outcome.informative].mean())
     label = "Share you expect (%)" if link is LOGIT else "Typical value you expect"
-    if problem.values and link is not LOGIT:
+    if (problem.values or problem.model.exposure) and link is not LOGIT:
         label = "Value you expect for an average {row}"
 
     def read(normal: Normal) -> Pair:
@@ -187,6 +209,7 @@ def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
         dial = Dial(label, 0, top[1], limits=(1e-30, top[0]))
     return Opinion(
         name,
+        "share" if link is LOGIT else name,
         (dial, _worth(problem)),
         read(weak),
         lambda guess, worth: Normal(float(link.forward(guess / shown)), row_sd / worth**0.5, True),
@@ -194,26 +217,11 @@ def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
     )
 
 
-def _slope(problem: Problem, name: str, weak: Normal) -> Opinion:
-    scale = "the log odds" if name.startswith(PRESENCE_PREFIX) else "this coefficient"
-    dials = (
-        Dial(f"Your guess at {scale}", weak.mean - weak.sd, weak.mean + weak.sd, limits=ANY),
-        Dial("Give or take (standard deviation)", weak.sd / 1000, weak.sd * 10, log=True),
-    )
-    return Opinion(
-        name,
-        dials,
-        (weak.mean, weak.sd),
-        lambda mean, sd: Normal(mean, sd, centred=True),
-        lambda normal: (normal.mean, normal.sd),
-        leading=False,
-    )
-
-
 def _noise(problem: Problem, name: str, weak: InverseChiSquared) -> Opinion:
     sd, logged = weak.scale, " (log scale)" * problem.regression.family.positive
     return Opinion(
         name,
+        f"{problem.model.family}.{name}",
         (Dial(f"Spread you expect between {{rows}}{logged}", 0, 3 * sd), _worth(problem)),
         (sd, weak.df),
         InverseChiSquared,
@@ -222,7 +230,7 @@ def _noise(problem: Problem, name: str, weak: InverseChiSquared) -> Opinion:
     )
 
 
-def _extra(name: str, weak: Gamma | LogNormal) -> Opinion:
+def _extra(problem: Problem, name: str, weak: Gamma | LogNormal) -> Opinion:
     def read(prior: Gamma | LogNormal) -> Pair:
         if isinstance(prior, Gamma):
             return prior.shape / prior.rate, prior.shape**-0.5
@@ -235,7 +243,8 @@ def _extra(name: str, weak: Gamma | LogNormal) -> Opinion:
 
     guess = read(weak)[0]
     dials = (
-        Dial("Your guess at its value", guess / 1000, guess * 100, log=True),
+        Dial(f"Your guess at the {name}", guess / 1000, guess * 100, log=True),
         Dial("Give or take, as a share of the guess", 0.01, 3, log=True, limits=(1e-6, 5)),
     )
-    return Opinion(name, dials, read(weak), build, read, leading=False)
+    key = f"{problem.model.family}.{name}"
+    return Opinion(name, key, dials, read(weak), build, read, leading=False)
