@@ -12,7 +12,7 @@ from .arrays import Numbers
 from .errors import InputError, check_seed, quoted
 from .families import Family
 from .families.distribution import within_support
-from .imputation import Imputed, check_count, completed
+from .imputation import Imputed, check_count, completed, cut_short, keeping_records
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
 from .inference.parameters import Draws, ParameterDistribution
@@ -27,7 +27,7 @@ from .prediction.new_rows import Prediction
 from .prediction.predictors import PredictorModels
 from .predictive import Predictive
 from .priors import Prior
-from .tables import Table, as_table
+from .tables import Table, read_like
 
 if TYPE_CHECKING:
     from .checks import HeldOut
@@ -136,10 +136,8 @@ class Posterior:
     def prediction(
         self, new_rows: NewRows = None, distribution: ParameterDistribution | None = None
     ) -> Prediction:
-        # A label such as '>6m' stays a label, however it would be read by itself.
-        fitted, levels = self.problem.table, self.problem.levels
-        numeric = [c for c in self.problem.model.columns if c not in levels or fitted.is_numeric(c)]
-        table = None if new_rows is None else as_table(new_rows, numeric)
+        fitted, columns = self.problem.table, self.problem.model.asked_of_new_rows
+        table = None if new_rows is None else read_like(new_rows, fitted, columns)
         return Prediction(
             distribution or self.distribution, read_cases(self.problem, table), self._predictors
         )
@@ -214,6 +212,11 @@ class Posterior:
             draws = self.completion.draws(m, np.random.default_rng([self.seed, seed]))
             columns = self.completion.columns
             tables = completed(self.problem.table.frame, columns, draws, m)
+        if (cut := cut_short(self.problem)).any():
+            for table in tables:
+                keeping_records(
+                    table, self.problem.table.frame, self.problem.model.formula.outcome, cut
+                )
         model, unsized = self.problem.model, np.isnan(self.problem.outcome.size).any()
         left = f"'{model.formula.outcome}' stays blank where '{model.size}' is blank too."
         return Imputed(tables, [*self.notes, *[left] * int(unsized)])
