@@ -1,6 +1,7 @@
 """Array types and block sizes shared by all of the core."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,12 @@ def slices(total: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, total)) for start in range(0, total, size))
 
 
+def runs(sizes: Iterable[int], start: int = 0) -> list[slice]:
+    """Slices of these sizes, end to end."""
+    ends = itertools.accumulate(sizes, initial=start)
+    return list(itertools.starmap(slice, itertools.pairwise(ends)))
+
+
 def stratified(rng: Generator, count: int, columns: int) -> Array:
     """Uniform numbers with one in each of `count` equal strata a column: a Latin hypercube."""
     strata = rng.permuted(np.tile(np.arange(count), (columns, 1)), axis=1).T
@@ -34,3 +41,27 @@ def distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
     whole = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1])))[:, 0]
     _, first, twin = np.unique(whole, return_index=True, return_inverse=True)
     return first, twin
+
+
+def sums_by(index: Array, values: Array, groups: int) -> Array:
+    """The sum in each group, along the last axis."""
+    lines = values.reshape(-1, values.shape[-1])
+    places = index + groups * np.arange(len(lines))[:, None]
+    sums = np.bincount(places.ravel(), lines.ravel(), groups * len(lines))
+    return sums.reshape(*values.shape[:-1], groups)
+
+
+def differences(
+    function: Callable[[Array], Array], steps: Array
+) -> tuple[list[Array], dict[tuple[int, int], Array]]:
+    """Central first and second derivatives, from one call of `function` on all the shifts."""
+    count = len(steps)
+    axes, pairs = np.eye(count), list(itertools.combinations(range(count), 2))
+    ups = np.array([*axes, *(axes[a] + axes[b] for a, b in pairs)]) * steps
+    values = function(np.concatenate([0 * ups[:1], ups, -ups]))
+    up, down = np.split(values[1:] - values[0], 2)
+    bend = up + down
+    second = {(a, a): bend[a] / steps[a] ** 2 for a in range(count)}
+    for (a, b), both in zip(pairs, bend[count:], strict=True):
+        second[a, b] = (both - bend[a] - bend[b]) / (2 * steps[a] * steps[b])
+    return [(up[a] - down[a]) / (2 * steps[a]) for a in range(count)], second

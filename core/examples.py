@@ -24,6 +24,8 @@ CREDITS = {
     "poll": "FLACSO's survey of April and May 1988, before Chile's plebiscite; see Fox (2016).",
     "salamanders": "Stream sites, each summed over four visits: Price and others (2016), with data "
     "at Dryad, doi:10.5061/dryad.5m8f6.",
+    "sleep_study": "Reaction times of 18 people who were allowed three hours in bed a night: "
+    "Belenky and others (2003), by way of the R package lme4.",
 }
 
 

@@ -23,6 +23,7 @@ from .models.problem import Problem
 from .prediction.cells import one_cell, summarise
 from .prediction.comparison import Comparison, compare
 from .prediction.completion import Completion
+from .prediction.groups import group_averages, group_effects, share_between
 from .prediction.new_rows import Prediction
 from .prediction.predictors import PredictorModels
 from .predictive import Predictive
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from .checks import HeldOut
 
 NewRows: TypeAlias = Table | pd.DataFrame | dict[str, Any] | None
+
+NEW_GROUPS = 400
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +77,8 @@ class Posterior:
                 notes += run.notes
             undecided = [] if self.exact else left_to_prior(problem)
         notes += self.prior_notes
+        if (kept := problem.regression.affordable(self.draw_count)) < self.draw_count:
+            notes.append(f"With so many groups, {kept:,} draws are kept, not {self.draw_count:,}.")
         if undecided:
             notes.append(
                 f"The prior decides the size of {quoted(undecided)}: the data alone set no limit "
@@ -127,16 +132,21 @@ class Posterior:
 
     @cached_property
     def best_fit(self) -> ParameterDistribution:
+        regression = self.problem.regression
         with np.errstate(all="ignore"):
-            # The best fit of the complete rows alone would answer another question.
-            imputed = self.distribution.run is not None
-            best = np.median(self.distribution.theta, axis=0) if imputed else estimate(self.problem)
-            return Draws(self.problem.regression, best[None], "plug-in")
+            # The best fit of the complete rows alone, or without groups, answers another question.
+            if not (self.distribution.run or regression.terms):
+                return Draws(regression, estimate(self.problem)[None], "plug-in")
+        best = np.median(self.distribution.theta, axis=0)
+        # A new group's effect is still unknown, so it takes many components.
+        copies = NEW_GROUPS if regression.terms else 1
+        return Draws(regression, np.broadcast_to(best, (copies, len(best))), "plug-in")
 
     def prediction(
         self, new_rows: NewRows = None, distribution: ParameterDistribution | None = None
     ) -> Prediction:
         fitted, columns = self.problem.table, self.problem.model.asked_of_new_rows
+        columns += self.problem.model.formula.group_columns
         table = None if new_rows is None else read_like(new_rows, fitted, columns)
         return Prediction(
             distribution or self.distribution, read_cases(self.problem, table), self._predictors
@@ -173,11 +183,25 @@ class Posterior:
     def compare(self, two_rows: NewRows) -> Comparison:
         return compare(self.prediction(two_rows))
 
-    def loo(self) -> "HeldOut":
-        """How well each row is predicted from all the others."""
+    def loo(self, by: str | None = None) -> "HeldOut":
+        """How well each row is predicted from all the others or, with `by`, from other groups."""
         from .checks import leave_one_out  # the checks are built on this class
 
-        return leave_one_out(self)
+        return leave_one_out(self, by)
+
+    def group_effects(self, level: float = 0.95) -> pd.DataFrame:
+        """Each group's departure from the common intercept and slopes, with its interval."""
+        return group_effects(self.problem, self.distribution.theta, level)
+
+    def group_averages(self, level: float = 0.95) -> pd.DataFrame:
+        """Each group's raw average, and the model's average for the same rows."""
+        with np.errstate(all="ignore"):
+            return group_averages(self.completion, level)
+
+    def share_between_groups(self, grouping: str | None = None) -> Predictive:
+        """Of the variation that the predictors leave: between one grouping's groups, or any's."""
+        with np.errstate(all="ignore"):
+            return share_between(self.completion, grouping)
 
     @cached_property
     def fitted_rows(self) -> Prediction:

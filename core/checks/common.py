@@ -59,6 +59,7 @@ def only_rows(problem: Problem, positions: Array) -> Problem:
         model=replace(problem.model, candidates=cells),
         values=take(problem.values, positions),
         outcome=problem.outcome.take(positions),
+        groups=take(problem.groups, positions),
     )
 
 

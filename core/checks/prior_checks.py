@@ -110,7 +110,9 @@ def _stated_parameters(posterior: Posterior, theta: Array) -> dict[str, Array]:
     regression, prior = posterior.problem.regression, _by_name(posterior, posterior.prior)
     reported = regression.report(theta)
     return {
-        name: theta @ JointPrior.of(regression, {name: part}).root[0] * part.sd
+        name: theta[:, : regression.dimension]
+        @ JointPrior.of(regression, {name: part}).root[0]
+        * part.sd
         if isinstance(part, Normal)
         else reported[name]
         for name, part in prior.items()

@@ -80,23 +80,31 @@ class Scores:
         """How much of each row's stretch lies under a quantile of its prediction."""
         return np.clip((cut - self.below) / np.maximum(self.stretch, 1e-300), 0, 1)
 
-    def share_inside(self, level: float) -> float:
+    def inside(self, level: float) -> Array:
         """A stretch across an end counts in part, so the share to expect is the level itself."""
-        return float(np.mean(self.under((1 + level) / 2) - self.under((1 - level) / 2)))
+        return self.under((1 + level) / 2) - self.under((1 - level) / 2)
 
-    def breaks_promise(self, level: float) -> bool:
-        return _is_off(self.share_inside(level), level, len(self.log))
+    def share_inside(self, level: float) -> float:
+        return float(self.inside(level).mean())
 
-    def breaks_balance(self) -> bool:
+    def breaks_promise(self, level: float, units: Array | None = None) -> bool:
+        return _is_off(self.inside(level), level, units)
+
+    def breaks_balance(self, units: Array | None = None) -> bool:
         """Half of the values should lie under their medians."""
-        return _is_off(float(self.under(0.5).mean()), 0.5, len(self.log))
+        return _is_off(self.under(0.5), 0.5, units)
 
 
-def _is_off(share: float, promised: float, rows: int) -> bool:
-    """Further from the promise than chance explains, and by enough to matter."""
-    hits = share * rows
-    as_few = special.betainc(max(rows - hits, 1e-9), hits + 1, 1 - promised)
-    as_many = special.betainc(max(hits, 1e-9), rows - hits + 1, promised)
+def _is_off(hits: Array, promised: float, units: Array | None) -> bool:
+    """Further from the promise than chance explains, and by enough to matter.
+
+    Rows that were held out together hit or miss together, so then the `units` are what counts.
+    """
+    share, count = float(hits.mean()), float(len(hits))
+    if units is not None:
+        count = count**2 / (np.bincount(units) ** 2).sum()
+    as_few = special.betainc(max(count - share * count, 1e-9), share * count + 1, 1 - promised)
+    as_many = special.betainc(max(share * count, 1e-9), count - share * count + 1, promised)
     return bool(2 * min(as_few, as_many) < ALARM and matters(share, promised))
 
 

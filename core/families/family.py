@@ -74,6 +74,7 @@ class Family(Distribution):
     extras: ClassVar[tuple[Extra, ...]] = ()
     natural: ClassVar[Natural | None] = None
     sized_by: ClassVar[str | None] = None  # "exposure" or "trials"
+    heavy_tailed: ClassVar[bool] = False  # if so, its likelihood can have several peaks
     mean_survives_mixing: ClassVar[bool] = True  # False if uncertainty makes the mean infinite
 
     @classmethod

@@ -22,6 +22,7 @@ class StudentT(Family):
     maths = r"y \sim \eta + \sigma\, t_\nu"
     link = IDENTITY
     extras = (SIGMA, DF)
+    heavy_tailed = True
 
     def logpdf(self, y: Numbers) -> Array:
         width = self.sigma * np.sqrt(self.df)

@@ -12,6 +12,7 @@ from ..models.joint_prior import JointPrior
 from ..models.likelihood import censoring_kinds
 from ..models.problem import Problem
 from ..models.variables import LOWER, SIZE, UPPER
+from .modes import find_modes
 from .parameters import Draws
 from .samplers.gibbs import Augmentation, Part, Run, sample_joint
 from .samplers.stopping import evenly
@@ -76,7 +77,11 @@ def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
         LOWER: outcome.lower,
         UPPER: outcome.upper,
     }
-    own = _outcome_equation(problem, prior, parent or not outcome.censored.any())
+    target, modes = Target.of(problem, prior), None
+    if problem.least_squares.identified and problem.regression.family.extras:
+        modes = find_modes(problem, target)
+        target = replace(target, start=modes.peaks[0].centre)
+    own = _outcome_equation(problem, target, parent or not outcome.censored.any())
     kinds = [(np.ones(model.rows, dtype=bool), [own])]
     if not parent:
         kinds = [
@@ -90,15 +95,20 @@ def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
         for row in filter(mask.__getitem__, candidates):
             others = [equation for equation in equations if equation.name not in candidates[row]]
             parts.append(Part(np.array([row]), [*others, *scored], candidates[row]))
-    return Augmentation(model, values, [c.name for c in columns if c.unseen.any()], parts)
+    return Augmentation(
+        model,
+        values,
+        [c.name for c in columns if c.unseen.any()],
+        parts,
+        modes if modes and len(modes.peaks) > 1 else None,
+    )
 
 
-def _outcome_equation(problem: Problem, prior: JointPrior, uncensored: bool) -> Equation:
+def _outcome_equation(problem: Problem, target: Target, uncensored: bool) -> Equation:
     regression, basis = problem.regression, problem.joint_model.basis
     column = problem.joint_model.columns[problem.model.formula.outcome]
-    normal = uncensored and regression.family in (Gaussian, LogGaussian)
+    normal = uncensored and regression.family in (Gaussian, LogGaussian) and not regression.terms
     latent = basis.raw([(column.coding(),)])[0] if normal else None
-    target = Target.of(problem, prior)
     return Equation(
-        column.name, regression, basis, prior, target.start, target.unit, latent, sized=True
+        column.name, regression, basis, target.prior, target.start, target.unit, latent, sized=True
     )

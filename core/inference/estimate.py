@@ -10,7 +10,8 @@ from ..families import Binomial, Gaussian, LogGaussian, Poisson
 from ..models.defaults import resolve_prior
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
-from .target import Target
+from .modes import find_modes
+from .target import Ellipsoid, Target
 
 # Enough of the default prior to keep an estimate finite when the data alone would not.
 TRACE_OF_PRIOR = 1e-6
@@ -33,19 +34,23 @@ def _best(problem: Problem) -> Array:
     if regression.naturals and family in (Poisson, Binomial):
         mean = np.clip(known.lower.sum() / known.size.sum(), 1e-300, None)
         return np.clip(family.link.forward([mean]), -700, 700)
-    return weakly_held(problem).peak(tolerance=1e-9).centre
+    return best_peak(problem, TRACE_OF_PRIOR, tolerance=1e-9).centre
 
 
 def left_to_prior(problem: Problem) -> list[str]:
     """The coefficients along which the likelihood is flat, or climbs for ever, as in separation."""
-    target = weakly_held(problem)
+    target = _weakly_held(problem, TRACE_OF_PRIOR)
     root = target.prior.root[:, : len(target.start)]
     # How many times as wide as the default prior the likelihood alone leaves each coefficient.
     widths = np.linalg.norm(root @ target.peak(tolerance=1e-7).root, axis=1)
     return [problem.regression.names[j] for j in np.abs(root).argmax(axis=1)[widths > 5]]
 
 
-def weakly_held(problem: Problem, prior_weight: float = TRACE_OF_PRIOR) -> Target:
+def best_peak(problem: Problem, prior_weight: float, tolerance: float = 1e-3) -> Ellipsoid:
+    return find_modes(problem, _weakly_held(problem, prior_weight), tolerance).peaks[0]
+
+
+def _weakly_held(problem: Problem, prior_weight: float) -> Target:
     """The likelihood, with just a share of the default prior."""
     prior = JointPrior.of(problem.regression, resolve_prior(problem, {})[0])
     return replace(Target.of(problem, prior), prior_weight=prior_weight)

@@ -15,14 +15,14 @@ from .exact.conjugate import BinomialBeta, Conjugate, ExponentialGamma, PoissonG
 from .exact.linear import NormalLinear
 from .exact.zero_inflation import ZeroInflation
 from .parameters import Draws, ParameterDistribution
-from .sampling import sample
-from .target import Target
+from .sampling import sampled
 
 
 def posterior_distribution(
     problem: Problem, prior: Prior, draws: int, rng: Generator
 ) -> ParameterDistribution:
     joint = JointPrior.of(problem.regression, prior)
+    draws = problem.regression.affordable(draws)
     exact_linear = not isinstance(prior, Mapping) and not problem.outcome.censored.any()
     if problem.needs_imputing or (problem.model.candidates and not exact_linear):
         return augmented_draws(problem, joint, draws, rng)
@@ -31,8 +31,7 @@ def posterior_distribution(
     known = problem.outcome.take(problem.usable)
     if (conjugate := _conjugate(problem, prior)) and np.isinf(known.upper[~known.seen]).all():
         return conjugate.after(known)
-    regression = problem.regression
-    return Draws(regression, *sample(Target.of(problem, joint), regression.names, draws, rng))
+    return sampled(problem, joint, draws, rng)
 
 
 def prior_distribution(
@@ -46,8 +45,11 @@ def prior_distribution(
         )
     if joint.noise:
         return NormalLinear.before(problem.regression, joint)
-    return _conjugate(problem, prior) or Draws(
-        problem.regression, joint.draw(draws, rng), "draws from the prior"
+    if conjugate := _conjugate(problem, prior):
+        return conjugate
+    theta = joint.draw(problem.regression.affordable(draws), rng)
+    return Draws(
+        problem.regression, problem.regression.with_effects(theta, rng), "draws from the prior"
     )
 
 

@@ -1,27 +1,78 @@
-"""Draws from a density: by importance resampling, and by HMC if that cannot be trusted."""
+"""Draws for a table without unseen predictors: by resampling where it can be trusted, else HMC."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from ..arrays import Array, Generator
+from ..families import Gaussian, LogGaussian
+from ..models.joint_prior import JointPrior
+from ..models.problem import Problem
+from .groups.marginal import Marginal
+from .groups.update import GroupedUpdate
+from .modes import CONFLICT, Modes, find_modes
+from .parameters import Draws
 from .samplers.hmc import THOROUGH
 from .samplers.resampling import Resampling
-from .samplers.stopping import MarkovChains, evenly
-from .samplers.updates import HamiltonianUpdate
-from .target import Density
+from .samplers.stopping import CHAINS, MarkovChains, evenly
+from .samplers.updates import HamiltonianUpdate, Update
+from .target import Density, Target
 
 RESAMPLING, HAMILTONIAN = "importance resampling", "Hamiltonian Monte Carlo"
+MOST_CHAINS = 20
 
 
-def sample(target: Density, names: Sequence[str], draws: int, rng: Generator) -> tuple[Array, str]:
+def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> Draws:
+    regression, target = problem.regression, Target.of(problem, prior)
+    if not regression.terms:
+        return Draws(
+            regression, *sample(target, find_modes(problem, target), regression.names, draws, rng)
+        )
+    normal = regression.family in (Gaussian, LogGaussian) and not problem.outcome.censored.any()
+    if normal and len(regression.terms) == 1:
+        marginal = Marginal.of_normal(problem, target)
+        names = [regression.names[position] for position in marginal.scales.positions]
+        scales, method = sample(marginal, _marginal_modes(marginal), names, draws, rng)
+        return Draws(
+            regression,
+            marginal.completed(scales, rng),
+            f"{method}, with the group effects integrated out",
+        )
+    target = replace(target, start=find_modes(problem, target).peaks[0].centre)
+    # More chains share each call's overhead, but each has to be warmed up.
+    chains = min(CHAINS * -(-8000 // target.cost), MOST_CHAINS)
+    theta = _mixed(GroupedUpdate(lambda _: target, chains, rng), regression.names, draws)
+    return Draws(regression, theta[evenly(len(theta), draws)], HAMILTONIAN)
+
+
+def sample(
+    density: Density, modes: Modes, names: Sequence[str], draws: int, rng: Generator
+) -> tuple[Array, str]:
     """The draws, one chain after another, and the method's name."""
-    theta, method = Resampling(target, target.peak(), rng).trusted(draws), RESAMPLING
+    theta, method = Resampling(density, modes, rng).trusted(draws), RESAMPLING
     if theta is None:
-        theta, method = by_hmc(target, names, draws, rng), HAMILTONIAN
+        theta, method = by_hmc(density, modes, names, draws, rng), HAMILTONIAN
     return theta[evenly(len(theta), draws)], method
 
 
-def by_hmc(target: Density, names: Sequence[str], draws: int, rng: Generator) -> Array:
-    chains = 20
-    update = HamiltonianUpdate(lambda _: target, chains, THOROUGH, rng)
-    sampler = MarkovChains({"θ": update}, chains, "θ", names)
+def by_hmc(
+    density: Density, modes: Modes, names: Sequence[str], draws: int, rng: Generator
+) -> Array:
+    return _mixed(
+        HamiltonianUpdate(lambda _: density, modes, MOST_CHAINS, THOROUGH, rng), names, draws
+    )
+
+
+def _mixed(update: Update, names: Sequence[str], draws: int) -> Array:
+    sampler = MarkovChains({"θ": update}, len(update.theta), "θ", names)
     return sampler.until_mixed(sampler.length_for(draws), most_thinning=16)[0]["θ"]
+
+
+def _marginal_modes(marginal: Marginal) -> Modes:
+    """A wide spread can excuse data that are at odds with the slopes' prior."""
+    peak, prior = marginal.peak(), marginal.prior
+    if np.abs(prior.target - prior.root @ marginal.anchor).max() < CONFLICT:
+        return Modes.single(peak)
+    shifts = 4 * np.eye(len(peak.centre))
+    return Modes.climbing(marginal, peak, [*(marginal.start + shifts), *(marginal.start - shifts)])

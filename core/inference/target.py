@@ -11,6 +11,7 @@ from ..models.first_guess import first_guess
 from ..models.joint_prior import JointPrior
 from ..models.likelihood import Likelihood
 from ..models.problem import Problem
+from ..models.regression import Regression
 from ..progress import report
 
 
@@ -32,6 +33,14 @@ class Ellipsoid:
 
     def place(self, z: Array) -> Array:
         return self.centre + z @ self.root.T
+
+    def locate(self, theta: Array) -> Array:
+        """The inverse of `place`."""
+        return np.linalg.solve(self.root, (theta - self.centre).T).T
+
+    @property
+    def log_volume(self) -> float:
+        return float(np.linalg.slogdet(self.root)[1])
 
     def matched(self, z: Array, weights: Array) -> Self:
         """Moved to the weighted mean and covariance of z, as far as their number warrants."""
@@ -81,44 +90,65 @@ class Density:
 
 @dataclass(frozen=True, eq=False)
 class Target(Density):
-    """A regression's log posterior."""
+    """A regression's log posterior, in its coefficients and its extras."""
 
     likelihood: Likelihood
     prior: JointPrior
     start: Array
     unit: float  # a change in the linear predictor that matters
     prior_weight: float = 1.0
+    held: Array | None = None  # the terms' scales and effects, for one chain or for each
 
     @classmethod
     def of(cls, problem: Problem, prior: JointPrior) -> Self:
         regression = problem.regression
-        start = np.zeros(regression.dimension)
+        start = np.zeros(regression.spans[-1].stop)
         start[regression.spans[0]], spread = first_guess(problem)
         for position, extra in enumerate(regression.family.extras, regression.coefficients):
             start[position] = np.log(spread) if extra is SIGMA else 0
         unit = spread if regression.family.link is IDENTITY else min(spread, 1)
-        return cls(
-            problem.likelihood, prior, start, 1 if regression.family.support.discrete else unit
-        )
+        unit = 1 if regression.family.support.discrete else unit
+        return cls(problem.likelihood, prior, start, unit, held=no_effects(regression, prior))
+
+    def whole(self, theta: Array) -> Array:
+        if self.held is None:
+            return theta
+        return np.hstack([theta, np.broadcast_to(self.held, (len(theta), self.held.shape[1]))])
 
     def value(self, theta: Array) -> Array:
-        return _possible(self.likelihood.value(theta) + self.prior_weight * self.prior.value(theta))
+        theta = self.whole(theta)
+        prior = self.prior.value(theta[:, : self.prior.dimension])
+        return possible(self.likelihood.value(theta) + self.prior_weight * prior)
 
     def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
+        free, theta = theta.shape[1], self.whole(theta)
         value, gradient = self.likelihood.value_and_gradient(theta, self.unit)
-        value = _possible(value + self.prior_weight * self.prior.value(theta))
-        return value, gradient + self.prior_weight * self.prior.gradient(theta)
+        named, weight = theta[:, : self.prior.dimension], self.prior_weight
+        gradient = gradient[:, :free] + weight * self.prior.gradient(named)[:, :free]
+        return possible(value + weight * self.prior.value(named)), gradient
 
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
+        free, theta = len(theta), self.whole(theta[None])[0]
         gradient, hessian = self.likelihood.derivatives(theta, self.unit)
-        gradient += self.prior_weight * self.prior.gradient(theta[None])[0]
-        return gradient, hessian + self.prior_weight * self.prior.hessian(theta)
+        named, weight = theta[: self.prior.dimension], self.prior_weight
+        gradient += weight * self.prior.gradient(named[None])[0, :free]
+        return gradient, hessian + weight * self.prior.hessian(named)[:free, :free]
 
     @property
     def cost(self) -> int:  # type: ignore[override]
         return self.likelihood.rows
 
 
-def _possible(log_density: Array) -> Array:
+def no_effects(regression: Regression, prior: JointPrior) -> Array | None:
+    """The rest of a θ whose scales are at their prior's median, and whose effects are zero."""
+    if not regression.terms:
+        return None
+    theta = np.zeros((1, regression.width))
+    for position, _, part in prior.scalars:
+        theta[:, position] = part.quantile(np.array([0.5]))
+    return theta[:, regression.spans[-1].stop :]
+
+
+def possible(log_density: Array) -> Array:
     """Overflow happens only where the density is as good as zero."""
     return np.where(np.isfinite(log_density), log_density, -np.inf)

@@ -22,15 +22,23 @@ class Cases:
     values: Values
     size: Array
     refused: dict[int, str]  # by position: why the row cannot be predicted
+    groups: Values
     candidates: Mapping[tuple[int, str], tuple[Array, Array]] = field(default_factory=dict)
 
     @classmethod
     def fitted(cls, problem: Problem) -> "Cases":
-        return cls(problem.table, problem.values, problem.outcome.size, {}, problem.candidates)
+        return cls(
+            problem.table,
+            problem.values,
+            problem.outcome.size,
+            {},
+            problem.groups,
+            problem.candidates,
+        )
 
     @property
     def inputs(self) -> Values:
-        return {**self.values, SIZE: self.size}
+        return {**self.values, **self.groups, SIZE: self.size}
 
     @cached_property
     def blank(self) -> Array:
@@ -66,6 +74,7 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
             + (f"; '{model.size}' is the {role} to predict for." if model.size in absent else ".")
         )
     table.require_settled(needed, strays=False)
+    groups = {term.key: term.index(table) for term in problem.groupings}
     table, wrong = _without_wrong_cells(table, model)
     values = {name: encode(table, name, problem.levels) for name in model.formula.predictors}
     size = np.ones(len(table)) if model.size is None else read_size(table, model)
@@ -89,7 +98,7 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
         column = values[factor.column]
         for row in np.flatnonzero(outside_domain(factor, column)).tolist():
             refused[row] = f"{factor} cannot be taken of {column[row]:g} in '{factor.column}'."
-    cases = Cases(table, values, size, refused)
+    cases = Cases(table, values, size, refused, groups)
     for name in values.keys() & table.bounds.keys():
         unseen = np.flatnonzero(np.isnan(values[name]))
         with np.errstate(all="ignore"):

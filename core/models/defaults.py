@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError, quoted
-from ..families import Exponential, Gaussian, LogGaussian, StudentT
+from ..families import Exponential, Gaussian, LogGaussian
 from ..families.family import IDENTITY, LOGIT, Extra
 from ..priors import (
     Beta,
@@ -22,17 +22,20 @@ from ..priors import (
 )
 from .first_guess import first_guess, noise
 from .problem import Problem
+from .terms.term import Term
 
 WEAK_SD = 2.5
 
 
 def resolve_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, list[str]]:
     """A prior that names every parameter, and what the user should be told about it."""
-    linear = problem.regression.family in (Gaussian, LogGaussian)
+    linear = has_conjugate_prior(problem)
     if isinstance(stated, str) and stated == "reference":
         stated = Reference()
     if isinstance(stated, Reference | NormalInverseChiSquared) and not linear:
-        raise InputError(f"{type(stated).__name__} is a prior for normal and log-normal models.")
+        raise InputError(
+            f"{type(stated).__name__} is a prior for normal and log-normal models without groups."
+        )
     if linear and (stated is None or isinstance(stated, Reference)):
         if not (obstacle := reference_obstacle(problem)):
             return Reference(), []
@@ -50,6 +53,10 @@ def resolve_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, 
         defaults = {name: replace(part, sd=part.sd * ratio) for name, part in weak.items()}
         return replace(stated, coefficients=defaults | dict(stated.coefficients)), []
     return _filled(problem, _by_name(problem, stated)), []
+
+
+def has_conjugate_prior(problem: Problem) -> bool:
+    return problem.regression.family in (Gaussian, LogGaussian) and not problem.regression.terms
 
 
 def reference_obstacle(problem: Problem) -> str:
@@ -118,14 +125,26 @@ def _weak_extra(problem: Problem, extra: Extra) -> ScalarPrior:
         return extra.prior
     if not fitted.noise:
         return InverseChiSquared(noise(problem), 2)
-    if family is StudentT:
+    if family.heavy_tailed:
         return InverseChiSquared(first_guess(problem)[1], 1)
     return LogNormal(fitted.noise, 2)
 
 
+def _weak_group_sd(problem: Problem, term: Term, column: int) -> Gamma:
+    """Exponential, which lets it be zero. Its mean is all of the outcome's spread."""
+    family, spread = problem.regression.family, problem.centre_and_spread[1]
+    if family.link is LOGIT or term.channel:
+        spread = 2.0
+    elif family.support.discrete:
+        spread = max(spread, 1.0)
+    return Gamma(1, float(term.design.scale[column] / spread))
+
+
 def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str, ParameterPrior]:
     regression = problem.regression
-    _check_named(problem, stated, [*regression.names, *regression.naturals])
+    _check_named(
+        problem, stated, [*regression.names[: regression.coefficients], *regression.bounded]
+    )
     prior: dict[str, ParameterPrior] = dict(weak_coefficients(problem))
     for name, (position, _) in regression.naturals.items():
         intercept = regression.names[position]
@@ -135,8 +154,10 @@ def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str,
             del prior[intercept]
             prior[name] = _weak_natural(problem, name)
     names = regression.names[regression.coefficients :]
-    for name, extra in zip(names, regression.family.extras, strict=True):
+    for name, extra in zip(names, regression.family.extras, strict=False):
         prior[name] = _weak_extra(problem, extra)
+    for position, (term, column) in regression.group_sds.items():
+        prior[regression.names[position]] = _weak_group_sd(problem, term, column)
     return prior | dict(stated)
 
 

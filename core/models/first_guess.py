@@ -1,8 +1,7 @@
 """A rough fit, which sets the default prior of the noise and tells the samplers where to start."""
 
 from ..arrays import Array
-from ..families import StudentT
-from .least_squares import resistant_fit
+from .least_squares import resistant_fit, trimmed_fits
 from .problem import Problem
 
 
@@ -23,8 +22,18 @@ def first_guess(problem: Problem) -> tuple[Array, float]:
     level = centre * problem.regression.designs[0].constant
     if fitted.rows <= problem.usable.sum() / 2 or not fitted.noise:
         return level, spread
-    if problem.regression.family is StudentT:
+    if problem.regression.family.heavy_tailed:
         rows = problem.usable & problem.outcome.seen
         best, scatter = resistant_fit(problem.rows.matrices[0][rows], problem.rough_eta[rows])
         return best, scatter or fitted.noise
     return (fitted.coefficients, fitted.noise) if fitted.identified else (level, spread)
+
+
+def rival_guesses(problem: Problem) -> list[tuple[Array, float]]:
+    """Fits that follow all the rows, or different halves of them."""
+    fitted, rows = problem.least_squares, problem.usable & problem.outcome.seen
+    if not fitted.identified or not fitted.noise:
+        return []
+    matrix, y = problem.rows.matrices[0][rows], problem.rough_eta[rows]
+    found = [resistant_fit(matrix, y, start) for start in trimmed_fits(matrix, y)]
+    return [(fitted.coefficients, fitted.noise), *(fit for fit in found if fit[1])]

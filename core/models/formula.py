@@ -1,5 +1,6 @@
 """Formulas as values, and their parser. A formula's text is never evaluated."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ MOST_COEFFICIENTS = 200
 MOST_CHARACTERS = 20_000
 MOST_NESTING = 20
 MOST_DEGREE = 10
+MOST_GROUPINGS = 6
 TRANSFORMS = ("log", "sqrt")
 
 BARE_NAME = r"[^\W\d][\w.]*"
@@ -42,18 +44,52 @@ INTERCEPT: Interaction = ()
 
 
 @dataclass(frozen=True)
+class Grouping:
+    """`(terms | columns)`: each combination of the columns' values has these terms of its own."""
+
+    columns: tuple[str, ...]
+    terms: tuple[Interaction, ...] = (INTERCEPT,)
+    presence: bool = False  # whether it stands after the formula's own bar
+
+    @property
+    def name(self) -> str:
+        return ":".join(self.columns)
+
+    def __str__(self) -> str:
+        parts = ["1" if INTERCEPT in self.terms else "0", *map(_text, filter(None, self.terms))]
+        return f"({' + '.join(parts)} | {':'.join(map(quote, self.columns))})"
+
+
+@dataclass(frozen=True)
 class Formula:
     outcome: str
     terms: tuple[Interaction, ...] = (INTERCEPT,)
     presence: tuple[Interaction, ...] | None = None  # the terms after the bar
+    groups: tuple[Grouping, ...] = ()
 
     @property
     def predictors(self) -> tuple[str, ...]:
-        return columns_of([*self.terms, *(self.presence or ())])
+        return columns_of(self.all_terms)
+
+    @property
+    def all_terms(self) -> list[Interaction]:
+        varying = (term for grouping in self.groups for term in grouping.terms)
+        return [*self.terms, *(self.presence or ()), *varying]
+
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for grouping in self.groups for name in grouping.columns))
+
+    def without_presence(self) -> "Formula":
+        return replace(self, presence=None, groups=tuple(g for g in self.groups if not g.presence))
 
     def __str__(self) -> str:
         sides = [self.terms] if self.presence is None else [self.terms, self.presence]
-        return f"{quote(self.outcome)} ~ {' | '.join(map(_side_text, sides))}"
+        texts = [
+            " + ".join([_side_text(terms), *(str(g) for g in self.groups if g.presence == side)])
+            for side, terms in enumerate(sides)
+        ]
+        return f"{quote(self.outcome)} ~ {' | '.join(texts)}"
 
 
 def main_effects(columns: Iterable[str]) -> tuple[Interaction, ...]:
@@ -76,8 +112,12 @@ def parse_formula(text: str) -> Formula:
     return _Parser(text).formula()
 
 
+def _text(term: Interaction) -> str:
+    return ":".join(map(str, term))
+
+
 def _side_text(terms: tuple[Interaction, ...]) -> str:
-    written = " + ".join(":".join(map(str, term)) for term in terms if term) or "1"
+    written = " + ".join(map(_text, filter(None, terms))) or "1"
     return written if INTERCEPT in terms else f"{written} - 1"
 
 
@@ -88,22 +128,36 @@ def _distinct(terms: Iterable[Interaction]) -> list[Interaction]:
     return list(first.values())
 
 
+def _checked(groups: list[Grouping]) -> tuple[Grouping, ...]:
+    groups = list(dict.fromkeys(groups))
+    if len(groups) > MOST_GROUPINGS:
+        raise InputError(f"A formula may have at most {MOST_GROUPINGS} groupings. Use fewer.")
+    for a, b in itertools.combinations(groups, 2):
+        alike = (set(a.columns), a.presence) == (set(b.columns), b.presence)
+        if alike and set(a.terms) & set(b.terms):
+            raise InputError(f"{a} and {b} give the groups the same effect twice. Keep one.")
+    return tuple(groups)
+
+
 class _Parser:
     """Recursive descent: `:` binds tightest, then `*`, then `+` and `-`."""
 
     def __init__(self, text: str) -> None:
         self.tokens = ["", *reversed(TOKEN.findall(text))]
         self.depth = 0
+        self.groups: list[Grouping] = []
 
     def formula(self) -> Formula:
         outcome = self.name()
         self.expect("~", "'~' after the outcome, which is a bare column name")
         terms = self.side()
+        first = len(self.groups)
         presence = self.side() if self.accept("|") else None
+        self.groups[first:] = [replace(group, presence=True) for group in self.groups[first:]]
         if self.tokens[-1]:
             self.fail("'+', ':', '*' or the end")
-        formula = Formula(outcome, terms, presence)
-        if outcome in formula.predictors:
+        formula = Formula(outcome, terms, presence, _checked(self.groups))
+        if outcome in (*formula.predictors, *formula.group_columns):
             raise InputError(f"'{outcome}' is the outcome, so it cannot be a predictor too.")
         return formula
 
@@ -116,7 +170,10 @@ class _Parser:
     def sum(self, terms: list[Interaction]) -> list[Interaction]:
         sign = self.accept("+", "-") or "+"
         while sign:
-            if constant := self.accept("0", "1"):
+            if sign == "+" and not self.depth and self.at_grouping():
+                self.grouping()
+                more, adding = list[Interaction](), True
+            elif constant := self.accept("0", "1"):
                 more, adding = [INTERCEPT], (constant == "1") == (sign == "+")
             else:
                 more, adding = self.product(), sign == "+"
@@ -128,6 +185,33 @@ class _Parser:
             sign = self.accept("+", "-")
         return terms
 
+    def at_grouping(self) -> bool:
+        """Whether a bracket opens here that has a bar of its own."""
+        depth = 0
+        for token in reversed(self.tokens):
+            depth += (token == "(") - (token == ")")
+            if depth < 1 or (token == "|" and depth == 1):
+                break
+        return depth == 1 and token == "|"
+
+    def grouping(self) -> None:
+        """`a/b` is short for the groupings `a` and `a:b`."""
+        self.open()
+        terms = tuple(sorted(self.sum([INTERCEPT]), key=len))
+        self.expect("|", "'|'")
+        if not terms or self.accept("|"):
+            raise InputError(
+                "Write a grouping as (1 | g) or (1 + x | g). For a slope that is independent of "
+                "the intercept, write (1 | g) + (0 + x | g)."
+            )
+        columns = [self.name()]
+        while joint := self.accept(":", "/"):
+            if joint == "/":
+                self.groups.append(Grouping(tuple(dict.fromkeys(columns)), terms))
+            columns.append(self.name())
+        self.groups.append(Grouping(tuple(dict.fromkeys(columns)), terms))
+        self.close()
+
     def product(self) -> list[Interaction]:
         terms = self.interaction()
         while self.accept("*"):
@@ -136,21 +220,21 @@ class _Parser:
         return terms
 
     def interaction(self) -> list[Interaction]:
-        terms = self.group()
+        terms = self.bracket()
         while self.accept(":"):
-            terms = self.cross(terms, self.group())
+            terms = self.cross(terms, self.bracket())
         return terms
 
     def cross(self, left: list[Interaction], right: list[Interaction]) -> list[Interaction]:
         self.count(len(left) * len(right))
         return _distinct(a + b for b in right for a in left)
 
-    def group(self) -> list[Interaction]:
+    def bracket(self) -> list[Interaction]:
         if not self.open():
             return [(self.factor(),)]
         terms = self.sum([])
         if self.tokens[-1] == "|":
-            raise InputError("Random effects such as '(1 | group)' are not offered. Use C(group).")
+            raise InputError("Add a grouping as a term by itself, as in 'y ~ x + (1 | school)'.")
         self.close()
         return terms
 

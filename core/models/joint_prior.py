@@ -40,11 +40,17 @@ class JointPrior:
             else:
                 position, natural = regression.bounded[name]
                 scalars.append((position, natural.sign, part))
+        for term, span in zip(regression.terms, regression.scale_spans, strict=True):
+            scalars += [(span.start + j, 1, part) for j, part in term.fixed_priors.items()]
         return cls(np.reshape(root, (-1, regression.dimension)), np.array(target), tuple(scalars))
 
     @property
     def proper(self) -> bool:
-        return len(self.target) + len(self.scalars) == self.root.shape[1]
+        return len(self.target) + len(self.scalars) == self.dimension
+
+    @property
+    def dimension(self) -> int:
+        return self.root.shape[1]
 
     def _log_widening(self, theta: Array) -> Array:
         return (
@@ -58,6 +64,10 @@ class JointPrior:
         for position, sign, prior in self.scalars:
             total += prior.log_density(sign * theta[:, position])
         return total
+
+    def normal_gradient(self, theta: Array) -> Array:
+        """In the coefficients, where σ does not widen their prior."""
+        return (self.target - theta @ self.root.T) @ self.root
 
     def gradient(self, theta: Array) -> Array:
         shortfall = self.target - theta @ self.root.T

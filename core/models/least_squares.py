@@ -79,9 +79,39 @@ class LeastSquares:
         return float(residual / np.sqrt(self.rows - rank))
 
 
-def resistant_fit(matrix: Array, y: Array) -> tuple[Array, float]:
+def trimmed_fits(matrix: Array, y: Array, count: int = 4) -> Array:
+    """The best few of many fits to the half of the rows that each suits best.
+
+    It is Rousseeuw and Van Driessen's FAST-LTS, which outliers in the predictors cannot mislead.
+    """
+    rng, size = np.random.default_rng(0), matrix.shape[1]
+    order = np.argsort(y, kind="stable")[:: 1 + len(y) // max(400, 10 * size)]
+    matrix, y, half = matrix[order], y[order], (len(order) + size + 1) // 2
+    # Each starts from a few random rows, but one from the rows whose predictors are most ordinary.
+    distance = rng.random((int(np.clip(40_000 // size**2, 2, 60)), len(y)))
+    distance[0] = np.abs(matrix - np.median(matrix, axis=0)).max(axis=1)
+    kept = distance.argsort(axis=1).argsort(axis=1) <= size
+    kept[0] = distance[0] <= np.quantile(distance[0], 0.6)
+    for _ in range(4):
+        weighted = matrix.T * (kept + 1e-9)[:, None]
+        fits = np.linalg.solve(weighted @ matrix + 1e-12 * np.eye(size), (weighted @ y)[..., None])[
+            ..., 0
+        ]
+        squares = (y - fits @ matrix.T) ** 2
+        limits = np.partition(squares, half - 1, axis=1)[:, half - 1]
+        kept = squares <= limits[:, None]
+    # Many starts end alike, so a fit counts only if it keeps other rows than the better ones do.
+    chosen: list[int] = []
+    for fit in np.argsort((squares * kept).sum(axis=1)).tolist():
+        if all((kept[fit] & kept[other]).sum() < 0.7 * half for other in chosen):
+            chosen.append(fit)
+    return fits[chosen[:count]]
+
+
+def resistant_fit(matrix: Array, y: Array, start: Array | None = None) -> tuple[Array, float]:
     """Coefficients and a spread that outliers hardly move. The spread is 0 if most rows tie."""
-    coefficients = np.linalg.lstsq(matrix, np.full(len(y), np.median(y)))[0]
+    level = np.full(len(y), np.median(y))
+    coefficients = np.linalg.lstsq(matrix, level)[0] if start is None else start
     for turn in range(6):
         distance = np.abs(y - matrix @ coefficients)
         # The fit can pass through as many rows as it has coefficients, so those do not count.

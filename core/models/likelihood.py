@@ -1,13 +1,12 @@
 """The log likelihood of many θ at once, with its gradient and curvature."""
 
-import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from ..arrays import CACHE_SIZED, Array, Numbers, distinct_rows, slices
+from ..arrays import CACHE_SIZED, Array, Numbers, differences, distinct_rows, slices
 from ..families import Family
 from ..families.support import Support
 from .outcome import Outcome
@@ -67,17 +66,9 @@ class Response:
                 moved = self.slopes(_moved(channels, a, step), steps)[1]
                 second |= {(a, b): (moved[b] - slopes[b]) / step for b in range(a, count)}
             return slopes, second
-        # One call scores the point itself, then a step up, and down, each channel and each pair.
-        axes, pairs = np.eye(count), list(itertools.combinations(range(count), 2))
-        ups = np.array([*axes, *(axes[a] + axes[b] for a, b in pairs)]) * steps
-        stencil = np.concatenate([0 * ups[:1], ups, -ups])
-        scores = self.score([c + stencil[:, j, None, None] for j, c in enumerate(channels)])
-        up, down = np.split(scores[1:] - scores[0], 2)
-        bend = up + down
-        second = {(a, a): bend[a] / steps[a] ** 2 for a in range(count)}
-        for (a, b), both in zip(pairs, bend[count:], strict=True):
-            second[a, b] = (both - bend[a] - bend[b]) / (2 * steps[a] * steps[b])
-        return [(up[a] - down[a]) / (2 * steps[a]) for a in range(count)], second
+        return differences(
+            lambda by: self.score([c + by[:, j, None, None] for j, c in enumerate(channels)]), steps
+        )
 
 
 def _moved(channels: Sequence[Numbers], which: int, step: float) -> list[Numbers]:
@@ -103,13 +94,14 @@ class Likelihood:
     def of(cls, regression: Regression, rows: Rows, outcome: Outcome) -> Self:
         """Of complete rows. Identical ones are scored once."""
         family, limits = regression.family, {LOWER: outcome.lower, UPPER: outcome.upper}
-        first, twin = distinct_rows([*rows.matrices, rows.size, *limits.values()])
+        groups = [part for term in rows.terms for part in (term.index, term.matrix)]
+        first, twin = distinct_rows([*groups, *rows.matrices, rows.size, *limits.values()])
         repeats, batches = np.bincount(twin).astype(float), []
         # A family with an atom at zero is quicker on its zeros and its other values apart.
         zero = (outcome.upper[first] == 0) & family.support.zero_atom
         for mask, method, sides in censoring_kinds(outcome.take(first), family.support):
             for kind in map(np.flatnonzero, (mask & zero, mask & ~zero)):
-                for part in slices(len(kind), CACHE_SIZED // 16):
+                for part in slices(len(kind), CACHE_SIZED // (1 if groups else 16)):
                     at = first[kind[part]]
                     seen = tuple(limits[side][at] for side in sides)
                     response = Response(family, method, seen, rows.size[at])
@@ -119,16 +111,6 @@ class Likelihood:
     @property
     def rows(self) -> int:
         return sum(len(batch.rows) for batch in self.batches)
-
-    def of_chain(self, chain: int) -> Self:
-        """With the rows as one chain has completed them."""
-
-        def own(batch: Batch) -> Batch:
-            limits = tuple(x[chain] if x.ndim > 1 else x for x in batch.response.limits)
-            response = replace(batch.response, limits=limits)
-            return Batch(batch.rows.of_chain(chain), response, batch.repeats)
-
-        return replace(self, batches=[own(batch) for batch in self.batches])
 
     def _blocks(self, theta: Array) -> Iterator[tuple[slice, Batch, list[Numbers]]]:
         for batch in self.batches:
@@ -166,6 +148,18 @@ class Likelihood:
             for (a, b), bend in second.items():
                 hessian[spans[a], spans[b]] += columns[a].T * (bend * batch.repeats) @ columns[b]
         return gradient, np.triu(hessian) + np.triu(hessian, 1).T
+
+    def expansion(self, theta: Array, channel: int, unit: float) -> tuple[Array, Array]:
+        """Each row's score in one channel as pull × η − weight × η² / 2, on average over θ."""
+        weights, pulls, steps = [], [], self.steps(1e-3, unit)
+        for batch in self.batches:
+            channels = self.regression.channels(theta, batch.rows)
+            slopes, second = batch.response.curvature(channels, steps)
+            weight = np.maximum(-second[channel, channel].mean(axis=0), 0)
+            pull = slopes[channel].mean(axis=0) + weight * channels[channel].mean(axis=0)
+            weights.append(weight * batch.repeats)
+            pulls.append(pull * batch.repeats)
+        return np.nan_to_num(np.concatenate(weights)), np.nan_to_num(np.concatenate(pulls))
 
     def steps(self, size: float, unit: float) -> Array:
         return size * np.array([unit] + [1.0] * (len(self.regression.spans) - 1))

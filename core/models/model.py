@@ -104,4 +104,4 @@ class Model(ImputationSettings):
         """Every column that the model reads."""
         roles = (self.formula.outcome, self.size, self.event, self.lower, self.upper)
         named = [*(name for name in roles if name is not None), *self.formula.predictors]
-        return tuple(dict.fromkeys([*named, *self.auxiliary]))
+        return tuple(dict.fromkeys([*named, *self.formula.group_columns, *self.auxiliary]))

@@ -10,7 +10,8 @@ from ..arrays import Array
 from ..errors import InputError
 from ..families import family_named
 from ..tables import Table
-from .formula import INTERCEPT, Factor, Interaction
+from .formula import INTERCEPT, Factor, Formula
+from .grouped import check_varies_within, group_notes
 from .joint.column import ImputedColumn
 from .joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
 from .joint.outcome_column import as_shown, outcome_column
@@ -21,6 +22,7 @@ from .model import Model
 from .outcome import Outcome, read_outcome
 from .regression import Regression, Rows
 from .terms.design import Design
+from .terms.groups import GroupEffects
 from .variables import (
     SIZE,
     Levels,
@@ -42,11 +44,12 @@ class Problem:
     values: Values  # of each predictor
     outcome: Outcome
     notes: tuple[str, ...]
+    groups: Values  # each row's group, for each term
 
     @cached_property
     def inputs(self) -> Values:
         """All that the regression reads from a row."""
-        return {**self.values, SIZE: self.outcome.size}
+        return {**self.values, **self.groups, SIZE: self.outcome.size}
 
     @cached_property
     def rows(self) -> Rows:
@@ -97,7 +100,8 @@ class Problem:
     def joint_model(self) -> JointModel:
         """The joint model of the predictors, the outcome and the auxiliary columns."""
         table, model = self.table, self.model
-        terms = tuple(term for design in self.regression.designs for term in design.codings)
+        designs = [*self.regression.designs, *(term.design for term in self.regression.terms)]
+        terms = tuple(term for design in designs for term in design.codings)
         levels = {**self.levels, **find_levels(table, map(Factor, model.auxiliary))}
         columns = choose_columns(table, self.values, levels, model, factors=self.factors)
         columns.append(outcome_column(model, self.regression.family, self.outcome))
@@ -105,8 +109,12 @@ class Problem:
         return JointModel(named, terms, model.formula.outcome, in_force(model.not_at_random, named))
 
     @property
+    def groupings(self) -> list[GroupEffects]:
+        return [term for term in self.regression.terms if isinstance(term, GroupEffects)]
+
+    @property
     def factors(self) -> list[Factor]:
-        return factors_of([self.model.formula.terms, self.model.formula.presence or ()])
+        return factors_of(self.model.formula)
 
     @cached_property
     def shown_outcome(self) -> ImputedColumn:
@@ -172,7 +180,7 @@ def prepare(table: Table, model: Model) -> Problem:
         table = table.hide(cell.column, [table.position(cell.row)])
     sides = [model.formula.terms, model.formula.presence or (INTERCEPT,)]
     sides = sides[: len(family.predictors)]
-    factors = factors_of(sides)
+    factors = factors_of(model.formula)
     levels = find_levels(table, factors)
     values = {name: encode(table, name, levels) for name in model.formula.predictors}
     notes = [*outcome.notes, *_check_predictors(table, factors, values, levels)]
@@ -182,7 +190,17 @@ def prepare(table: Table, model: Model) -> Problem:
     designs = tuple(Design.learn(terms, told, levels, rows) for terms in sides)
     if not all(design.names for design in designs):
         raise InputError("The formula leaves no coefficient to fit. Keep the intercept.")
-    problem = Problem(table, model, Regression(family, designs), levels, values, outcome, (*notes,))
+    terms, groups = [], {}
+    for grouping in model.formula.groups:
+        design, channel = Design.learn(grouping.terms, told, levels, rows), int(grouping.presence)
+        term = GroupEffects.learn(
+            grouping, table, design, channel, family.predictors[channel].prefix
+        )
+        groups[term.key] = term.index(table, fitted=True)
+        check_varies_within(term, groups[term.key], outcome, family, name)
+        terms.append(term)
+    regression, notes = Regression(family, designs, tuple(terms)), notes + group_notes(terms)
+    problem = Problem(table, model, regression, levels, values, outcome, tuple(notes), groups)
     if model.mentioned or model.auxiliary:
         with np.errstate(all="ignore"):
             problem.joint_model  # noqa: B018 - a wrong setting is refused now, not at the first blank
@@ -194,14 +212,18 @@ def _check_settings(model: Model) -> None:
     check_mentioned(model, [outcome, *predictors, *model.auxiliary])
     for name in set(model.auxiliary) & {outcome, *predictors}:
         raise InputError(f"'{name}' is in the formula already, so it cannot be auxiliary too.")
-    for role in {model.event, model.lower, model.upper} & {*predictors, *model.auxiliary}:
+    for role in {model.event, model.lower, model.upper} & {
+        *predictors,
+        *model.auxiliary,
+        *model.formula.group_columns,
+    }:
         raise InputError(f"'{role}' is part of the outcome, so it cannot predict it. Leave it out.")
     if outcome in dict(model.families):
         raise InputError(f"'{outcome}' is the outcome. Set its family with `family`.")
 
 
-def factors_of(sides: list[tuple[Interaction, ...]]) -> list[Factor]:
-    return list(dict.fromkeys(factor for terms in sides for term in terms for factor in term))
+def factors_of(formula: Formula) -> list[Factor]:
+    return list(dict.fromkeys(factor for term in formula.all_terms for factor in term))
 
 
 def _check_predictors(

@@ -1,16 +1,19 @@
 """A family joined to its designs, and the vector θ of all their parameters."""
 
-import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Numbers
+from ..arrays import Array, Generator, Numbers, runs
 from ..families import Family
-from ..families.family import SIGMA, Natural
+from ..families.family import LOG, SIGMA, Natural
 from .terms.design import Design
+from .terms.term import Term, TermRows
 from .variables import SIZE, Values
+
+MOST_KEPT_EFFECTS, FEWEST_DRAWS = 20_000_000, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,38 +22,75 @@ class Rows:
 
     matrices: tuple[Array, ...]  # one a design, each of shape (..., rows, coefficients)
     size: Array
+    terms: tuple[TermRows, ...] = ()
     offset: Array | None = None  # added to the first linear predictor
+    seed: int | None = None  # for the effects of new groups, where rows are wanted together
 
     def __len__(self) -> int:
         return self.matrices[0].shape[-2]
 
     def take(self, rows: Array | slice) -> "Rows":
-        offset = None if self.offset is None else self.offset[..., rows]
-        return Rows(tuple(m[..., rows, :] for m in self.matrices), self.size[..., rows], offset)
-
-    def of_chain(self, chain: int) -> "Rows":
-        offset = (
-            self.offset[chain] if self.offset is not None and self.offset.ndim > 1 else self.offset
+        return Rows(
+            tuple(matrix[..., rows, :] for matrix in self.matrices),
+            self.size[..., rows],
+            tuple(term.take(rows) for term in self.terms),
+            None if self.offset is None else self.offset[..., rows],
+            self.seed,
         )
-        return Rows(tuple(m[chain] if m.ndim > 2 else m for m in self.matrices), self.size, offset)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        """End to end, and averaged over the chains where each has its own completion."""
+
+        def stacked(matrices: Iterable[Array]) -> Array:
+            return np.concatenate([m.mean(axis=0) if m.ndim > 2 else m for m in matrices])
+
+        terms = (
+            TermRows(stacked(t.matrix for t in own), stacked(t.index for t in own))
+            for own in zip(*(part.terms for part in parts), strict=True)
+        )
+        matrices = map(stacked, zip(*(part.matrices for part in parts), strict=True))
+        return cls(tuple(matrices), stacked(part.size for part in parts), tuple(terms))
 
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """θ holds each design's standardised coefficients, then the log of each extra parameter."""
+    """Each of the family's linear predictors is its design's slopes, plus any terms.
+
+    θ holds each design's standardised coefficients, the log of each extra parameter, and each
+    term's scales. Those are its `dimension`, and have names. The terms' effects come after them.
+    """
 
     family: type[Family]
     designs: tuple[Design, ...]
+    terms: tuple[Term, ...] = ()
 
     @cached_property
     def spans(self) -> list[slice]:
         """The part of θ behind each of the family's channels."""
-        sizes = [len(design.scale) for design in self.designs] + [1] * len(self.family.extras)
-        return list(itertools.starmap(slice, itertools.pairwise([0, *itertools.accumulate(sizes)])))
+        return runs([len(d.scale) for d in self.designs] + [1] * len(self.family.extras))
+
+    @cached_property
+    def scale_spans(self) -> list[slice]:
+        return runs([len(term.names) for term in self.terms], self.spans[-1].stop)
+
+    @cached_property
+    def effect_spans(self) -> list[slice]:
+        return runs([term.columns * term.blocks for term in self.terms], self.dimension)
 
     @property
     def dimension(self) -> int:
-        return self.spans[-1].stop
+        return (self.scale_spans or self.spans)[-1].stop
+
+    @property
+    def width(self) -> int:
+        return (self.effect_spans or self.spans)[-1].stop
+
+    def affordable(self, draws: int) -> int:
+        """How many of these draws of every effect fit in memory."""
+        return (
+            min(draws, max(MOST_KEPT_EFFECTS // self.width, FEWEST_DRAWS)) if self.terms else draws
+        )
 
     @property
     def coefficients(self) -> int:
@@ -63,12 +103,13 @@ class Regression:
 
     @cached_property
     def names(self) -> list[str]:
-        """One for each entry of θ."""
+        """One for each entry of θ before the effects."""
         names: list[str] = []
         for predictor, design in zip(self.family.predictors, self.designs, strict=True):
             for name in design.names:
                 names.append(_unused(predictor.prefix + name, names))
-        return names + [_unused(extra.name, names) for extra in self.family.extras]
+        names += [_unused(extra.name, names) for extra in self.family.extras]
+        return names + [_unused(name, names) for term in self.terms for name in term.names]
 
     @cached_property
     def naturals(self) -> dict[str, tuple[int, Natural]]:
@@ -77,18 +118,30 @@ class Regression:
         return {
             _unused(natural.name, self.names): (span.start, natural)
             for natural, design, span in zip(offered, self.designs, self.spans, strict=False)
-            if natural and design.codings == ((),)
+            if natural and design.codings == ((),) and not self.terms
         }
 
     @cached_property
     def bounded(self) -> dict[str, tuple[int, Natural]]:
         """Every parameter that is positive or a probability."""
         extras = enumerate(self.family.extras, self.coefficients)
-        return {self.names[j]: (j, Natural(e.name, e.link)) for j, e in extras} | self.naturals
+        links = {j: extra.link for j, extra in extras} | dict.fromkeys(self.group_sds, LOG)
+        named = {self.names[j]: (j, Natural(self.names[j], link)) for j, link in links.items()}
+        return named | self.naturals
+
+    @cached_property
+    def group_sds(self) -> dict[int, tuple[Term, int]]:
+        """By place in θ: the term and the column that each standard deviation is for."""
+        return {
+            span.start + column: (term, column)
+            for term, span in zip(self.terms, self.scale_spans, strict=True)
+            for column in range(term.columns)
+        }
 
     def rows(self, inputs: Values) -> Rows:
         size = inputs[SIZE]
-        return Rows(tuple(design.matrix(inputs, size.shape[-1]) for design in self.designs), size)
+        matrices = tuple(design.matrix(inputs, size.shape[-1]) for design in self.designs)
+        return Rows(matrices, size, tuple(term.rows(inputs) for term in self.terms))
 
     def channels(self, theta: Array, rows: Rows) -> list[Numbers]:
         """For θ of shape (draws, dimension), arrays that broadcast to (draws, rows)."""
@@ -100,7 +153,33 @@ class Regression:
                 channels[j] = (matrix @ channels[j][..., None])[..., 0]
         if rows.offset is not None:
             channels[0] = channels[0] + rows.offset
+        return self.plus_terms(channels, theta, rows.terms, rows.seed)
+
+    def plus_terms(
+        self,
+        channels: list[Numbers],
+        theta: Array,
+        rows: Sequence[TermRows],
+        seed: int | None = None,
+    ) -> list[Numbers]:
+        for which, (term, own) in enumerate(zip(self.terms, rows, strict=True)):
+            channels[term.channel] = channels[term.channel] + self.contribution(
+                which, theta, own, seed
+            )
         return channels
+
+    def contribution(
+        self, which: int, theta: Array, rows: TermRows, seed: int | None = None
+    ) -> Array:
+        scales, effects = theta[:, self.scale_spans[which]], theta[:, self.effect_spans[which]]
+        return self.terms[which].apply(scales, effects, rows, seed)
+
+    def with_effects(self, theta: Array, rng: Generator) -> Array:
+        """With effects drawn from their prior, given these scales."""
+        pairs = zip(self.terms, self.scale_spans, strict=True)
+        return np.hstack(
+            [theta[:, : self.dimension], *(t.draw(theta[:, s], rng) for t, s in pairs)]
+        )
 
     def add_gradient(self, gradient: Array, slopes: list[Array], rows: Rows) -> None:
         """From each row's slope in each channel: the chain rule through `channels`."""
@@ -111,6 +190,8 @@ class Regression:
                 gradient[:, span] += slope @ rows.matrices[j]
             else:
                 gradient[:, span] += (slope[:, None] @ rows.matrices[j])[:, 0]
+        for term, span, own in zip(self.terms, self.effect_spans, rows.terms, strict=True):
+            gradient[:, span] += term.gradient(slopes[term.channel], own)
 
     def given(self, theta: Array, rows: Rows) -> Family:
         return self.family.at(self.channels(theta, rows), rows.size)
@@ -121,7 +202,9 @@ class Regression:
         report = dict(zip(self.names, np.concatenate(parts), strict=False))
         for name, (position, natural) in self.bounded.items():
             report[name] = natural.link.inverse(natural.sign * theta[:, position])
-        return report
+        for term, span in zip(self.terms, self.scale_spans, strict=True):
+            report.update(zip(self.names[span], term.report(theta[:, span]), strict=True))
+        return {name: report[name] for name in [*self.names, *self.naturals]}
 
 
 def _unused(name: str, taken: list[str]) -> str:

@@ -8,9 +8,8 @@ import numpy as np
 
 from ..checks.elicit import prior_from_range
 from ..errors import InputError
-from ..families import Gaussian, LogGaussian
 from ..families.family import IDENTITY, LOGIT
-from ..models.defaults import resolve_prior, weak_coefficients
+from ..models.defaults import has_conjugate_prior, resolve_prior, weak_coefficients
 from ..models.problem import Problem
 from ..priors import (
     Beta,
@@ -22,12 +21,13 @@ from ..priors import (
     ParameterPrior,
     Prior,
 )
+from .groups import spread_opinion
 from .opinion import ANY, Dial, Opinion, Pair
 from .slopes import slope_opinion
 
 
 def is_linear(problem: Problem) -> bool:
-    return problem.regression.family in (Gaussian, LogGaussian)
+    return has_conjugate_prior(problem)
 
 
 def opinions(problem: Problem) -> list[Opinion]:
@@ -36,7 +36,10 @@ def opinions(problem: Problem) -> list[Opinion]:
     weak = weak_coefficients(problem) if is_linear(problem) else resolve_prior(problem, {})[0]
     assert isinstance(weak, Mapping)
     for name, prior in weak.items():
-        if isinstance(prior, Beta):
+        if regression.bounded.get(name, (None,))[0] in regression.group_sds:
+            assert isinstance(prior, Gamma)
+            found.append(spread_opinion(problem, name, prior))
+        elif isinstance(prior, Beta):
             found.append(_chance(problem, name, prior))
         elif isinstance(prior, Gamma) and name in regression.naturals:
             found.append(_rate(problem, name, prior))

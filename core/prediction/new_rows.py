@@ -42,11 +42,11 @@ class Prediction:
         return np.flatnonzero(self.cases.accepted & self.cases.blank)
 
     def given(self, count: int, rng: Generator) -> Given:
-        """A row keeps its unseen predictors in each draw, however often it is asked for."""
+        """In each draw a row keeps its blanks and its group, however often it is asked for."""
         regression, cases = self.distribution.regression, self.cases
         if not len(self._blank):
-            theta = self.distribution.draw(count, rng)
-            return lambda positions: regression.given(theta, self.rows(positions))
+            theta, seed = self.distribution.draw(count, rng), self._seed(rng)
+            return lambda at: regression.given(theta, replace(self.rows(at), seed=seed))
         theta, draws = self.distribution.draw_in_run(count, rng)
         blocks, seed = list(row_blocks(self._blank, FILLINGS)), int(rng.integers(2**62))
         starts = [block[0] for block in blocks]
@@ -63,9 +63,12 @@ class Prediction:
                 here = cases.blank[positions] & (homes == index)
                 for name, column in filled(index).items():
                     values[name][:, here] = column[..., blocks[index].searchsorted(positions[here])]
-            return regression.given(theta, self.rows(positions, values))
+            return regression.given(theta, replace(self.rows(positions, values), seed=seed + 1))
 
         return given
+
+    def _seed(self, rng: Generator) -> int | None:
+        return int(rng.integers(2**62)) if self.cases.groups else None
 
     def exact_sum(self, added: Array, subtracted: Array) -> Mixture | None:
         if self.cases.blank.any():

@@ -33,10 +33,16 @@ class Condenser:
         """Some of the draws, moved to the mean and covariance of them all."""
         theta = self.theta
         few = theta[:: max(1, len(theta) // max(FEW_DRAWS, 20 * theta.shape[1]))]
+        if len(few) == len(theta):
+            return theta
         white, own = np.linalg.qr(few - few.mean(axis=0))
         root = np.linalg.qr(theta - theta.mean(axis=0), mode="r")
         signs = np.copysign(1, np.diag(own)) * np.copysign(1, np.diag(root))
         return theta.mean(axis=0) + (white * signs) @ root * np.sqrt(len(few) / len(theta))
+
+    @cached_property
+    def _middle(self) -> Array:
+        return self.theta.mean(axis=0, keepdims=True)
 
     def coarse(self, rows: Rows) -> tuple[Mixture, Array]:
         """For rows whose density in each tail changes little from draw to draw; and which do."""
@@ -89,7 +95,7 @@ class Condenser:
         return Mixture(parts, weights, len(rows), family.mean_survives_mixing, guide)
 
     def _centre(self, rows: Rows) -> Mixture:
-        return Mixture(self.regression.given(self._few.mean(axis=0)[None], rows), rows=len(rows))
+        return Mixture(self.regression.given(self._middle, rows), rows=len(rows))
 
 
 def _product_rule(channels: list[Array], sizes: tuple[int, ...]) -> Array:

@@ -51,7 +51,7 @@ class Mixture:
             return np.full(self.rows, np.inf)
         each = self.parts.mean()
         mean = self._weigh(each)
-        if self.parts.support.positive and not self.discrete and len(self.weights) > 1000:
+        if self.parts.support.positive and len(self.weights) >= 1000:
             # An average that one draw carries is the mark of a tail too long to have a mean.
             return np.where(np.max(each, axis=0) / len(self.weights) > mean / 10, np.inf, mean)
         return mean

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Array
 from ...errors import InputError
 from ...families import FAMILIES, Family
-from ...inference.estimate import weakly_held
+from ...inference.estimate import best_peak
 from ...models.model import Model
 from ...models.problem import Problem, prepare
 from ...tables import Table
@@ -23,7 +23,7 @@ NEAR_ZERO = 10  # whole numbers that never come this low, like a pulse, are not 
 def as_family(model: Model, family: type[Family]) -> Model:
     formula = model.formula
     if len(family.predictors) == 1:
-        formula = replace(formula, presence=None)
+        formula = formula.without_presence()
     return replace(model, formula=formula, family=family.name)
 
 
@@ -63,7 +63,7 @@ class BestFit:
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        return cls(problem, weakly_held(problem, PRIOR_WEIGHT).peak().centre)
+        return cls(problem, best_peak(problem, PRIOR_WEIGHT).centre)
 
     @property
     def family(self) -> type[Family]:

@@ -41,6 +41,9 @@ class Misfit:
 @quietly
 def quick_misfit(problem: Problem) -> Misfit:
     own, outcome = problem.regression.family, problem.model.formula.outcome
+    if problem.groupings:
+        # Its quick fits have no groups, and would take their spread for the family's.
+        return Misfit(f"With groups, compare the families to judge that of '{outcome}'.", True)
     table, notes = judged_rows(problem)
     fits = best_fits(table, problem.model, [own])
     if not fits:

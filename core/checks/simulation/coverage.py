@@ -10,7 +10,6 @@ import pandas as pd
 
 from ...arrays import Array, Generator
 from ...errors import InputError, check_level, quoted
-from ...inference.estimate import estimate
 from ...models.problem import Problem
 from ...models.regression import Rows
 from ...posterior import Posterior
@@ -58,8 +57,13 @@ def true_parameters(posterior: Posterior) -> dict[str, float]:
     """What `coverage` takes for the truth unless told otherwise: the best estimate."""
     regression = posterior.problem.regression
     replaced = [regression.names[position] for position, _ in regression.naturals.values()]
-    reported = regression.report(estimate(posterior.problem)[None])
-    return {name: float(value[0]) for name, value in reported.items() if name not in replaced}
+    settable = {*regression.names[: regression.coefficients], *regression.bounded}
+    reported = regression.report(posterior.best_fit.theta[:1])
+    return {
+        name: float(value[0])
+        for name, value in reported.items()
+        if name in settable and name not in replaced
+    }
 
 
 @quietly
@@ -84,7 +88,7 @@ def coverage(
     _check_count("The number of repeats", repeats, 2, effort.most_repeats)
     sample, cases = _sample(problem, usable, size, rng), _cases(posterior, new_row, rng)
     picks = np.resize(rng.permutation(len(cases)), repeats)
-    experiment = Experiment(posterior, _theta(problem, truth or {}), sample, cases, picks, level)
+    experiment = Experiment(posterior, _theta(posterior, truth or {}), sample, cases, picks, level)
     intervals = experiment.run(rng)
     rates = _rates(experiment, intervals)
     notes = []
@@ -92,6 +96,8 @@ def coverage(
         notes.append(f"{failed:,} of the {repeats:,} samples could not be fitted and are left out.")
     if problem.outcome.censored.any() or not problem.complete.all():
         notes.append("The simulated samples have no blank or censored cells.")
+    if problem.groupings:
+        notes.append("All the samples have the same groups, whose true effects are drawn once.")
     if problem.regression.family.support.discrete:
         notes.append("An interval of whole numbers holds more than its level, as a rule.")
     verdict, passed = _verdict(rates, size, level)
@@ -132,9 +138,9 @@ def _check_count(what: str, value: int, fewest: int, most: int) -> None:
         raise InputError(f"{what} must be a whole number from {fewest} to {most:,}, not {value}.")
 
 
-def _theta(problem: Problem, truth: Mapping[str, float]) -> Array:
-    regression, theta = problem.regression, estimate(problem).copy()
-    names = [*regression.names, *regression.naturals]
+def _theta(posterior: Posterior, truth: Mapping[str, float]) -> Array:
+    regression, theta = posterior.problem.regression, posterior.best_fit.theta[0].copy()
+    names = [*regression.names[: regression.coefficients], *regression.bounded]
     for name, value in truth.items():
         if name not in names:
             raise InputError(f"There is no parameter '{name}'. There are {quoted(names, 20)}.")
@@ -150,7 +156,7 @@ def _theta(problem: Problem, truth: Mapping[str, float]) -> Array:
             low, high = natural.link.inverse(np.array([-np.inf, np.inf]))
             wanted = f"above {low:g}" + f" and below {high:g}" * bool(high < np.inf)
             raise InputError(f"The true '{name}' must be {wanted}, not {truth[name]:g}.")
-    return theta
+    return regression.with_effects(theta[None], randomness(posterior, 2))[0]
 
 
 def _sample(problem: Problem, usable: Array, size: int, rng: Generator) -> Array:
@@ -174,6 +180,8 @@ def _cases(posterior: Posterior, new_row: Any, rng: Generator) -> Rows:
     cases = posterior.prediction(new_row).cases
     if cases.blank.any():
         raise InputError("Coverage at a new row needs all of its predictors. Fill them in.")
+    if any((cases.groups[term.key] >= term.blocks).any() for term in problem.groupings):
+        raise InputError("Coverage at a new row needs one of the data's groups. Name one.")
     return problem.regression.rows(cases.inputs)
 
 

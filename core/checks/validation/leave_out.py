@@ -5,21 +5,23 @@ from contextlib import suppress
 from dataclasses import astuple
 
 import numpy as np
+import pandas as pd
 
 from ...arrays import CACHE_SIZED, Array, distinct_rows, slices
 from ...errors import InputError
 from ...families.distribution import Distribution
+from ...inference.sampling import RESAMPLING
 from ...models.outcome import Outcome
 from ...models.problem import Problem
 from ...posterior import Posterior
 from ...prediction.averaged import Averaged
 from ...predictive.totals import row_blocks
 from ...progress import report, step
-from ..common import randomness, refit, without_outcomes
+from ..common import FEW_DRAWS, randomness, refit, without_outcomes
 from ..scores import Scores, log_likelihood
 from .psis import smoothed
 
-MOST_REFITS = 20
+MOST_REFITS, MOST_SLOW_REFITS = 20, 10
 # With many rows each moves the posterior little, so fewer draws serve.
 MOST_EVALUATIONS, FEWEST_DRAWS = 8_000_000, 100
 MOST_FILLINGS, FILLINGS_A_ROW, DRAWS_WITH_BLANKS = 4_000_000, (400, 40_000), 1000
@@ -35,9 +37,38 @@ def leave_each_out(posterior: Posterior, positions: Array) -> tuple[Scores, str,
         return scores.take(positions), "exact", []
     distinct, twin = _distinct(problem, positions)
     if distribution.exact:
-        return _refitted(posterior, distinct, len(distinct)).take(twin), "exact", []
+        return _refitted(posterior, distinct, np.arange(len(distinct))).take(twin), "exact", []
     scores, notes = _reweighted(posterior, distinct)
     return scores.take(twin), "Pareto-smoothed importance sampling", notes
+
+
+def group_numbers(problem: Problem, column: str) -> Array:
+    """Of a grouping of the model's, or of any column. A blank is a group by itself."""
+    for term in problem.groupings:
+        if term.grouping.name == column:
+            return problem.groups[term.key]
+    codes = pd.factorize(problem.table.column(column))[0]
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def leave_groups_out(
+    posterior: Posterior, positions: Array, groups: Array, column: str
+) -> tuple[Scores, str, list[str]]:
+    """A group without outcomes keeps only its prior, and so is predicted as a new one is."""
+    distinct, places = np.unique(groups, return_inverse=True)
+    if len(distinct) < 2:
+        raise InputError(f"'{column}' puts all the rows in one group. Choose another column.")
+    folds = min(len(distinct), _most_refits(posterior))
+    notes = []
+    if folds < len(distinct):
+        notes.append(f"The {len(distinct):,} groups are held out in {folds} batches.")
+    order = randomness(posterior, 2).permutation(len(distinct))
+    return _refitted(posterior, positions, order[places] % folds), "refitting", notes
+
+
+def _most_refits(posterior: Posterior) -> int:
+    slow = posterior.problem.groupings and not posterior.method.startswith(RESAMPLING)
+    return MOST_SLOW_REFITS if slow else MOST_REFITS
 
 
 def _scored_by(posterior: Posterior, positions: Array, outcome: Outcome) -> Scores:
@@ -120,8 +151,10 @@ def _reweighted(posterior: Posterior, positions: Array) -> tuple[Scores, list[st
         score(rows, _averaged_over_blanks(posterior, positions[rows]))
     doubtful = np.flatnonzero(~trusted)
     if len(doubtful):
-        refits = min(len(doubtful), MOST_REFITS)
-        scores.put(doubtful, _refitted(posterior, positions[doubtful], refits))
+        refits = min(len(doubtful), _most_refits(posterior))
+        scores.put(
+            doubtful, _refitted(posterior, positions[doubtful], np.arange(len(doubtful)) % refits)
+        )
         notes.append(
             "One row sways the fit so much that the model was fitted again without it."
             if refits == 1
@@ -144,13 +177,14 @@ def _steadied(parts: Averaged, outcome: Outcome) -> Array:
     return peak + np.log(real * means + (1 - real) * means.mean(axis=0))
 
 
-def _refitted(posterior: Posterior, positions: Array, refits: int) -> Scores:
+def _refitted(posterior: Posterior, positions: Array, folds: Array) -> Scores:
     scores, problem = Scores.blank(len(positions)), posterior.problem
-    for turn in range(refits):
-        group = slice(turn, None, refits)
+    draws = FEW_DRAWS if problem.groupings else np.inf
+    for turn in range(refits := folds.max() + 1):
+        group = np.flatnonzero(folds == turn)
         hidden = positions[group]
         # Rows that the others cannot be fitted without keep no score.
-        with step("Fitting without each row", turn / refits), suppress(InputError):
-            rest = refit(posterior, without_outcomes(problem, hidden), posterior.prior)
+        with step("Fitting without the held-out rows", turn / refits), suppress(InputError):
+            rest = refit(posterior, without_outcomes(problem, hidden), posterior.prior, draws)
             scores.put(group, _scored_by(rest, hidden, problem.outcome.take(hidden)))
     return scores

@@ -7,12 +7,12 @@ import pandas as pd
 from scipy import special
 
 from ...arrays import Array
-from ...errors import InputError
+from ...errors import InputError, quoted
 from ...posterior import Posterior
 from ..common import known_rows, quietly, randomness
 from ..scores import Scores
 from ..wording import BY_BLANKS, level_text, percent, rows_text
-from .leave_out import blanks_explain, leave_each_out
+from .leave_out import blanks_explain, group_numbers, leave_each_out, leave_groups_out
 
 LEVELS = (0.5, 0.8, 0.95)
 
@@ -29,13 +29,20 @@ class HeldOut:
     histogram: pd.DataFrame  # of the PIT: start, end, rows, expected, lower, upper
     method: str
     notes: tuple[str, ...]
+    by: str | None = None  # the column whose groups were held out whole; None for single rows
 
 
 @quietly
-def leave_one_out(posterior: Posterior) -> HeldOut:
+def leave_one_out(posterior: Posterior, by: str | None = None) -> HeldOut:
+    """With `by`, all the rows that share a value of that column are held out together."""
     problem = posterior.problem
     positions = known_rows(problem, 2)
-    scores, method, notes = leave_each_out(posterior, positions)
+    if by is None:
+        units = np.arange(len(problem.table))
+        scores, method, notes = leave_each_out(posterior, positions)
+    else:
+        units = group_numbers(problem, by)
+        scores, method, notes = leave_groups_out(posterior, positions, units[positions], by)
     scored = ~np.isnan(scores.log)
     if not scored.any():
         raise InputError(
@@ -52,18 +59,19 @@ def leave_one_out(posterior: Posterior) -> HeldOut:
         notes.append("A count or a censored value that straddles an interval's end counts in part.")
     pointwise, pit = np.full((2, len(problem.table)), np.nan)
     pointwise[positions], pit[positions] = scores.log, scores.pit(randomness(posterior))
-    verdict, passed = _verdict(posterior, scores, positions)
+    verdict, passed = _verdict(posterior, scores, positions, by, units[positions])
     return HeldOut(
         verdict,
         passed,
         float(scores.log.sum()),
-        error_of_sum(scores.log),
+        error_of_sum(totals(scores.log, units[positions])),
         pointwise,
         pit,
         pd.DataFrame({"level": LEVELS, "share": map(scores.share_inside, LEVELS)}),
         _histogram(pit[positions]),
         method,
         tuple(notes),
+        by,
     )
 
 
@@ -71,19 +79,34 @@ def error_of_sum(terms: Array) -> float:
     return float(np.sqrt(len(terms) * terms.var(ddof=1))) if len(terms) > 1 else np.nan
 
 
-def _verdict(posterior: Posterior, scores: Scores, positions: Array) -> tuple[str, bool]:
+def totals(terms: Array, units: Array) -> Array:
+    """Of each unit, such as a group. Its rows are not independent, but its total is."""
+    return np.bincount(np.unique(units, return_inverse=True)[1], terms)
+
+
+def _held_out(posterior: Posterior, by: str | None) -> str:
+    if by is not None:
+        return f"each '{by}' held out whole and predicted as a new one"
+    if names := posterior.problem.model.formula.group_columns:
+        return f"each row predicted from the others, the rest of its {quoted(names)} among them"
+    return "each row predicted from the others"
+
+
+def _verdict(
+    posterior: Posterior, scores: Scores, positions: Array, by: str | None, units: Array
+) -> tuple[str, bool]:
     outcome, complete = (
         posterior.problem.model.formula.outcome,
         posterior.problem.complete[positions],
     )
-    broken = [level for level in LEVELS if scores.breaks_promise(level)]
+    broken = [level for level in LEVELS if scores.breaks_promise(level, units)]
     level = (broken or LEVELS)[-1]
     share = scores.share_inside(level)
     found = (
-        f"With each row predicted from the others, {percent(share)} of the values of '{outcome}' "
+        f"With {_held_out(posterior, by)}, {percent(share)} of the values of '{outcome}' "
         f"fall inside their {level_text(level)} intervals"
     )
-    off = broken or scores.breaks_balance()
+    off = broken or scores.breaks_balance(units)
     if off and blanks_explain(posterior, scores.take(complete), positions[~complete], LEVELS):
         return f"{found}; {BY_BLANKS}.", True
     if broken:
@@ -91,7 +114,7 @@ def _verdict(posterior: Posterior, scores: Scores, positions: Array) -> tuple[st
             f"{found}, so those intervals are too {'wide' if share > level else 'narrow'}.",
             False,
         )
-    if scores.breaks_balance():
+    if scores.breaks_balance(units):
         low = float(scores.under(0.5).mean())
         side = "below" if low > 0.5 else "above"
         return (

@@ -22,7 +22,8 @@ from ..common import (
     subsample_notes,
 )
 from ..wording import rows_text
-from .loo import error_of_sum, leave_one_out
+from .leave_out import group_numbers
+from .loo import error_of_sum, leave_one_out, totals
 
 CURVE_POINTS, MOST_ROWS = 150, 2500
 # The one meaning of "clearly better": a lead in the held-out log score whose 95% interval lies
@@ -80,14 +81,14 @@ def compare_families(
 
 
 @quietly
-def compare_models(posteriors: Mapping[str, Posterior]) -> Ranking:
-    """The verdict is about the first."""
+def compare_models(posteriors: Mapping[str, Posterior], by: str | None = None) -> Ranking:
+    """The verdict is about the first. With `by`, that column's groups are held out whole."""
     names = list(posteriors)
     if len(names) < 2:
         raise InputError("A comparison takes at least two models.")
     for name in names[1:]:
         _check_comparable(posteriors[names[0]], posteriors[name], quoted([names[0], name]))
-    pointwise = np.array([leave_one_out(posterior).pointwise for posterior in posteriors.values()])
+    pointwise = np.array([leave_one_out(one, by).pointwise for one in posteriors.values()])
     scored = ~np.isnan(pointwise)
     shared = pointwise[:, scored.all(axis=0)]
     if (rows := shared.shape[1]) < 2:
@@ -96,6 +97,10 @@ def compare_models(posteriors: Mapping[str, Posterior]) -> Ranking:
     notes = [f"The scores leave out {rows_text(dropped)} that not every model can score."] * bool(
         dropped
     )
+    if by is not None:
+        units = group_numbers(posteriors[names[0]].problem, by)[scored.all(axis=0)]
+        shared = np.array([totals(scores, units) for scores in shared])
+        notes.append(f"Each '{by}' is held out whole, and predicted as a new one.")
     behind = shared - shared[shared.sum(axis=1).argmax()]
     table = pd.DataFrame(
         {

@@ -10,12 +10,18 @@ import numpy as np
 from ...arrays import Array, Generator, slices
 from ...models.joint.equation import IS_BLANK, Equation
 from ...models.joint.joint_model import JointModel
+from ...models.likelihood import Likelihood
 from ...models.variables import Values
+from ...priors import InverseChiSquared
+from ..groups.update import GroupedUpdate
+from ..modes import Modes
+from ..target import Target, no_effects
 from ..unseen.cell_update import State
 from ..unseen.completed_rows import CompletedRows
 from ..unseen.random_numbers import RandomNumbers
+from .hmc import QUICK
 from .stopping import CHAINS, FEWEST_JUDGED, MarkovChains
-from .updates import update_for
+from .updates import HamiltonianUpdate, NormalUpdate, Update
 
 MOST_KEPT = 8_000_000  # values of unseen cells, beyond which only some draws keep theirs
 BATCH_SIZE = 2**16  # chains times rows
@@ -39,6 +45,9 @@ class Augmentation:
     values: Values
     filled: Sequence[str]
     parts: Sequence[Part]
+    modes: Modes | None = (
+        None  # of the outcome's regression on the complete rows, if it has several
+    )
 
     @cached_property
     def equations(self) -> dict[str, Equation]:
@@ -127,9 +136,26 @@ class Gibbs(MarkovChains):
                     self.batches.append(joint.batch(part, rows[block], RandomNumbers(rng, chains)))
                     self.places.append(rows[block])
         equations, outcome = joint.equations, joint.model.outcome or ""
-        updates = {name: update_for(e, self.batches, chains, rng) for name, e in equations.items()}
+        updates = {name: self._update(e, chains, rng) for name, e in equations.items()}
         names = equations[outcome].regression.names if outcome in equations else []
         super().__init__(updates, chains, outcome, names)
+
+    def _update(self, equation: Equation, chains: int, rng: Generator) -> Update:
+        name, regression, prior = equation.name, equation.regression, equation.prior
+        batches = [batch for batch in self.batches if name in batch.equations]
+        if equation.normal and all(isinstance(p, InverseChiSquared) for *_, p in prior.scalars):
+            return NormalUpdate(equation, batches, chains, rng)
+
+        def target(chain: int | None) -> Target:
+            parts = [batch.equations[name].batch(*batch.of_chain(chain)) for batch in batches]
+            likelihood, held = Likelihood(regression, parts), no_effects(regression, prior)
+            return Target(likelihood, prior, equation.start, equation.unit, held=held)
+
+        if regression.terms:
+            return GroupedUpdate(target, chains, rng)
+        modes = self.joint.modes if name == self.joint.model.outcome else None
+        modes = modes or Modes.single(target(0).peak(tolerance=0.1))
+        return HamiltonianUpdate(target, modes, chains, QUICK, rng)
 
     def state(self) -> State:
         equations = self.joint.equations
@@ -191,6 +217,8 @@ def _chains(joint: Augmentation, draws: int) -> int:
     rows, normal = np.arange(joint.model.rows), all(e.normal for e in joint.equations.values())
     work = joint.incomplete(rows).sum() + (0 if normal else len(rows))
     best = min(math.sqrt(500 * draws / max(work, 1)), max(draws / 25, 20), 100)
+    if any(equation.regression.terms for equation in joint.equations.values()):
+        best = min(best / 2, 20)  # their warm-up is long
     return CHAINS * max(round(best / CHAINS), 1)
 
 

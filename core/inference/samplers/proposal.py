@@ -1,5 +1,6 @@
 """A mixture of multivariate t distributions, from which to propose draws."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -31,10 +32,15 @@ class Proposal:
     components: tuple[Component, ...]
 
     @classmethod
-    def around(cls, shape: Ellipsoid, df: float) -> Self:
-        """A share is wide, so that mass which the peak hides shows up in the weights."""
-        wide = Ellipsoid(shape.centre, 1.5 * shape.root)
-        return cls((Component(0.92, df, shape), Component(0.08, 3, wide)))
+    def around(cls, shapes: Sequence[Ellipsoid], shares: Array, df: float) -> Self:
+        """A share is wide, so that mass which a peak hides shows up in the weights."""
+        shares = (shares + 0.05) / (shares + 0.05).sum()
+        main = [Component(0.92 * s, df, shape) for shape, s in zip(shapes, shares, strict=True)]
+        wide = [
+            Component(0.08 * share, 3, Ellipsoid(shape.centre, 1.5 * shape.root))
+            for shape, share in zip(shapes, shares, strict=True)
+        ]
+        return cls((*main, *wide))
 
     def adding(self, shape: Ellipsoid, share: float = 0.15, df: float = 5) -> Self:
         kept = (replace(part, share=part.share * (1 - share)) for part in self.components)

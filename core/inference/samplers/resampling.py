@@ -10,6 +10,7 @@ from scipy import special
 from ...arrays import Array, Generator, slices
 from ...progress import report
 from ..diagnostics import pareto_tail
+from ..modes import Modes
 from ..target import Density, Ellipsoid
 from .proposal import Proposal
 from .stopping import CHAINS, shortfall
@@ -19,40 +20,41 @@ HEAVIEST = 60  # times the average weight: a funnel can hide behind a good k, bu
 
 
 class Resampling:
-    def __init__(self, target: Density, peak: Ellipsoid, rng: Generator) -> None:
-        """The proposal is for z, the distance from the peak in units of its width."""
-        self.target, self.peak, self.rng = target, peak, rng
+    def __init__(self, target: Density, modes: Modes, rng: Generator) -> None:
+        """The proposal is for z, the distance from the heaviest peak in units of its width."""
+        self.target, self.peak, self.rng = target, modes.peaks[0], rng
         self.log_weights, self.plentiful = np.zeros(0), False
-        dimension = len(peak.centre)
-        self.plain = Ellipsoid(np.zeros(dimension), np.eye(dimension))
-        self.proposal = Proposal.around(self.plain, 8.0 + 4 * dimension)
-        self._adapt(dimension)
+        shapes = [
+            Ellipsoid(self.peak.locate(peak.centre), np.linalg.solve(self.peak.root, peak.root))
+            for peak in modes.peaks
+        ]
+        self._adapt(shapes, modes.shares, len(self.peak.centre))
 
-    def _adapt(self, dimension: int) -> None:
-        """Fit the proposal to pilot draws."""
+    def _adapt(self, shapes: list[Ellipsoid], shares: Array, dimension: int) -> None:
+        """Fit the proposal to pilot draws, each shape to those that lie about its own peak."""
+        df = 8.0 + 4 * dimension
+        self.proposal = Proposal.around(shapes, shares, df)
         for turn in range(4):
-            self._propose(max(400, 20 * dimension) * (3 if turn else 1))
+            self._propose(max(400, 20 * dimension) * (3 if turn else 1) * len(shapes))
             self.efficiency = float(1 / (self.weights @ self.weights) / len(self.weights))
-            if self.efficiency > 0.65 and not turn:
-                moved = Ellipsoid(self.weights @ self.z, self.plain.root)
-                self.proposal = Proposal.around(moved, self.proposal.components[0].df)
+            if self.efficiency > 0.65 and not turn and len(shapes) == 1:
+                moved = Ellipsoid(self.weights @ self.z, shapes[0].root)
+                self.proposal = Proposal.around([moved], shares, df)
                 return
-            self.proposal = Proposal.around(self._matched(self.weights), 6.0 + 1.5 * dimension)
+            main = self.proposal.components[: len(shapes)]
+            own = special.softmax([part.log_density(self.z) for part in main], 0) * self.weights
+            shapes = [self._matched(shape, w) for shape, w in zip(shapes, own, strict=True)]
+            self.proposal = Proposal.around(shapes, own.sum(axis=1), 6.0 + 1.5 * dimension)
             if self.efficiency > 0.5 and turn:
                 break
-        self._mend()
-
-    def _matched(self, weights: Array) -> Ellipsoid:
-        main = self.proposal.components[0].shape
-        return main.matched(np.linalg.solve(main.root, (self.z - main.centre).T).T, weights)
-
-    def _mend(self) -> None:
-        """Add a component where the last draws were too few, as along a tail on one side."""
-        excess = (
-            np.sqrt(np.maximum(self.weights - np.quantile(self.weights, 0.97), 0)) * self.weights
-        )
+        # One more component goes where the last draws were too few, as along a tail on one side.
+        excess = np.sqrt(np.maximum(self.weights - np.quantile(self.weights, 0.97), 0))
         if excess.any():
-            self.proposal = self.proposal.adding(self._matched(excess / excess.sum()))
+            self.proposal = self.proposal.adding(self._matched(shapes[0], excess * self.weights))
+
+    def _matched(self, shape: Ellipsoid, weights: Array) -> Ellipsoid:
+        total = weights.sum()
+        return shape.matched(shape.locate(self.z), weights / total) if total > 0 else shape
 
     def _propose(self, count: int) -> Array:
         self.z = self.proposal.draw(count, self.rng)

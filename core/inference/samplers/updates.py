@@ -7,11 +7,11 @@ import numpy as np
 
 from ...arrays import Array, Generator
 from ...models.joint.equation import Equation
-from ...models.likelihood import Likelihood
 from ...priors import InverseChiSquared
-from ..target import Density, Target
+from ..modes import Modes
+from ..target import Density
 from ..unseen.completed_rows import CompletedRows
-from .hmc import HMC, QUICK, Tuning
+from .hmc import HMC, Tuning
 
 
 class Update:
@@ -26,35 +26,20 @@ class Update:
         raise NotImplementedError
 
 
-def update_for(
-    equation: Equation, batches: Sequence[CompletedRows], chains: int, rng: Generator
-) -> Update:
-    batches = [batch for batch in batches if equation.name in batch.equations]
-    if equation.normal and all(
-        isinstance(p, InverseChiSquared) for *_, p in equation.prior.scalars
-    ):
-        return NormalUpdate(equation, batches, chains, rng)
-
-    def target(chain: int | None) -> Target:
-        parts = [b.equations[equation.name].batch(b.features, b.values) for b in batches]
-        likelihood = Likelihood(equation.regression, parts)
-        likelihood = likelihood if chain is None else likelihood.of_chain(chain)
-        return Target(likelihood, equation.prior, equation.start, equation.unit)
-
-    return HamiltonianUpdate(target, chains, QUICK, rng)
-
-
 class HamiltonianUpdate(Update):
     """`target` gives the log density on one chain's rows or, for None, on each chain's own."""
 
     def __init__(
-        self, target: Callable[[int | None], Density], chains: int, tuning: Tuning, rng: Generator
+        self,
+        target: Callable[[int | None], Density],
+        modes: Modes,
+        chains: int,
+        tuning: Tuning,
+        rng: Generator,
     ) -> None:
-        self.target, self.rng = target, rng
-        first = target(0)
-        peak = first.peak(tolerance=0.1)
-        self.theta = peak.place(0.5 * rng.standard_normal((chains, len(peak.centre))))
-        self.theta[np.isinf(first.value(self.theta))] = peak.centre
+        self.target, self.modes, self.rng, peak = target, modes, rng, modes.peaks[0]
+        self.theta = modes.scattered(chains, rng)
+        self.theta[np.isinf(target(0).value(self.theta))] = peak.centre
         self.kernel = HMC(peak.root, len(peak.centre), tuning, rng)
         self.warm_up = 125 if tuning.thorough else Update.warm_up
 
@@ -63,8 +48,10 @@ class HamiltonianUpdate(Update):
             self.kernel.root = self.target(0).peak(self.theta[0], tolerance=0.1).root
 
     def step(self, adapting: bool) -> None:
-        density = self.target(None).value_and_gradient
-        self.theta = self.kernel.transition(density, self.theta, adapting)
+        density = self.target(None)
+        self.theta = self.kernel.transition(density.value_and_gradient, self.theta, adapting)
+        if len(self.modes.peaks) > 1:
+            self.theta = self.modes.jump(density, self.theta, self.rng)
 
     @property
     def sound(self) -> bool:  # type: ignore[override]

@@ -126,6 +126,14 @@ class CompletedRows:
         name, given = cells.column.name, self.conditional(cells.rows, cells.changing, state)
         self.put(cells.rows, given, {name: draw(given, given.values[name], self.random)})
 
+    def of_chain(self, chain: int | None) -> tuple[Array, Values]:
+        """The features and the values of one chain or, for None, of them all."""
+        if chain is None or not self.cells:
+            return self.features, self.values
+        return self.features[chain], {
+            n: v[chain] if v.ndim > 1 else v for n, v in self.values.items()
+        }
+
 
 class _Taken(dict[str, Array]):
     """Some rows of each column, copied only when asked for."""

@@ -9,6 +9,7 @@ from ...arrays import Array, Numbers
 from ..joint_prior import JointPrior
 from ..likelihood import Batch, Response
 from ..regression import Regression, Rows
+from ..terms.term import TermRows
 from ..variables import SIZE, Values
 from .basis import Basis
 
@@ -21,6 +22,7 @@ class Weights:
 
     linear: Array  # (chains, linear predictors, features)
     extras: list[Array]  # each (chains, 1)
+    theta: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +61,16 @@ class Equation:
     @cached_property
     def used(self) -> Array:
         """Which features it reads."""
-        return np.count_nonzero(np.vstack([*self.loadings.values(), self._shift]), axis=0) > 0
+        varying = (self.basis.raw(term.design.codings) for term in self.regression.terms)
+        return (
+            np.count_nonzero(np.vstack([*self.loadings.values(), *varying, self._shift]), axis=0)
+            > 0
+        )
 
     def weights(self, theta: Array) -> Weights:
         designs, parts = self.regression.designs, [theta[:, s] for s in self.regression.spans]
         linear = [part @ self.loadings[d] for d, part in zip(designs, parts, strict=False)]
-        return Weights(np.stack(linear, axis=1) + self._shift, parts[len(designs) :])
+        return Weights(np.stack(linear, axis=1) + self._shift, parts[len(designs) :], theta)
 
     def response(self, values: Values) -> Response:
         limits = tuple(values[key] for key in self.limits or (self.name,))
@@ -78,12 +84,21 @@ class Equation:
         channels: list[Numbers] = [linear[..., j, :] for j in range(linear.shape[-2])]
         if self.normal:
             return channels[0] ** 2 * (-0.5 * np.exp(-2 * weights.extras[0])) - weights.extras[0]
+        channels = self.regression.plus_terms(channels, weights.theta, self._terms(values))
         return self.response(values).score([*channels, *weights.extras])
+
+    def _terms(self, values: Values) -> tuple[TermRows, ...]:
+        return tuple(term.rows(values) for term in self.regression.terms)
 
     def batch(self, features: Array, values: Values) -> Batch:
         """Completed rows, as the likelihood takes them."""
         columns = {d: (weights @ features).swapaxes(-1, -2) for d, weights in self.loadings.items()}
         ones = np.ones(features.shape[-1])
         offset = None if self.offset is None else self.offset @ features
-        rows = Rows(tuple(columns[design] for design in self.regression.designs), ones, offset)
+        rows = Rows(
+            tuple(columns[design] for design in self.regression.designs),
+            ones,
+            self._terms(values),
+            offset,
+        )
         return Batch(rows, self.response(values), ones, by_chain=features.ndim > 2)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Array, Numbers
+from ...arrays import Array, Numbers, runs
 from ...errors import InputError
 from ..formula import INTERCEPT, MOST_COEFFICIENTS, Factor, Interaction
 from ..variables import Levels, Values, level_name, transform
@@ -115,8 +115,7 @@ class Design:
     @cached_property
     def spans(self) -> list[slice]:
         """The columns of each term."""
-        ends = [0, *itertools.accumulate(map(len, self.term_names))]
-        return list(itertools.starmap(slice, itertools.pairwise(ends)))
+        return runs(map(len, self.term_names))
 
     @property
     def to_user(self) -> Array:

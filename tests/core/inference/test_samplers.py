@@ -10,6 +10,7 @@ from scipy import signal, stats
 from core import Beta, Gamma, NormalInverseChiSquared, SamplingError, fit
 from core.families import FAMILIES
 from core.inference.diagnostics import diagnose, pareto_tail
+from core.inference.modes import Modes
 from core.inference.parameters import Draws
 from core.inference.samplers.resampling import Resampling
 from core.inference.samplers.stopping import MarkovChains
@@ -47,8 +48,8 @@ def assert_like_exact(exact, distribution):
         assert_moments(sampled, name, row["mean"], row["sd"])
 
 
-def by_resampling(target, names, draws, rng):
-    return Resampling(target, target.peak(), rng).trusted(draws)
+def by_resampling(target, modes, names, draws, rng):
+    return Resampling(target, modes, rng).trusted(draws)
 
 
 @pytest.mark.parametrize("sampler", [by_resampling, by_hmc])
@@ -57,7 +58,10 @@ def test_sampler_finds_the_exact_answer(family, sampler):
     exact = exact_fit(family)
     regression = exact.problem.regression
     with np.errstate(all="ignore"):
-        theta = sampler(target_of(exact), regression.names, 4000, np.random.default_rng(0))
+        target = target_of(exact)
+        theta = sampler(
+            target, Modes.single(target.peak()), regression.names, 4000, np.random.default_rng(0)
+        )
     assert_like_exact(exact, Draws(regression, theta, "sampled"))
 
 
@@ -105,7 +109,7 @@ def test_a_sampled_fit_reports_its_method_and_repeats_itself():
 
 def test_a_proposal_that_is_too_narrow_is_unsound():
     target = target_of(exact_fit("normal"))
-    sampler = Resampling(target, target.peak(), np.random.default_rng(0))
+    sampler = Resampling(target, Modes.single(target.peak()), np.random.default_rng(0))
     sampler.peak = Ellipsoid(sampler.peak.centre, sampler.peak.root / 4)
     sampler.advance(4000)
     assert not sampler.sound
@@ -159,7 +163,7 @@ def test_pareto_shape(k):
 
 def test_a_few_very_heavy_weights_are_unsound_whatever_their_pareto_shape():
     target = target_of(exact_fit("normal"))
-    sampler = Resampling(target, target.peak(), np.random.default_rng(0))
+    sampler = Resampling(target, Modes.single(target.peak()), np.random.default_rng(0))
     sampler.advance(4000)
     assert sampler.sound and sampler.plentiful
     sampler.log_weights[0] = np.log(100) + sampler.log_weights.max()

@@ -1,0 +1,1 @@
+"""Effects with unknown scales: integrate out the many, and sample the few."""

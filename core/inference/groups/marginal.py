@@ -1,0 +1,161 @@
+"""The posterior of σ and a term's scales, with the slopes and the effects integrated out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...arrays import CACHE_SIZED, Array, Generator, differences, slices
+from ...families.family import SIGMA
+from ...models.joint_prior import JointPrior
+from ...models.problem import Problem
+from ...models.regression import Regression
+from ..target import Density, Target, possible
+from .quadratic import Quadratic, Standardised
+
+MOSTLY_ALONE = 0.7  # groups for each row
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    """The few parameters that one term's normal posterior depends on, as a sampler sees them.
+
+    Where most groups are single rows, the data fix only σ² + sd². That ridge is straight in the
+    log of the sum and the log of the ratio, a change of coordinates whose Jacobian is 1.
+    """
+
+    regression: Regression
+    which: int  # of the terms
+    rows: int
+    with_sigma: bool = True
+
+    @cached_property
+    def has_sigma(self) -> bool:
+        scaled = SIGMA in self.regression.family.extras
+        return self.with_sigma and scaled and not self.regression.terms[self.which].channel
+
+    @cached_property
+    def positions(self) -> list[int]:
+        span = self.regression.scale_spans[self.which]
+        own = list(range(span.start, span.stop))
+        return [self.regression.sigma, *own] if self.has_sigma else own
+
+    @cached_property
+    def _ridge(self) -> bool:
+        term = self.regression.terms[self.which]
+        alone = term.blocks > MOSTLY_ALONE * self.rows
+        return self.has_sigma and alone and term.design.codings[0] == ()
+
+    def read(self, theta: Array) -> Array:
+        point = theta[:, self.positions]
+        if self._ridge:
+            sigma, sd = point[:, :2].T.copy()
+            point[:, 0], point[:, 1] = np.logaddexp(2 * sigma, 2 * sd) / 2, sd - sigma
+        return point
+
+    def written(self, point: Array, theta: Array) -> Array:
+        """A copy of θ without its effects, with these scales in it."""
+        theta = np.broadcast_to(
+            theta[:, : self.regression.dimension], (len(point), self.regression.dimension)
+        ).copy()
+        theta[:, self.positions] = point
+        if self._ridge:
+            sigma = point[:, 0] - np.logaddexp(0, 2 * point[:, 1]) / 2
+            theta[:, self.positions[0]], theta[:, self.positions[1]] = sigma, sigma + point[:, 1]
+        return theta
+
+
+@dataclass(frozen=True, eq=False)
+class Marginal(Density):
+    """The quadratic is in the distance of β from its value in `anchor`, and at that σ."""
+
+    scales: Scales
+    prior: JointPrior
+    anchor: Array  # one θ
+    quadratic: Quadratic
+    xy: Array
+    zy: Array
+    squares: float  # the weighted sum of squares at the anchor, without effects
+
+    @classmethod
+    def of_normal(cls, problem: Problem, target: Target) -> Self:
+        """Exact, for a normal outcome with one term and no censoring."""
+        regression, rows = problem.regression, problem.rows.take(problem.usable)
+        anchor = target.whole(target.start[None])[0, : regression.dimension]
+        matrix, weight = rows.matrices[0], np.exp(-2 * anchor[regression.sigma])
+        errors = problem.rough_eta[problem.usable] - matrix @ anchor[regression.spans[0]]
+        weights = np.full(len(rows), weight)
+        quadratic = Quadratic.of(matrix, rows.terms[0], weights, regression.terms[0].blocks)
+        xy, zy = quadratic.projected(weight * errors[None])
+        scales = Scales(regression, 0, len(rows))
+        return cls(scales, target.prior, anchor, quadratic, xy, zy, weight * errors @ errors)
+
+    @property
+    def start(self) -> Array:  # type: ignore[override]
+        return self.scales.read(self.anchor[None])[0]
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return self.quadratic.zx.size
+
+    @cached_property
+    def span(self) -> slice:
+        regression = self.scales.regression
+        return regression.spans[regression.terms[self.scales.which].channel]
+
+    @cached_property
+    def _slopes_prior(self) -> tuple[Array, Array]:
+        root = self.prior.root[:, self.span]
+        shortfall = self.prior.target - self.prior.root @ self.anchor
+        return root.T @ root, shortfall @ root
+
+    def sharpness(self, theta: Array) -> Array:
+        if not self.scales.has_sigma:
+            return np.ones(len(theta))
+        sigma = self.scales.regression.sigma
+        return np.exp(-2 * (theta[:, sigma] - self.anchor[sigma]))
+
+    def standardised(self, theta: Array) -> Standardised:
+        regression, which = self.scales.regression, self.scales.which
+        root = regression.terms[which].root(theta[:, regression.scale_spans[which]])
+        xy, zy = self.xy, self.zy
+        if len(xy) not in (1, len(theta)):  # several points for each chain
+            xy, zy = (np.concatenate([part] * (len(theta) // len(part))) for part in (xy, zy))
+        return self.quadratic.given(root, self.sharpness(theta), xy, zy, self._slopes_prior)
+
+    def _blocks(self, count: int) -> list[slice]:
+        return list(slices(count, 2 * CACHE_SIZED // self.cost))
+
+    def value(self, theta: Array) -> Array:
+        theta = self.scales.written(theta, self.anchor[None])
+        sharpness = self.sharpness(theta)
+        total = (self.scales.rows * np.log(sharpness) - self.squares * sharpness) / 2
+        for part in self._blocks(len(theta)):
+            total[part] += self.standardised(theta[part]).log_evidence
+        return possible(total + self.prior.value(theta))
+
+    def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
+        shifts = 1e-5 * np.eye(theta.shape[1] + 1, theta.shape[1], -1)[:, None]
+        values = self.value((theta + shifts).reshape(-1, theta.shape[1])).reshape(len(shifts), -1)
+        return values[0], (values[1:] - values[0]).T / 1e-5
+
+    def derivatives(self, theta: Array) -> tuple[Array, Array]:
+        first, second = differences(lambda by: self.value(theta + by), np.full(len(theta), 1e-3))
+        hessian = np.zeros((len(theta), len(theta)))
+        for (a, b), bend in second.items():
+            hessian[a, b] = hessian[b, a] = bend
+        return np.array(first), hessian
+
+    def completed(self, points: Array, rng: Generator) -> Array:
+        """Whole θs, with the slopes and the effects drawn exactly given these scales."""
+        regression = self.scales.regression
+        theta = np.empty((len(points), regression.width))
+        theta[:, : regression.dimension] = self.scales.written(points, self.anchor[None])
+        for part in self._blocks(len(theta)):
+            normal = self.standardised(theta[part])
+            shocks = map(rng.standard_normal, (normal.outer_mean.shape, normal.mean.shape))
+            slopes, v = normal.place(*shocks)
+            theta[part, self.span] += slopes
+            theta[part, regression.dimension :] = normal.effects(v)
+        return theta

@@ -1,0 +1,109 @@
+"""Looks for every peak of a posterior that can have several, and weighs them.
+
+Heavy tails let a fit follow either the bulk of the rows or a cluster of outliers. A prior at odds
+with the data lets it follow either the data, or the prior with a spread that excuses the data.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array, Generator
+from ..models.first_guess import rival_guesses
+from ..models.problem import Problem
+from .target import Density, Ellipsoid, Target
+
+CONFLICT = 3  # of the prior's standard deviations
+NEGLIGIBLE = 12  # in log mass, with room for the error of Laplace's approximation
+
+
+@dataclass(frozen=True, eq=False)
+class Modes:
+    """The heaviest first."""
+
+    peaks: list[Ellipsoid]
+    shares: Array  # by Laplace's approximation; a sampler corrects them
+
+    @classmethod
+    def single(cls, peak: Ellipsoid) -> "Modes":
+        return cls([peak], np.ones(1))
+
+    @classmethod
+    def climbing(cls, density: Density, first: Ellipsoid, starts: Iterable[Array]) -> "Modes":
+        peaks = [first]
+        for start in starts:
+            peak = density.peak(start)
+            if all(np.linalg.norm(known.locate(peak.centre)) > 0.5 for known in peaks):
+                peaks.append(peak)
+        if len(peaks) == 1:
+            return cls.single(first)
+        masses = density.value(np.array([peak.centre for peak in peaks]))
+        masses = np.nan_to_num(masses + [peak.log_volume for peak in peaks], nan=-np.inf)
+        kept = [j for j in np.argsort(-masses) if masses[j] >= masses.max() - NEGLIGIBLE]
+        return cls([peaks[j] for j in kept], special.softmax(masses[kept]))
+
+    def scattered(self, chains: int, rng: Generator) -> Array:
+        """Starts for Markov chains, with about each peak's share of them."""
+        homes = np.searchsorted(np.cumsum(self.shares)[:-1], (np.arange(chains) + 0.5) / chains)
+        shocks = 0.5 * rng.standard_normal((chains, len(self.peaks[0].centre)))
+        return np.array([self.peaks[home].place(z) for home, z in zip(homes, shocks, strict=True)])
+
+    def jump(self, density: Density, theta: Array, rng: Generator) -> Array:
+        """A Metropolis step from a place about one peak to the like place about another."""
+        trial, gain = np.empty(theta.shape), np.empty(len(theta))
+        for chain, point in enumerate(theta):
+            old, new = (self.peaks[j] for j in rng.choice(len(self.peaks), 2, replace=False))
+            trial[chain], gain[chain] = (
+                new.place(old.locate(point)),
+                new.log_volume - old.log_volume,
+            )
+        gain += density.value(trial) - density.value(theta)
+        return np.where((gain > -rng.standard_exponential(len(theta)))[:, None], trial, theta)
+
+
+def find_modes(problem: Problem, target: Target, tolerance: float = 1e-3) -> Modes:
+    first = target.peak(tolerance=tolerance)
+    modes = Modes.climbing(target, first, _other_fits(problem, target, first))
+    starts = [start for peak in modes.peaks for start in _following_the_prior(target, peak)]
+    if not starts:
+        return modes
+    return Modes.climbing(target, first, [*(peak.centre for peak in modes.peaks), *starts])
+
+
+def _other_fits(problem: Problem, target: Target, peak: Ellipsoid) -> Iterator[Array]:
+    regression = problem.regression
+    if not regression.family.heavy_tailed:
+        return
+    span = regression.spans[0]
+    widths, tried = np.linalg.norm(peak.root[span], axis=1), [peak.centre]
+    for coefficients, spread in rival_guesses(problem):
+        start = target.start.copy()
+        start[span], start[regression.sigma] = coefficients, np.log(spread)
+        if not any(
+            (np.abs(start - other)[span] < 2 * widths).all()
+            and abs(start - other)[regression.sigma] < 1
+            for other in tried
+        ):
+            tried.append(start)
+            yield start
+
+
+def _following_the_prior(target: Target, peak: Ellipsoid) -> Iterator[Array]:
+    """Starts at the prior's guess where the peak is far from it, with extras to suit; or the
+    other way round, at the data's own fit where the prior has drawn the peak away from it."""
+    regression, size = target.likelihood.regression, len(peak.centre)
+    if not regression.family.extras or target.prior_weight < 1:
+        return
+    root = target.prior.root[:, :size]
+    for origin in (peak.centre, target.start):
+        misses = target.prior.target - root @ origin
+        if not (far := np.abs(misses) > CONFLICT).any():
+            continue
+        start = origin + np.linalg.lstsq(root[far], misses[far])[0]
+        for place in range(regression.coefficients, size):
+            trials = start + np.outer(np.linspace(-12, 12, 49), np.eye(size)[place])
+            start = trials[target.value(trials).argmax()]
+        yield start
+        return
