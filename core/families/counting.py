@@ -8,7 +8,9 @@ from ..priors import Gamma
 from .family import Extra
 
 # Its square root is half-normal, which leaves room for no extra spread and for a great deal.
-DISPERSION = Extra("dispersion", "the spread beyond what chance alone gives", Gamma(0.5, 0.2))
+DISPERSION = Extra(
+    "dispersion", "the spread beyond what chance alone gives", Gamma(0.5, 0.2), power=0.5
+)
 STIRLING = 1e4  # from here on his series is closer than a difference of log gammas
 
 

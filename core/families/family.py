@@ -34,6 +34,7 @@ class Extra:
     prior: ScalarPrior | None  # None for a spread, whose default follows the data's scale
     link: Link = LOG
     without_scatter: ScalarPrior | None = None  # holds it down where the model fits exactly
+    power: float = 0  # the noise that it adds is worth an sd of about itself to this power, in η
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Predictor:
 
 
 LOCATION = Predictor("")  # `eta`, whose link and natural form are the family's own
-SIGMA = Extra("sigma", "the spread of single values about their prediction", None)
+SIGMA = Extra("sigma", "the spread of single values about their prediction", None, power=1)
 RATE = Natural("rate", LOG)
 PROBABILITY = Natural("probability", LOGIT)
 

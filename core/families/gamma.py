@@ -23,6 +23,7 @@ class GammaFamily(Family):
             "the larger, the less spread and skew",
             LogNormal(2, 3),
             without_scatter=Gamma(1, 0.1),
+            power=-0.5,
         ),
     )
     support = ABOVE_ZERO

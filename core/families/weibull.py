@@ -24,6 +24,7 @@ class Weibull(Family):
             "above 1 the risk rises with time, below 1 it falls",
             LogNormal(1, 1.5),
             without_scatter=Gamma(1, 0.5),
+            power=-1,
         ),
     )
     support = ABOVE_ZERO

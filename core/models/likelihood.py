@@ -149,17 +149,25 @@ class Likelihood:
                 hessian[spans[a], spans[b]] += columns[a].T * (bend * batch.repeats) @ columns[b]
         return gradient, np.triu(hessian) + np.triu(hessian, 1).T
 
-    def expansion(self, theta: Array, channel: int, unit: float) -> tuple[Array, Array]:
-        """Each row's score in one channel as pull × η − weight × η² / 2, on average over θ."""
+    def expansion(
+        self, theta: Array, channel: int, unit: float, at_peaks: bool
+    ) -> tuple[Array, Array]:
+        """Each row's score in one channel as pull × η − weight × η² / 2: weights, then pulls.
+
+        Both have shape (draws, rows). A weight is never negative, whatever the curvature.
+        With `at_peaks`, a seen measurement's is taken at its own value, and not at θ's prediction.
+        """
         weights, pulls, steps = [], [], self.steps(1e-3, unit)
         for batch in self.batches:
             channels = self.regression.channels(theta, batch.rows)
-            slopes, second = batch.response.curvature(channels, steps)
-            weight = np.maximum(-second[channel, channel].mean(axis=0), 0)
-            pull = slopes[channel].mean(axis=0) + weight * channels[channel].mean(axis=0)
+            family, response = self.regression.family, batch.response
+            if at_peaks and response.method == "logpdf" and not family.support.discrete:
+                channels[0] = family.rough_eta(response.limits[0], 1) + 0 * channels[0]
+            slopes, second = response.curvature(channels, steps)
+            weight = np.maximum(-second[channel, channel], 0)
             weights.append(weight * batch.repeats)
-            pulls.append(pull * batch.repeats)
-        return np.nan_to_num(np.concatenate(weights)), np.nan_to_num(np.concatenate(pulls))
+            pulls.append((slopes[channel] + weight * channels[channel]) * batch.repeats)
+        return np.nan_to_num(np.hstack(weights)), np.nan_to_num(np.hstack(pulls))
 
     def steps(self, size: float, unit: float) -> Array:
         return size * np.array([unit] + [1.0] * (len(self.regression.spans) - 1))

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from ...arrays import CACHE_SIZED, Array, Generator, differences, slices
-from ...families.family import SIGMA
 from ...models.joint_prior import JointPrior
 from ...models.problem import Problem
 from ...models.regression import Regression
 from ..target import Density, Target, possible
 from .quadratic import Quadratic, Standardised
 
+LOGIT_TO_PROBIT = 16 * 3**0.5 / (15 * np.pi)
 MOSTLY_ALONE = 0.7  # groups for each row
 
 
@@ -22,48 +22,63 @@ class Scales:
     """The few parameters that one term's normal posterior depends on, as a sampler sees them.
 
     Where most groups are single rows, the data fix only σ² + sd². That ridge is straight in the
-    log of the sum and the log of the ratio, a change of coordinates whose Jacobian is 1.
+    log of the sum and the log of the ratio, a change of coordinates whose Jacobian is constant.
     """
 
     regression: Regression
     which: int  # of the terms
     rows: int
-    with_sigma: bool = True
+    with_noise: bool = True
+    yes_no: bool = False
 
     @cached_property
-    def has_sigma(self) -> bool:
-        scaled = SIGMA in self.regression.family.extras
-        return self.with_sigma and scaled and not self.regression.terms[self.which].channel
+    def noise(self) -> tuple[int, float] | None:
+        """The place and the power of the extra that sets the spread within groups, such as σ."""
+        regression = self.regression
+        if self.with_noise and not regression.terms[self.which].channel:
+            for place, extra in enumerate(regression.family.extras, regression.coefficients):
+                if extra.power:
+                    return place, extra.power
+        return None
 
     @cached_property
     def positions(self) -> list[int]:
         span = self.regression.scale_spans[self.which]
         own = list(range(span.start, span.stop))
-        return [self.regression.sigma, *own] if self.has_sigma else own
+        return [self.noise[0], *own] if self.noise else own
+
+    def log_noise(self, theta: Array) -> Array:
+        return self.noise[1] * theta[:, self.noise[0]] if self.noise else np.zeros(len(theta))
 
     @cached_property
-    def _ridge(self) -> bool:
+    def ridge(self) -> bool:
         term = self.regression.terms[self.which]
-        alone = term.blocks > MOSTLY_ALONE * self.rows
-        return self.has_sigma and alone and term.design.codings[0] == ()
+        return term.blocks > MOSTLY_ALONE * self.rows and term.design.codings[0] == ()
+
+    def attenuation(self, theta: Array) -> Array:
+        """With one yes or no a group, the data fix only the slopes over this factor."""
+        if not (self.yes_no and self.ridge):
+            return np.ones(len(theta))
+        variance = np.exp(2 * theta[:, self.regression.scale_spans[self.which].start])
+        return np.sqrt(1 + LOGIT_TO_PROBIT**2 * variance)
 
     def read(self, theta: Array) -> Array:
         point = theta[:, self.positions]
-        if self._ridge:
-            sigma, sd = point[:, :2].T.copy()
-            point[:, 0], point[:, 1] = np.logaddexp(2 * sigma, 2 * sd) / 2, sd - sigma
+        if self.noise and self.ridge:
+            noise, sd = self.log_noise(theta), point[:, 1].copy()
+            point[:, 0], point[:, 1] = np.logaddexp(2 * noise, 2 * sd) / 2, sd - noise
         return point
 
     def written(self, point: Array, theta: Array) -> Array:
         """A copy of θ without its effects, with these scales in it."""
-        theta = np.broadcast_to(
-            theta[:, : self.regression.dimension], (len(point), self.regression.dimension)
-        ).copy()
-        theta[:, self.positions] = point
-        if self._ridge:
-            sigma = point[:, 0] - np.logaddexp(0, 2 * point[:, 1]) / 2
-            theta[:, self.positions[0]], theta[:, self.positions[1]] = sigma, sigma + point[:, 1]
-        return theta
+        named = np.empty((len(point), self.regression.dimension))
+        named[:] = theta[:, : self.regression.dimension]
+        named[:, self.positions] = point
+        if self.noise and self.ridge:
+            noise = point[:, 0] - np.logaddexp(0, 2 * point[:, 1]) / 2
+            named[:, self.noise[0]] = noise / self.noise[1]
+            named[:, self.positions[1]] = noise + point[:, 1]
+        return named
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +92,7 @@ class Marginal(Density):
     xy: Array
     zy: Array
     squares: float  # the weighted sum of squares at the anchor, without effects
+    chance: float = 0  # a count's variance in η that no dispersion takes away
 
     @classmethod
     def of_normal(cls, problem: Problem, target: Target) -> Self:
@@ -111,10 +127,16 @@ class Marginal(Density):
         return root.T @ root, shortfall @ root
 
     def sharpness(self, theta: Array) -> Array:
-        if not self.scales.has_sigma:
-            return np.ones(len(theta))
-        sigma = self.scales.regression.sigma
-        return np.exp(-2 * (theta[:, sigma] - self.anchor[sigma]))
+        """How many times as much each row tells as it does at the anchor."""
+        anchor, own = (np.exp(2 * self.scales.log_noise(at)) for at in (self.anchor[None], theta))
+        return (anchor + self.chance) / (own + self.chance) / self.stretch(theta) ** 2
+
+    def stretch(self, theta: Array) -> Array:
+        return self.scales.attenuation(theta) / self.scales.attenuation(self.anchor[None])
+
+    def origin(self, theta: Array) -> Array:
+        """What β is measured from."""
+        return np.outer(self.stretch(theta), self.anchor[self.span])
 
     def standardised(self, theta: Array) -> Standardised:
         regression, which = self.scales.regression, self.scales.which
@@ -122,6 +144,9 @@ class Marginal(Density):
         xy, zy = self.xy, self.zy
         if len(xy) not in (1, len(theta)):  # several points for each chain
             xy, zy = (np.concatenate([part] * (len(theta) // len(part))) for part in (xy, zy))
+        if self.scales.yes_no:
+            stretch = self.stretch(theta)[:, None]
+            xy, zy = xy * stretch, zy * stretch[..., None]
         return self.quadratic.given(root, self.sharpness(theta), xy, zy, self._slopes_prior)
 
     def _blocks(self, count: int) -> list[slice]:

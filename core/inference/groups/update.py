@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Array, Generator
+from ...families.family import LOGIT
 from ...models.regression import Rows
 from ..samplers.hmc import HMC, QUICK, THOROUGH
 from ..samplers.updates import Update
@@ -25,26 +26,43 @@ TUNING = replace(THOROUGH, acceptance=0.85, path=(1.2, 2.0))
 
 class TermUpdate:
     kernel: HMC
+    marginal: Marginal
+    weights: Array
+    pulls: Array
 
     def __init__(self, target: Target, which: int) -> None:
         self.regression, self.which = target.likelihood.regression, which
         self.term, self.own = self.regression.terms[which], self.regression.effect_spans[which]
-        self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
-        count = sum(batch.repeats.sum() for batch in target.likelihood.batches)
-        self.scales = Scales(self.regression, which, int(count))
-        self.weights = self.pulls = np.zeros(len(self.rows))
+        batches = target.likelihood.batches
+        self.count = int(sum(batch.repeats.sum() for batch in batches))
+        single = all(np.all(batch.response.size == 1) for batch in batches)
+        yes_no = self.regression.family.link is LOGIT and single
+        self.scales = Scales(self.regression, which, self.count, yes_no=yes_no)
 
     def expand(self, target: Target, theta: Array, memory: float = 0) -> None:
-        """Fit the quadratic to the log likelihood, on average over the chains."""
-        found = target.likelihood.expansion(theta, self.term.channel, target.unit)
-        self.weights = memory * self.weights + (1 - memory) * found[0]
-        self.pulls = memory * self.pulls + (1 - memory) * found[1]
+        """Fit the quadratic to the log likelihood, on average over the chains and earlier fits."""
+        # As the noise shrinks, a group of one row is drawn to that row's own value.
+        pinned = self.scales.ridge and self.scales.noise is not None
+        weights, pulls = target.likelihood.expansion(theta, self.term.channel, target.unit, pinned)
+        anchor, chance = theta[:, : self.regression.dimension].mean(axis=0), 0.0
+        noise = np.exp(2 * self.scales.log_noise(theta))
+        if self.regression.family.support.discrete:
+            chance = max(np.median(self.count / weights.sum(axis=1) - noise), 0)
+        # Each chain's rows count as they would at the anchor's noise.
+        shares = (noise + chance) / (np.exp(2 * self.scales.log_noise(anchor[None])) + chance)
+        weights, pulls = shares @ weights / len(theta), shares @ pulls / len(theta)
+        if memory:
+            earlier = (
+                self.marginal.sharpness(anchor[None]) * self.marginal.stretch(anchor[None]) ** 2
+            )
+            weights += memory * (earlier * self.weights - weights)
+            pulls += memory * (earlier * self.pulls - pulls)
+        self.weights, self.pulls = weights, pulls
         self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
         matrix, rows = self.rows.matrices[self.term.channel], self.rows.terms[self.which]
-        quadratic = Quadratic.of(matrix, rows, self.weights, self.term.blocks)
-        anchor = theta[:, : self.regression.dimension].mean(axis=0)
-        xy, zy = quadratic.projected(self.pulls[None])
-        self.marginal = Marginal(self.scales, target.prior, anchor, quadratic, xy, zy, squares=0)
+        quadratic = Quadratic.of(matrix, rows, weights, self.term.blocks)
+        xy, zy = quadratic.projected(pulls[None])
+        self.marginal = Marginal(self.scales, target.prior, anchor, quadratic, xy, zy, 0, chance)
         self._hold_others(theta, first=True)
 
     def _hold_others(self, theta: Array, first: bool = False) -> None:
@@ -76,7 +94,7 @@ class TermUpdate:
 
     def locate(self, theta: Array) -> Array:
         span = self.marginal.span
-        slopes = theta[:, span] - self.marginal.anchor[span]
+        slopes = theta[:, span] - self.marginal.origin(theta)
         z = self.marginal.standardised(theta).locate(slopes, self._v(theta))
         return self._joined(self.scales.read(theta), *z)
 
@@ -86,7 +104,7 @@ class TermUpdate:
         few = self.scales.written(scales, theta)
         normal = self.marginal.standardised(few)
         slopes, v = normal.place(*z)
-        few[:, self.marginal.span] = self.marginal.anchor[self.marginal.span] + slopes
+        few[:, self.marginal.span] = self.marginal.origin(few) + slopes
         return few, v, normal
 
     def place(self, point: Array, theta: Array) -> Array:
@@ -148,11 +166,14 @@ class TermUpdate:
             if not height(theta) > before + 0.5:
                 break
         self.expand(target, theta)
-        held = replace(self.marginal, scales=replace(self.scales, with_sigma=False))
+        held = replace(self.marginal, scales=replace(self.scales, with_noise=False, yes_no=False))
         peak = held.peak(tolerance=0.01)
         theta[:, self.regression.scale_spans[self.which]] = peak.centre
-        root = np.eye(few) / np.sqrt(2 * self.scales.rows)
-        root[-len(peak.root) :, -len(peak.root) :] = peak.root
+        root, own = (
+            np.eye(point.shape[1] - theta[:, self.own].size),
+            slice(few - len(peak.root), few),
+        )
+        root[0, 0], root[own, own] = 1 / np.sqrt(2 * self.count), peak.root
         self.kernel = HMC(root, point.shape[1], TUNING, rng)
         point[:, :few] = self.scales.read(theta)
         return self.place(point, theta)
@@ -160,7 +181,7 @@ class TermUpdate:
     def scattered(self, theta: Array, rng: Generator, spread: float = 1) -> Array:
         self._hold_others(theta)
         point = self.locate(theta)
-        few = len(self.kernel.root)
+        few = len(self.scales.positions)
         point[:, few:] += spread * rng.standard_normal(point[:, few:].shape)
         return self.place(point, theta)
 
@@ -175,7 +196,6 @@ class GroupedUpdate(Update):
         first = target(0)
         regression, peak = first.likelihood.regression, first.peak(tolerance=0.1)
         self.terms = [TermUpdate(first, which) for which in range(len(regression.terms))]
-        self.nestings = Nesting.among(regression, self.terms[0].rows)
         moved = {
             j
             for u in self.terms
@@ -193,6 +213,7 @@ class GroupedUpdate(Update):
             for span in regression.spans[: len(regression.designs)]:
                 if span.start not in moved:
                     theta[:, span] = peak.centre[span]
+        self.nestings = Nesting.among(regression, self.terms[0].rows)
         self.rest = None if moved >= set(range(fixed)) else HMC(peak.root, fixed, QUICK, rng)
         self.theta = self._scattered(np.repeat(theta, chains, axis=0), 0.5)
 

@@ -82,7 +82,7 @@ def test_censored_weibull():
     }
     assert_agrees(posterior, reference)
     assert_cell(posterior.cell(68, OZONE), 104.25, 48.424, 0.35)
-    assert (posterior.impute(1)[0][OZONE][~frame.seen] > 60).all()
+    assert (posterior.impute(1)[0][f"{OZONE}_drawn"][~frame.seen] > 60).all()
 
 
 def test_dropping_rows_would_not_pass():

@@ -63,7 +63,7 @@ def test_polynomials_are_replayed_on_new_rows():
         ("log(y) ~ x", "bare column name"),
         ("y ~ y", "outcome"),
         ("y ~ exp(x)", r"not 'exp\(\)'"),
-        ("y ~ x + (1 | a)", "Random effects"),
+        ("y ~ x * (1 | a)", "a term by itself"),
         ("y ~ x | a", "zero-inflated"),
         ("y ~ x^2", r"'\^'"),
         ("y ~ poly(x, 7)", "Lower the degree"),
