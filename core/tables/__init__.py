@@ -4,6 +4,7 @@ from .files import read_table, read_text
 from .frames import as_table, read_like
 from .reading import Choice, OpenQuestion, Question, Reading, ReadingError
 from .table import Table
+from .values.answers import affirmative
 
 __all__ = [
     "Choice",
@@ -12,6 +13,7 @@ __all__ = [
     "Reading",
     "ReadingError",
     "Table",
+    "affirmative",
     "as_table",
     "read_like",
     "read_table",

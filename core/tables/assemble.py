@@ -1,8 +1,6 @@
 """From named columns to a Table, with a word on each cell that looks wrong."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,27 +10,25 @@ import pyarrow as pa
 from ..arrays import Array
 from ..errors import InputError, quoted
 from .corrections import corrected
-from .grid import Cells, blanked, joined, parts
-from .reading import COLUMN_KINDS, Log, counted
-from .spelling import NUMBER
+from .grid import Cells, blanked, joined, matches, parts
+from .reading import Log, counted
+from .spelling import NUMBER, is_date
 from .table import Table
-from .values.columns import Column, read_column
-from .values.numerals import are_whole, proofs, seen
-
-_NINES = re.compile(r"-?9{2,}(?:\.9+)?|-9")
+from .values.codes import question_codes, without_codes
+from .values.column import Column
+from .values.kinds import read_column
+from .values.labels import in_order
+from .values.numerals import are_whole, proofs
 
 
 def assemble(raw: Mapping[str, Cells | pd.Series], lines: Array, log: Log) -> Table:
     """A Series already has its type; Cells are yet to be read."""
-    asked = log.asked
-    named = [name for option in COLUMN_KINDS for name in getattr(asked, option)]
-    named += [name for name, _ in asked.missing_in] + [name for _, name, _ in asked.corrections]
-    if absent := [name for name in dict.fromkeys(named) if name not in raw]:
+    if absent := [name for name in log.asked.columns if name not in raw]:
         raise InputError(f"There is no column {quoted(absent)}. The columns are {quoted(raw, 20)}.")
     raw = corrected(raw, lines, log)
-    sure = settle_decimal([cells for cells in raw.values() if isinstance(cells, Cells)], log)
+    settle_conventions([cells for cells in raw.values() if isinstance(cells, Cells)], log)
     columns = {
-        name: read_column(name, cells, log, sure) if isinstance(cells, Cells) else Column(cells)
+        name: read_column(name, cells, log) if isinstance(cells, Cells) else Column.of(cells)
         for name, cells in raw.items()
     }
     table = with_columns(Table(pd.DataFrame(index=range(len(lines))), lines=lines), columns, log)
@@ -45,8 +41,9 @@ def assemble(raw: Mapping[str, Cells | pd.Series], lines: Array, log: Log) -> Ta
 
 def with_columns(table: Table, columns: Mapping[str, Column], log: Log) -> Table:
     """The table with these columns in it, and each stray word pointed at by its row."""
-    index = table.frame.index
-    values = {name: _finish(name, c.values, log).set_axis(index) for name, c in columns.items()}
+    columns = {name: _finished(name, column, log) for name, column in columns.items()}
+    question_codes(columns, log)
+    values = {name: column.values.set_axis(table.frame.index) for name, column in columns.items()}
     bounds = {name: column.bounds for name, column in columns.items() if column.bounds is not None}
     strays = {name: column.strays for name, column in columns.items() if column.strays is not None}
     spellings = {name: column.spelling for name, column in columns.items() if column.spelling}
@@ -55,13 +52,16 @@ def with_columns(table: Table, columns: Mapping[str, Column], log: Log) -> Table
         kind = "date" if values[name].dtype.kind == "M" else "number"
         more = f", nor in {counted(len(rows) - 1, 'more row')}" * (len(rows) > 1)
         codes = [(name, word) for word in pd.unique(words[rows])]
+        choices = {
+            "Read as missing": log.adding("missing_in", *codes),
+            "The column holds labels": log.adding("text_columns", name),
+        }
+        if kind == "number" and not log.asked.kind_of(name) and is_date(words[rows[0]]):
+            choices["The column holds dates"] = log.adding("date_columns", name)
         log.ask(
             f"In '{name}', there is no {kind} in {table.row_name(int(rows[0]))}, which holds "
             f"'{words[rows[0]]}'{more}. Correct it, or read it as missing.",
-            {
-                "Read as missing": log.adding("missing_in", *codes),
-                "The column holds labels": log.adding("text_columns", name),
-            },
+            choices,
             name,
             about_strays=True,
         )
@@ -74,10 +74,10 @@ def with_columns(table: Table, columns: Mapping[str, Column], log: Log) -> Table
     )
 
 
-def settle_decimal(columns: list[Cells], log: Log) -> bool:
-    """Guess the file's decimal mark from its first rows, and say whether they prove it."""
-    if log.asked.decimal or not columns:
-        return True
+def settle_conventions(columns: list[Cells], log: Log) -> None:
+    """Guess the file's decimal mark and its order of day and month, from its first rows."""
+    if not columns:
+        return
     rows = max(20, 10_000 // len(columns))
     typed = [
         cells.text[:rows]
@@ -86,6 +86,16 @@ def settle_decimal(columns: list[Cells], log: Log) -> bool:
         for cells in columns
     ]
     sample = pa.concat_arrays(list(map(joined, typed)))
+    large, small = r"(?:1[3-9]|2\d|3[01])", r"(?:0?[1-9]|1[0-2])"
+    orders = {True: f"{large}[-/.]{small}", False: f"{small}[-/.]{large}"}
+    proven = [
+        o for o, day in orders.items() if matches(sample, day + r"[-/.]\d\d(?:\d\d)?(?: .*)?").any()
+    ]
+    if len(proven) == 1 and log.asked.day_first is None:
+        log.guesses["day_first"] = proven[0]
+        log.proven.add("day_first")
+    if log.asked.decimal:
+        return
     digits = parts(sample, NUMBER)["digits"].drop_null()
     proof = proofs(digits)
     if any(proof.values()):
@@ -93,45 +103,20 @@ def settle_decimal(columns: list[Cells], log: Log) -> bool:
     else:
         commas = any("," in cell for cell in digits.to_pylist())
         log.guesses["decimal"] = "," if commas and log.reading.separator == ";" else "."
-    return sum(map(bool, proof.values())) == 1
+    if sum(map(bool, proof.values())) == 1:
+        log.proven.add("decimal")
 
 
-def _finish(name: str, column: pd.Series, log: Log) -> pd.Series:
-    """Blank the numbers declared missing, and ask about those that may be."""
-    if not (isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"):
-        return column
-    for code in sorted(log.codes(name)):
-        with suppress(ValueError):
-            if (coded := column == float(code.replace(log.reading.decimal or ".", "."))).any():
-                column = column.mask(coded)
-                log.note(f"'{code}' was read as missing.", name)
-    found = seen(column.to_numpy())
-    extremes = sorted({float(found.min()), float(found.max())}) if len(found) else []
-    for extreme in extremes:
-        code = f"{extreme:.7g}" if abs(extreme) < 1e6 else f"{extreme:.15g}"
-        if _NINES.fullmatch(code) and code not in log.asked.keep and _stands_out(extreme, found):
-            rows = counted(int((found == extreme).sum()), "row")
-            log.ask(
-                f"In '{name}', {code} was read as a number ({rows}). "
-                "Is it a code for a missing value?",
-                {
-                    "Missing": log.adding("missing_in", (name, code)),
-                    "A number": log.adding("keep", code),
-                },
-                name,
-            )
-    whole = len(found) == len(column) and are_whole(found) and max(map(abs, extremes)) < 2**53
-    return column.astype(np.int64) if whole else column
-
-
-def _stands_out(extreme: float, found: Array) -> bool:
-    rest = found[found != extreme].astype(float)
-    if not len(rest):
-        return abs(extreme) > 900
-    gap = np.abs(rest - extreme).min()
-    return bool(
-        extreme < 0 <= rest.min() or gap > max(rest.max() / 2 - rest.min() / 2, abs(extreme) / 10)
-    )
+def _finished(name: str, column: Column, log: Log) -> Column:
+    """Without the declared codes; whole numbers as integers, and labels in their order."""
+    values, codes = column.values, log.codes(name)
+    if values.dtype.kind in "iuf" or isinstance(values.dtype, pd.CategoricalDtype):
+        values = without_codes(name, values, log)
+    labels = [label for label in column.labels if label not in codes]
+    values = in_order(name, values, labels, log)
+    if values.dtype == float and are_whole(values.to_numpy()) and values.abs().max() < 2**53:
+        values = values.astype(np.int64)
+    return replace(column, values=values, labels=labels)
 
 
 def _question_total(table: Table, log: Log) -> None:

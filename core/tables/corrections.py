@@ -38,4 +38,4 @@ def _with_texts(column: Cells | pd.Series, texts: Mapping[int, str]) -> Cells | 
     text = pa.concat_arrays([joined(cells.text), pa.array(list(texts.values()))]).take(places)
     if cells.numbers is None:
         return Cells(text)
-    return Cells(text, np.where(places < len(places), cells.numbers, np.nan))
+    return Cells(text, np.where(places < len(places), cells.numbers, np.nan), cells.fractions)

@@ -7,13 +7,17 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import numpy as np
+import pandas as pd
 
 from ..errors import InputError
 from .assemble import assemble
-from .formats.delimited import as_utf8, text_grid
-from .formats.typed import labelled_columns, parquet_columns
+from .formats.delimited import text_grid, unpacked
+from .formats.encoding import as_utf8
+from .formats.labelled import labelled_frame
+from .formats.parquet import parquet_frame
 from .formats.workbook import sheet_grid
 from .grid import Cells, Grid
+from .layout.names import unique_names
 from .layout.rows import lay_out
 from .limits import MOST_BYTES, MOST_ROWS, check_bytes, check_shape
 from .reading import Log, Reading, ReadingError
@@ -43,17 +47,16 @@ def read_table(source: str | os.PathLike[str] | BinaryIO, **overrides: Any) -> T
         data = _bytes_of(source)
         kind = _format_of(data)
         if kind == "text":
-            return assemble(*lay_out(text_grid(as_utf8(data, log), log), log), log)
+            return _table_in(text_grid(as_utf8(data, log), log), log)
         if kind == "workbook":
             with _opening(kind):
                 grid = sheet_grid(data, log)
-            return assemble(*lay_out(grid, log), log)
+            return _table_in(grid, log)
         with _opening(f"{kind} file"):
-            parquet = kind == "Parquet"
-            columns = parquet_columns(data, log) if parquet else labelled_columns(data, kind, log)
-        first = next(iter(columns.values()))
-        rows = len(first.text if isinstance(first, Cells) else first)
-        return assemble(columns, np.arange(1, rows + 1), log)
+            frame = (
+                parquet_frame(data, log) if kind == "Parquet" else labelled_frame(data, kind, log)
+            )
+        return assemble(_columns_of(frame, log), np.arange(1, len(frame) + 1), log)
 
 
 def read_text(text: str, **overrides: Any) -> Table:
@@ -68,8 +71,32 @@ def read_text(text: str, **overrides: Any) -> Table:
             check_shape(len(values), 1)
             grid = Grid.of(enumerate(([value] for value in values), 1))
             return assemble({"value": Cells(grid.columns[0])}, grid.lines, log)
-        grid = text_grid(text.encode(errors="replace"), log)
-        return assemble(*lay_out(grid, log, unnamed="value"), log)
+        return _table_in(text_grid(text.encode(errors="replace"), log), log, unnamed="value")
+
+
+def _table_in(grid: Grid, log: Log, unnamed: str | None = None) -> Table:
+    return assemble(*lay_out(unpacked(grid, log), log, unnamed), log)
+
+
+def _columns_of(frame: pd.DataFrame, log: Log) -> dict[str, Cells | pd.Series]:
+    """Columns that come with types keep them, but text is read like any other."""
+    if frame.empty:
+        raise InputError("The file has no rows of data. Give a table with a row for each case.")
+    columns: dict[str, Cells | pd.Series] = {}
+    names = unique_names(list(map(str, frame.columns)), log)
+    for name, (_, column) in zip(names, frame.items(), strict=True):
+        kind = log.asked.kind_of(name)
+        if kind in ("text", "label", "date") and column.dtype.kind in "iuf":
+            column = column.astype("str").str.removesuffix(".0")
+        elif kind in ("text", "label"):
+            column = column.astype("str")
+        elif column.dtype.kind == "m":
+            log.note("durations were read as days.", name)
+            column = column / pd.Timedelta(days=1)
+        elif column.dtype.kind in "iuf" and not isinstance(column.dtype, np.dtype):
+            column = pd.Series(column.to_numpy(dtype=float, na_value=np.nan))
+        columns[name] = Cells.of(column) if pd.api.types.is_string_dtype(column.dtype) else column
+    return columns
 
 
 def _listed(line: str, log: Log) -> list[str]:

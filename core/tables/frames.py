@@ -8,16 +8,18 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ..errors import InputError, quoted
-from .assemble import settle_decimal, with_columns
+from .assemble import settle_conventions, with_columns
 from .grid import Cells
 from .reading import COLUMN_KINDS, Log, Reading
 from .table import Table
-from .values.columns import Column, as_dates, as_numbers
+from .values.column import Column
+from .values.kinds import as_values
 from .values.labels import spelled_like
 
 Data: TypeAlias = Table | pd.DataFrame | pd.Series | Mapping[Any, Any] | list[Mapping[Any, Any]]
 
-_OPTIONS = ("decimal", "day_first", "missing", "missing_in", "keep", *COLUMN_KINDS)
+_OPTIONS = ["decimal", "day_first", "year_first", "last_year", *COLUMN_KINDS]
+_OPTIONS += ["missing", "missing_in", "keep", "keep_in"]
 
 
 def as_table(data: Data, columns: Iterable[str] | None = None, **overrides: Any) -> Table:
@@ -42,8 +44,8 @@ def as_table(data: Data, columns: Iterable[str] | None = None, **overrides: Any)
             texts[name] = Cells.of(table.frame[name])
         elif dtype.kind in "iuf" and log.codes(name):
             read[name] = Column(pd.Series(table.numbers(name)))
-    sure = settle_decimal(list(texts.values()), log)
-    read |= {name: c for name, cells in texts.items() if (c := _read(name, cells, log, sure))}
+    settle_conventions(list(texts.values()), log)
+    read |= {name: c for name, cells in texts.items() if (c := _read(name, cells, log))}
     if not read:
         return table
     table = with_columns(table, read, log)
@@ -76,14 +78,12 @@ def read_like(new_rows: Data, like: Table, columns: Iterable[str]) -> Table:
     )
 
 
-def _read(name: str, cells: Cells, log: Log, sure_of_decimal: bool) -> Column | None:
+def _read(name: str, cells: Cells, log: Log) -> Column | None:
     kind = log.asked.kind_of(name)
-    if kind == "date":
-        return as_dates(name, cells.text, log)
     if not (kind or pc.any(pc.match_substring_regex(cells.text, "[0-9]")).as_py()):
         return None
-    if column := as_numbers(name, cells, log, sure_of_decimal):
-        log.note("text was read as numbers.", name)
+    if column := as_values(name, cells, log, times=False):
+        log.note(f"text was read as {kind or 'number'}s.", name)
     return column
 
 

@@ -1,10 +1,10 @@
 """The cells of a text file or a sheet, as text, before anything is known about them."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import islice
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,8 @@ class Cells:
     text: Text
     numbers: Array | None = None
     """The cells that their source already holds as numbers; NaN elsewhere."""
+    fractions: bool = False
+    """Whether those numbers are shown as percentages, so that the text 27% means 0.27."""
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
@@ -37,6 +39,15 @@ class Cells:
         return cls(text, np.array(numbers, dtype=float))
 
 
+class Merge(NamedTuple):
+    """Cells that a sheet shows as one: the positions of the first and of the last."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
 @dataclass(frozen=True)
 class Grid:
     columns: list[Text]
@@ -45,6 +56,9 @@ class Grid:
     widths: Array
     """How many cells each row had before it was padded."""
     numbers: Mapping[int, Array] = field(default_factory=dict)
+    fractions: Collection[int] = ()
+    """The columns whose numbers are formatted as percentages."""
+    merges: Sequence[Merge] = ()
 
     @classmethod
     def of(cls, rows: Iterable[tuple[int, list[str]]]) -> Self:
@@ -86,7 +100,23 @@ class Grid:
         text, numbers = self.columns[column], self.numbers.get(column)
         unbroken = rows[-1] - rows[0] + 1 == len(rows)
         text = text[rows[0] : rows[-1] + 1] if unbroken else text.take(rows)
-        return Cells(text, None if numbers is None else numbers[rows])
+        return Cells(text, None if numbers is None else numbers[rows], column in self.fractions)
+
+    def spread(self, merges: Iterable[Merge]) -> Self:
+        """With the first cell of each merged range copied over the rest of it."""
+        texts: dict[int, Array] = {}
+        numbers = dict(self.numbers)
+        for top, left, bottom, right in merges:
+            if top >= len(self) or left >= len(self.columns):
+                continue
+            for j in range(left, min(right + 1, len(self.columns))):
+                if j not in texts:
+                    texts[j] = joined(self.columns[j]).to_numpy(zero_copy_only=False)
+                    numbers[j] = numbers[j].copy()
+                texts[j][top : bottom + 1] = texts[left][top]
+                numbers[j][top : bottom + 1] = numbers[left][top]
+        columns = [pa.array(texts[j]) if j in texts else c for j, c in enumerate(self.columns)]
+        return replace(self, columns=columns, numbers=numbers)
 
 
 def mask(flags: pa.Array) -> Array:
@@ -109,6 +139,12 @@ def parts(text: Text, pattern: str) -> dict[str, Text]:
     """Each named group of the pattern; null in the cells that do not match it."""
     found = pc.extract_regex(joined(text), f"^(?:{pattern})$")
     return dict(zip((group.name for group in found.type), found.flatten(), strict=True))
+
+
+def floats(text: Text) -> Array:
+    """The cells that are bare digits, perhaps with a decimal point; NaN elsewhere."""
+    digits = blanked(text, ~matches(text, r"\d+(?:\.\d+)?"))
+    return joined(pc.cast(digits, pa.float64())).to_numpy(zero_copy_only=False)
 
 
 def blanked(text: Text, where: Array) -> Text:

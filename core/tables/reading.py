@@ -26,18 +26,26 @@ class Reading:
     last_line: int | None = None
     day_first: bool | None = None
     """Whether 03/04/2020 is in April, in each column that does not prove its own order."""
+    year_first: bool | None = None
+    """Whether 21-03-25 is in 2021."""
     missing: tuple[str, ...] = ()
     """More codes for a missing value, in every column."""
     missing_in: tuple[tuple[str, str], ...] = ()
     """Pairs of a column and a code that means missing in that column only."""
     keep: tuple[str, ...] = ()
     """Values that only look like codes for missing, such as NA for Namibia."""
+    keep_in: tuple[tuple[str, str], ...] = ()
+    """The same, as pairs of a column and a value."""
     text_columns: tuple[str, ...] = ()
     """Kept exactly as written."""
     label_columns: tuple[str, ...] = ()
     """Read as labels, so that spellings such as Yes and yes become one."""
     number_columns: tuple[str, ...] = ()
     date_columns: tuple[str, ...] = ()
+    order: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Pairs of a column and all its labels, from low to high."""
+    last_year: tuple[tuple[str, int], ...] = ()
+    """Pairs of a column and the latest year that two digits may mean in it."""
     blank_rows: bool = False
     """Whether an empty line among the rows is a row."""
     corrections: tuple[tuple[int, str, str], ...] = ()
@@ -47,7 +55,19 @@ class Reading:
         # JSON turns tuples into lists, and people write missing=-999.
         for name in ("missing", "keep", *COLUMN_KINDS):
             object.__setattr__(self, name, _words(name, getattr(self, name)))
-        object.__setattr__(self, "missing_in", _pairs(self.missing_in))
+        for name in ("missing_in", "keep_in"):
+            pairs = _pairs(name, getattr(self, name), "a code")
+            codes = ((column, code) for column, given in pairs for code in _words(name, given))
+            object.__setattr__(self, name, tuple(dict.fromkeys(codes)))
+        order = {
+            column: _words("order", given)
+            for column, given in _pairs("order", self.order, "its labels")
+        }
+        object.__setattr__(self, "order", tuple(order.items()))
+        years = dict(_pairs("last_year", self.last_year, "a year"))
+        for year in years.values():
+            _expect(isinstance(year, int) and 200 < year < 9000, "last_year", year, "a year")
+        object.__setattr__(self, "last_year", tuple(years.items()))
         object.__setattr__(self, "corrections", _corrections(self.corrections))
         _expect(isinstance(self.blank_rows, bool), "blank_rows", self.blank_rows, "a bool")
         for name, least in (("header_line", 0), ("first_line", 1), ("last_line", 1)):
@@ -57,7 +77,8 @@ class Reading:
                 object.__setattr__(self, name, int(line))
         _expect(isinstance(self.sheet, str | None), "sheet", self.sheet, "the name of a sheet")
         _expect(isinstance(self.encoding, str | None), "encoding", self.encoding, "a name")
-        _expect(isinstance(self.day_first, bool | None), "day_first", self.day_first, "a bool")
+        for name in ("day_first", "year_first"):
+            _expect(isinstance(flag := getattr(self, name), bool | None), name, flag, "a bool")
         _expect(self.decimal in (None, ".", ","), "decimal", self.decimal, "'.' or ','")
         if (separator := self.separator) is not None:
             usable = isinstance(separator, str) and len(separator) < 2
@@ -74,7 +95,17 @@ class Reading:
     def kind_of(self, column: str) -> str | None:
         """What the column is said to hold: "text", "label", "number" or "date"."""
         said = (option for option in COLUMN_KINDS if column in getattr(self, option))
-        return next((option.removesuffix("_columns") for option in said), None)
+        ordered = "label" if column in dict(self.order) else None
+        return next((option.removesuffix("_columns") for option in said), ordered)
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that any option names."""
+        names = [name for option in COLUMN_KINDS for name in getattr(self, option)]
+        names += [
+            name for name, _ in (*self.missing_in, *self.keep_in, *self.order, *self.last_year)
+        ]
+        return list(dict.fromkeys(names + [name for _, name, _ in self.corrections]))
 
 
 @dataclass(frozen=True)
@@ -131,6 +162,8 @@ class Log:
     sheets: tuple[str, ...] = ()
     questions: list[Question] = field(default_factory=list)
     guesses: dict[str, Any] = field(default_factory=dict)
+    proven: set[str] = field(default_factory=set)
+    """The options whose guess some cell of the file proves."""
     _notes: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -143,6 +176,14 @@ class Log:
             f"In {quoted(columns)}, {text}" if columns else text
             for text, columns in self._notes.items()
         )
+
+    def copy(self) -> Self:
+        """For trying a reading that may come to nothing. If it does not, `adopt` the copy."""
+        notes = {text: list(columns) for text, columns in self._notes.items()}
+        return replace(self, questions=[*self.questions], guesses={**self.guesses}, _notes=notes)
+
+    def adopt(self, trial: Self) -> None:
+        self.questions, self.guesses, self._notes = trial.questions, trial.guesses, trial._notes
 
     def note(self, text: str, column: str | None = None) -> None:
         """Columns with the same note share one sentence, which starts with their names."""
@@ -173,7 +214,21 @@ class Log:
     def codes(self, column: str) -> set[str]:
         """What the user has declared missing in this column."""
         own = (code for where, code in self.asked.missing_in if where == column)
-        return {*self.asked.missing, *own}
+        kept = {value for where, value in self.asked.keep_in if where == column}
+        return {*(set(self.asked.missing) - kept), *own}
+
+    def kept(self, column: str) -> set[str]:
+        """What the user has declared a value in this column."""
+        return {
+            *self.asked.keep,
+            *(value for where, value in self.asked.keep_in if where == column),
+        }
+
+    def codes_in_question(self, column: str) -> set[str]:
+        """Those that some question already offers to read as missing in this column."""
+        asked = (question for question in self.questions if column in question.columns)
+        offers = (choice.overrides.get("missing_in", ()) for q in asked for choice in q.choices)
+        return {code for pairs in offers for where, code in pairs if where == column}
 
     def adding(self, option: str, *entries: object) -> dict[str, Any]:
         """The override that extends one of the tuples."""
@@ -214,10 +269,10 @@ def _corrections(given: Any) -> tuple[tuple[int, str, str], ...]:
     return tuple((*cell, "" if text is None else str(text).strip()) for cell, text in cells.items())
 
 
-def _pairs(given: Any) -> tuple[tuple[str, str], ...]:
+def _pairs(option: str, given: Any, second: str) -> list[tuple[str, Any]]:
     pairs = list(given.items()) if isinstance(given, Mapping) else given or []
     paired = isinstance(pairs, list | tuple) and all(
         isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs
     )
-    _expect(paired, "missing_in", given, "pairs of a column and a code")
-    return tuple((str(name), code) for name, codes in pairs for code in _words("missing_in", codes))
+    _expect(paired, option, given, f"pairs of a column and {second}")
+    return [(str(name), value) for name, value in pairs]

@@ -15,42 +15,11 @@ from ...errors import InputError
 from ..grid import Grid, Text
 from ..limits import MOST_CELLS, check_shape
 from ..reading import Log
+from ..spelling import is_value, is_word
 from .separator import aligned, guess_separator, records
 
 SAMPLE_BYTES, SAMPLE_LINES = 2**18, 400
 BULK_BYTES = 2**16  # above this, Arrow's parser is worth its start-up
-
-
-def as_utf8(data: bytes, log: Log) -> bytes:
-    from charset_normalizer import from_bytes
-
-    encoding = log.asked.encoding
-    if encoding is None:
-        # A table is not prose: judge by whether the bytes decode, not by how the text looks.
-        match = from_bytes(
-            data,
-            steps=1,
-            chunk_size=1,
-            threshold=100,
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            preemptive_behaviour=False,
-        ).best()
-        if match is None:
-            raise InputError(
-                "The file is not text in UTF-8, UTF-16 or Windows-1252. "
-                "Choose its encoding, or save it as CSV UTF-8."
-            )
-        encoding = log.guesses["encoding"] = match.encoding.replace("_", "-")
-        if encoding == "cp1252":
-            log.note("The text was read as Windows-1252. If letters look wrong, set the encoding.")
-        return data if encoding == "utf-8" else str(match).encode()
-    try:
-        return data.decode(encoding).encode()
-    except (LookupError, ValueError) as error:
-        raise InputError(
-            f"The file cannot be read as '{encoding}'. Choose another encoding, such as "
-            "'utf-8', 'utf-16' or 'cp1252'."
-        ) from error
 
 
 def text_grid(data: bytes, log: Log) -> Grid:
@@ -73,6 +42,27 @@ def text_grid(data: bytes, log: Log) -> Grid:
             "A cell runs on for pages. Look for a quotation mark that is never closed, "
             "and check that the file holds a table."
         ) from error
+
+
+def unpacked(grid: Grid, log: Log) -> Grid:
+    """A table whose every row was saved into one cell, as Excel does with a foreign separator."""
+    filled = [j for j in range(len(grid.columns)) if any(grid.columns[j][:50].to_pylist())]
+    if len(filled) != 1 or log.asked.separator == "" or log.reading.separator == " ":
+        return grid
+    column = grid.columns[filled[0]]
+    lines = list(filter(None, column[:SAMPLE_LINES].to_pylist()))
+    separator = guess_separator(lines, Log()) if len(lines) > 1 else ""
+    rows = list(records((line + "\n" for line in lines), separator)) if separator.strip(" ") else []
+    if not rows or len({len(row) for row in rows}) > 1 or not any(map(is_word, rows[0])):
+        return grid
+    named = not any(map(is_value, rows[0])) and any(map(is_value, rows[1]))
+    if not (named or (len(rows[0]) > 2 and f"{separator} " not in lines[0])):
+        return grid  # such as "Lee, Ann"
+    if any(grid.filled(j).any() for j in range(len(grid.columns)) if j != filled[0]):
+        return grid
+    log.note(f"Each row stood in a single cell, and was cut at {separator!r}.")
+    cut = (next(records([cell + "\n"], separator)) for cell in column.to_pylist())
+    return Grid.of(zip(grid.lines.tolist(), cut, strict=True))
 
 
 def _size_without_empty_end(data: bytes) -> int:

@@ -8,7 +8,7 @@ from ..grid import Grid, among
 from ..reading import Log, lines_were
 from ..spelling import is_word
 from ..values.numerals import read_numerals
-from .header import Top, filled, is_rule
+from .top import Top, filled, is_rule
 
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|insgesamt):?")
 # These may also be names in a row of data, so they count only when set off from it.
@@ -25,7 +25,9 @@ def find_stop(grid: Grid, top: Top, first: int, log: Log) -> int:
             apart = _is_apart(rows[:i], top) and not log.asked.blank_rows
             if _is_total(rows[i], grid, apart, top):
                 doubtful |= not (apart or _adds_up(grid, first, offset + i, top))
-            elif not _is_note(rows[i], grid.widths[offset + i], apart, top):
+            elif not _is_note(rows[i], grid.widths[offset + i], apart, top) or (
+                not apart and _is_answer(rows[i], grid, log)
+            ):
                 break
             stop = offset + i
     if stop == len(grid):
@@ -87,6 +89,14 @@ def _is_note(row: list[str], width: int, apart: bool, top: Top) -> bool:
     if filled(row) == 1:
         return marked or apart or (out_of_place and " " in lead)
     return (marked or (apart and out_of_place)) and (top.words(row) > 0 or width < top.width)
+
+
+def _is_answer(row: list[str], grid: Grid, log: Log) -> bool:
+    """Whether words that look like a note also stand higher up, or every row is to be kept."""
+    j, lead = next((j, cell) for j, cell in enumerate(row) if cell)
+    if is_rule(row) or _NOTE.match(" ".join(row).strip()):
+        return False
+    return log.asked.blank_rows or (filled(row) == 1 and among(grid.columns[j], [lead]).sum() > 1)
 
 
 def _is_total(row: list[str], grid: Grid, apart: bool, top: Top) -> bool:

@@ -1,9 +1,5 @@
 """Which rows of a grid are data, and what its columns are called."""
 
-import re
-import unicodedata
-from collections import Counter
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -14,7 +10,9 @@ from ..limits import check_shape
 from ..reading import Log, counted, lines_were
 from ..spelling import is_value, is_word
 from .footer import find_stop
-from .header import Top, filled
+from .header import data_start, first_row, is_doubtful, is_header, may_be_data
+from .names import combined, unique_names
+from .top import Top, filled, is_rule
 
 
 def lay_out(grid: Grid, log: Log, unnamed: str | None = None) -> tuple[dict[str, Cells], Array]:
@@ -35,32 +33,47 @@ def lay_out(grid: Grid, log: Log, unnamed: str | None = None) -> tuple[dict[str,
             "are the header, the first row and the last."
         )
     log.guesses |= {"first_line": int(grid.lines[first]), "last_line": int(grid.lines[stop - 1])}
+    if header is not None:
+        names = _header_names(grid, header, first, top, log)
     names = _fit_names(grid, rows, names, top, log)
+    grid = _with_merged_cells(grid, rows, top, log)
     kept = [j for j, name in enumerate(names) if name or grid.filled(j)[rows].any()] or [0]
     span = range(kept[0], kept[-1] + 1)
     check_shape(len(rows), len(span))
     names = [names[j] for j in span]
-    if header and len(set(names) - {""}) < filled(names):
-        names = _with_groups(names, grid.rows(header - 1, header)[0][span.start : span.stop])
     names = [unnamed] if unnamed and names == [""] else unique_names(names, log)
-    return {name: grid.cells(j, rows) for name, j in zip(names, span, strict=True)}, grid.lines[
-        rows
+    columns = {name: grid.cells(j, rows) for name, j in zip(names, span, strict=True)}
+    return columns, grid.lines[rows]
+
+
+def _header_names(grid: Grid, header: int, first: int, top: Top, log: Log) -> list[str]:
+    """From the header and the headings below it, but not from rows of data that were left out."""
+    headings = 1 if top.spaced else data_start(top, header - top.offset) + top.offset - header
+    stop = header + max(1, min(headings, first - header))
+    merges = [merge for merge in grid.merges if header <= merge.top < stop - 1]
+    rows = [row for row in grid.spread(merges).rows(header, stop) if not is_rule(row)]
+    own = grid.rows(header, header + 1)[0]
+    names = combined(rows or [own], merged=bool(merges))
+    if names != own:
+        lines = lines_were(grid.lines[header], grid.lines[stop - 1])
+        log.note(f"{lines} joined into the column names.")
+    named = max((j + 1 for j, name in enumerate(names) if name), default=0)
+    return names[: max(named, grid.widths[header])]
+
+
+def _with_merged_cells(grid: Grid, rows: Array, top: Top, log: Log) -> Grid:
+    """A cell across the whole table is a heading within it, and no value of every column."""
+    merges = [
+        merge
+        for merge in grid.merges
+        if rows[0] <= merge.top <= rows[-1] and merge.right - merge.left + 1 < max(top.width, 2)
     ]
-
-
-def unique_names(given: list[str], log: Log) -> list[str]:
-    given = [unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*", " ", n.strip())) for n in given]
-    names: dict[str, str] = {}
-    for place, original in enumerate(given, 1):
-        name = stem = original or f"column_{place}"
-        copy = 1
-        while name in names or (name != original and name in given):
-            copy += 1
-            name = f"{stem}_{copy}"
-        names[name] = original
-    if new := [name for name, original in names.items() if name != original]:
-        log.note(f"Columns with no name, or a repeated one, were named {quoted(new)}.")
-    return list(names)
+    if merges:
+        log.note(
+            f"Each merged cell was read as the value of all the cells that it covers "
+            f"({counted(len(merges), 'range')}, first at line {grid.lines[min(merges).top]})."
+        )
+    return grid.spread(merges)
 
 
 def _position(grid: Grid, line: int) -> int:
@@ -80,16 +93,19 @@ def _find_start(grid: Grid, used: Array, stop: int, log: Log) -> tuple[Top, int 
     offset += int(used[offset:].argmax())
     end = min(stop, offset + max(20, min(400, 20_000 // len(grid.columns))))
     top = Top(
-        grid.rows(offset, end), grid.widths[offset:end].tolist(), log.reading.separator == " "
+        grid.rows(offset, end),
+        grid.widths[offset:end].tolist(),
+        log.reading.separator == " ",
+        offset,
     )
-    start = 0 if header_line or (header_line == 0 and first_line) else top.start()
+    start = 0 if header_line or (header_line == 0 and first_line) else first_row(top)
     line = int(grid.lines[offset + start])
     if header_line is None:
-        headed = top.is_header(start) and (first_line is None or line < first_line)
+        headed = is_header(top, start) and (first_line is None or line < first_line)
         header_line = log.guesses["header_line"] = line if headed else 0
         if not headed:
             log.note(f"No column names were found, so line {first_line or line} is the first row.")
-        elif top.is_doubtful(start):
+        elif is_doubtful(top, start):
             log.ask(
                 f"Line {line} holds numbers, but was read as the column names. Is that right?",
                 {"Column names": {"header_line": line}, "A row of data": {"header_line": 0}},
@@ -98,17 +114,27 @@ def _find_start(grid: Grid, used: Array, stop: int, log: Log) -> tuple[Top, int 
         log.note(f"{lines_were(grid.lines[offset], line - 1)} skipped, as titles above the table.")
     first = start + bool(header_line)
     if header_line and not first_line:
-        while first < min(start + 4, len(top.rows) - 1) and top.is_subheading(first):
-            first += 1
-        if first > start + 1:
-            lines = grid.lines[offset + start + 1 : offset + first + 1].tolist()
-            told = (
-                f"{lines_were(lines[0], lines[-2])} skipped, as units or more headings "
-                f"({quoted(filter(None, top.rows[start + 1]), 3)})."
-            )
-            log.note(told)
+        first = _below_headings(grid, top, start, log)
     header = offset + start if header_line else None
     return top, header, _position(grid, first_line) if first_line else offset + first
+
+
+def _below_headings(grid: Grid, top: Top, header: int, log: Log) -> int:
+    first = data_start(top, header)
+    skipped = [i for i in range(header + 1, first) if any(top.rows[i])]
+    doubtful = may_be_data(top, header, first)
+    if not skipped or (doubtful and log.asked.blank_rows):  # then each row is to be kept
+        return header + 1
+    lines = grid.lines[top.offset + skipped[0] : top.offset + first + 1].tolist()
+    cells = quoted(dict.fromkeys(cell[:40] for cell in top.rows[skipped[0]] if cell), 3)
+    told = f"{lines_were(lines[0], lines[-2])} skipped, as units or more headings ({cells})."
+    if doubtful:
+        choices = {"Not data": {"first_line": lines[-1]}, "Read as data": {"first_line": lines[0]}}
+        choices["The column names"] = {"header_line": lines[0], "first_line": lines[-1]}
+        log.ask(f"{told} Is that right?", choices)
+    else:
+        log.note(told)
+    return first
 
 
 def _data_rows(grid: Grid, rows: Array, used: Array, names: list[str], top: Top, log: Log) -> Array:
@@ -174,12 +200,3 @@ def _fit_names(grid: Grid, rows: Array, names: list[str], top: Top, log: Log) ->
             f"{grid.lines[short[0]]}. They were read as missing."
         )
     return names
-
-
-def _with_groups(names: list[str], above: list[str]) -> list[str]:
-    """Tell repeated names apart by the headings that span them."""
-    counts, group, joined = Counter(names), "", []
-    for name, heading in zip(names, above, strict=True):
-        group = heading or group
-        joined.append(f"{group} {name}".strip() if name and counts[name] > 1 else name)
-    return joined if len(set(joined)) > len(counts) else names

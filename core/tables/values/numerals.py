@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ...arrays import CACHE_SIZED, Array, slices
 from ..grid import Text, among, blanked, mask, matches, parts
+from ..reading import Log
 from ..spelling import CURRENCY, DIGITS, NUMBER, UNIT
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -51,7 +52,7 @@ def plain_numbers(text: Text, decimal: str) -> Numerals | None:
     return None
 
 
-def read_numerals(text: Text, decimal: str) -> Numerals:
+def read_numerals(text: Text, decimal: str, fractions: bool = False) -> Numerals:
     """The decimal mark is the one that the column proves or, failing that, the one given."""
     part = parts(_narrow(text), NUMBER)
     digits = part["digits"]
@@ -66,15 +67,18 @@ def read_numerals(text: Text, decimal: str) -> Numerals:
     )
     notes = []
     unit, agrees = _unit(part, valid)
-    valid &= agrees
-    if unit:
+    valid &= agrees | (among(part["unit"], ["%"]) & fractions)
+    percent = among(part["unit"], ["%"]) & fractions
+    if percent.any():
+        notes.append("42% was read as 0.42, like the cells that are formatted as percentages.")
+    elif unit:
         notes.append("42% was read as 42." if unit == "%" else f"the unit '{unit}' was dropped.")
     digits = blanked(digits, ~valid)
     bare = pc.replace_substring_regex(digits, rf"[^0-9a-zA-Z+\-{decimal}]", "")
     bare = pc.replace_substring(bare, ",", ".")
     several = matches(bare, r".*\..*\..*")
     values = pc.cast(blanked(bare, several), pa.float64()).to_numpy(zero_copy_only=False)
-    values = np.where(matches(signs, r"[-−–]|\(\)"), -values, values)
+    values = np.where(matches(signs, r"[-−–]|\(\)"), -values, values) / np.where(percent, 100, 1)
     for found, note in (
         (among(signs, ["()"]), "numbers in brackets were read as negative."),
         (among(part["after"], ["-"]), "numbers that end in a minus were read as negative."),
@@ -89,6 +93,47 @@ def read_numerals(text: Text, decimal: str) -> Numerals:
     used = decimal if mask(pc.match_substring(digits, decimal)).any() else "."
     doubt = None if any(proof.values()) else doubtful(digits)
     return Numerals(values, used, sides * valid if (sides * valid).any() else None, doubt, notes)
+
+
+def tell_numerals(name: str, numerals: Numerals, text: Text, log: Log) -> None:
+    for note in numerals.notes:
+        log.note(note, name)
+    if numerals.decimal == ",":
+        log.note("the comma was read as the decimal mark.", name)
+    if not (doubt := numerals.doubt) or log.asked.decimal:
+        return
+    decimal, sure = log.reading.decimal or ".", "decimal" in log.proven
+    marks = [decimal, OTHER_MARK[decimal]]
+    if "." in doubt and decimal == ".":
+        if _has_thousands_points(text, sure):
+            marks.reverse()
+        elif sure or log.reading.separator != ";":
+            return  # 2.404 is taken at face value
+    elif sure and (decimal in doubt or log.reading.separator == ","):
+        return
+    meanings = {
+        mark: f"{float(doubt.replace(OTHER_MARK[mark], '').replace(mark, '.')):g}" for mark in marks
+    }
+    log.ask_once(
+        name,
+        f"'{doubt}' was read as {meanings[decimal]}. Or does it mean "
+        f"{meanings[OTHER_MARK[decimal]]}?",
+        {f"It means {meaning}": {"decimal": mark} for mark, meaning in meanings.items()},
+    )
+
+
+def _has_thousands_points(text: Text, sure_of_point: bool) -> bool:
+    """Three decimals are unlikely in money, in round numbers, and beside whole hundreds."""
+    pointed, rounded, hundreds = (
+        matches(text, rf".*\.{digits}\D*") for digits in (r"\d{3}", r"\d\d0", r"\d00")
+    )
+    if matches(text, rf".*{CURRENCY}.*").any():
+        return bool(rounded.any() or not matches(text, r"\$.*").any())
+    if rounded.any() and matches(text, r"\D*[1-9]\d{1,2}\D*").any():
+        return True
+    return not sure_of_point and bool(
+        (rounded == pointed).all() and 2 * hundreds.sum() > pointed.sum()
+    )
 
 
 def proofs(digits: Text) -> dict[str, int]:

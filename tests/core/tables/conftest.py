@@ -16,6 +16,17 @@ def read():
 
 
 @pytest.fixture(scope="session")
+def column(read):
+    """Read a file whose column `v` holds these values."""
+
+    def column(*values, **overrides):
+        rows = [f"r{i}\t{value}" for i, value in enumerate(values)]
+        return read("\n".join(["row\tv", *rows]), **overrides)
+
+    return column
+
+
+@pytest.fixture(scope="session")
 def cells():
     """A table as plain lists, with None for each unseen cell."""
 

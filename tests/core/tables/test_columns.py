@@ -5,15 +5,6 @@ import pytest
 from core.errors import InputError
 
 
-@pytest.fixture
-def column(read):
-    def column(*values, **overrides):
-        rows = [f"r{i}\t{value}" for i, value in enumerate(values)]
-        return read("\n".join(["row\tv", *rows]), **overrides)
-
-    return column
-
-
 @pytest.mark.parametrize(
     ("written", "meant"),
     [
@@ -27,6 +18,9 @@ def column(read):
         (["−3", "+2", "4-", "1e3", ".5", "１２"], [-3, 2, -4, 1000, 0.5, 12]),
         (["12 kg", "13kg"], [12, 13]),
         (["8.1*", "2"], [8.1, 2]),
+        (["110.2", "111.2 p", "115.2 bp", "14 (e)", ": c"], [110.2, 111.2, 115.2, 14, None]),
+        (["1 - Poor", "2", "3", "5 - Excellent"], [1, 2, 3, 5]),
+        (["0 Not at all likely", "7", "Extremely likely (10)"], [0, 7, 10]),
         (["1", "NA", "-", "***", "n/a", "#DIV/0!", ".", ""], [1] + [None] * 7),
     ],
 )
@@ -49,6 +43,7 @@ def test_numbers_as_people_write_them(column, cells, written, meant):
         ["AA", "Aa", "aa"],
         ["1", "2", "3+", "3+", "1"],
         ["1st", "2nd"],
+        ["1 a", "1 b", "2 a"],
     ],
 )
 def test_labels_stay_as_written(column, cells, labels):
@@ -66,9 +61,10 @@ def test_the_decimal_mark_is_decided_for_the_column(read, cells):
     ("written", "guessed", "otherwise"),
     [
         (["1,234", "5"], [1234, 5], [1.234, 5]),
-        (["950", "1.200"], [950, 1.2], [950, 1200]),
+        (["950", "1.200"], [950, 1200], [950, 1.2]),
         (["1", "2", "9999", "."], [1, 2, None, None], [1, 2, 9999, None]),
         (["-999.0", "-3", "4"], [None, -3, 4], [-999, -3, 4]),
+        (["350.000 €", "420.000 €"], [350_000, 420_000], [350, 420]),
         (["NA", "FR"], [None, "FR"], ["NA", "FR"]),
         (["A", "a", "a"], ["a"] * 3, ["A", "a", "a"]),
         (["03/04/2020"], [pd.Timestamp("2020-03-04")], [pd.Timestamp("2020-04-03")]),
@@ -98,7 +94,9 @@ def test_each_detection_limit_bounds_its_own_cell(column):
     assert column("<0.5", "<2").limits("v")[1].tolist() == [0.5, 2]
 
 
-@pytest.mark.parametrize("word", ["oops", "5 lb", "2,5", "10²", "5k", "0x1A"])
+@pytest.mark.parametrize(
+    "word", ["oops", "5 lb", "2,5", "10²", "5k", "1.5B", "3.1 L", "4 or more", "0x1A"]
+)
 def test_a_stray_word_is_pointed_at(column, cells, word):
     values = ["1.5", "2.5", word, "4.5"]
     table = column(*values)

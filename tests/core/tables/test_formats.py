@@ -79,6 +79,60 @@ def test_the_sheet_with_the_table_is_chosen_and_can_be_changed(cells):
     assert error.value.sheets == table.sheets
 
 
+def edited(rows, merges=(), percent=()):
+    book, file = openpyxl.load_workbook(workbook(Data=rows)), io.BytesIO()
+    for cells in merges:
+        book.active.merge_cells(cells)
+    for cell in percent:
+        book.active[cell].number_format = "0%"
+    book.save(file)
+    return file
+
+
+def test_a_merged_cell_fills_its_range(cells):
+    rows = [[], [None, "Trial"], [None, "arm", "height", None, "age"], [None, None, "May", "June"]]
+    rows += [[None, "a", 1, 2, 30], [None, None, 3, 4], [None, "b", 5, None, 40]]
+    rows += [[None, None, 7, 8, 50], [None, "Source: a trial"]]
+    merges = ["B2:E2", "B3:B4", "C3:D3", "E3:E4", "B5:B6", "E5:E6", "B7:B8", "C7:D7", "B9:E9"]
+    assert cells(read_table(edited(rows, merges))) == {
+        "arm": ["a", "a", "b", "b"],
+        "height May": [1, 3, 5, 7],
+        "height June": [2, 4, 5, 8],
+        "age": [30, 30, 40, 50],
+    }
+
+
+def test_percent_text_is_on_the_scale_of_the_cells_beside_it(cells):
+    rows = [["shown", "plain"], [0.42, 0.5], [2.5, 0.8], ["27%", "27%"], ["<1%", "<1%"]]
+    table = read_table(file := edited(rows, percent=["A2", "A3"]))
+    assert cells(table) == {"shown": [0.42, 2.5, 0.27, None], "plain": [0.5, 0.8, 27, None]}
+    assert (table.bounds["shown"][3, 1], table.bounds["plain"][3, 1]) == (0.01, 1)
+    assert read_table(file, corrections=[(2, "shown", "9%")]).frame["shown"][0] == 0.09
+
+
+def test_serial_numbers_and_durations_in_a_sheet(cells):
+    hours = [datetime.timedelta(hours=25), datetime.time(0, 25, 10)]
+    rows = [["day", "took"], *zip([datetime.date(2021, 1, 3), 39690], hours, strict=True)]
+    assert cells(read_table(workbook(Data=rows))) == {
+        "day": [pd.Timestamp("2021-01-03"), pd.Timestamp("2008-08-30")],
+        "took": [90_000, 1510],
+    }
+
+
+def test_merges_and_percentages_in_an_open_document(cells):
+    def row(*cells):
+        return f"<table:table-row>{''.join(cells)}</table:table-row>"
+
+    def text(words, more=""):
+        opening = f'<table:table-cell {more} office:value-type="string">'
+        return f"{opening}<text:p>{words}</text:p></table:table-cell>"
+
+    share = '<table:table-cell office:value-type="percentage" office:value="0.42"/>'
+    rows = row(text("arm"), text("share")) + row(text("a", 'table:number-rows-spanned="2"'), share)
+    rows += row("<table:covered-table-cell/>", text("27%"))
+    assert cells(read_table(open_document(rows))) == {"arm": ["a", "a"], "share": [0.42, 0.27]}
+
+
 def test_open_document(cells):
     file = open_document(ods_row(1.5, repeats=2) + ods_row(3))
     assert cells(read_table(file)) == {"column_1": [1.5, 1.5, 3]}

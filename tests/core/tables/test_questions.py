@@ -12,7 +12,7 @@ from core.tables import OpenQuestion, as_table, read_like, read_table, read_text
 def test_a_question_blocks_only_its_own_columns(read):
     table = read("age,height / 31,170 / -99,165 / 45,181")
     table.require_settled(["height"])
-    with pytest.raises(OpenQuestion, match=r"read_table missing_in=.*'-99'.*keep=") as error:
+    with pytest.raises(OpenQuestion, match=r"read_table missing_in=.*'-99'.*keep_in=") as error:
         table.require_settled(["age", "height"])
     assert error.value.question.choices[0].label == "Missing"
     assert str(pickle.loads(pickle.dumps(error.value))) == str(error.value)

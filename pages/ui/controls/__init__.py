@@ -1,1 +1,0 @@
-"""Controls that show the visitor's choices and propose changes to them."""

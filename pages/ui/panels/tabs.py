@@ -1,0 +1,75 @@
+"""What lies under the answer: the same tabs on every page, computed only when open."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from ..exhibits import maths, parameters
+from ..page import Page
+from ..study import Study
+from .answer import Answer
+from .check import check_views
+from .data import data_panel
+from .missing import missing_views
+from .predict import predict_views
+from .priors import Priors
+from .show import Exhibits, View, Views, one_of, say, show
+
+CHECK = "Check"
+
+
+def tabs(page: Page, answer: Answer) -> dict[str, View]:
+    priors, study = answer.priors, answer.study
+
+    def views(key: str, own: Views, shared: Callable[[], Views]) -> View:
+        return lambda: one_of(page, key, {**own, **shared(), **own})
+
+    return {
+        "Predict": views(
+            "predict", answer.predict, lambda: predict_views(page, study, answer.cut_off)
+        ),
+        "Prior and posterior": views(
+            "posterior", answer.posterior, lambda: _posterior_views(priors, study)
+        ),
+        "Missing values": views(
+            "missing", answer.missing, lambda: missing_views(page, study, not answer.missing)
+        ),
+        CHECK: views("check", {}, lambda: check_views(priors, study)),
+        "Data": lambda: data_panel(
+            page, study.source, study.problem.table if study.analysis.window else None
+        ),
+        "The maths": lambda: _maths(study),
+    }
+
+
+def _posterior_views(priors: Priors, study: Study) -> Views:
+    def parameter() -> str:
+        names = parameters.worth_showing(study)
+        if len(names) == 1:
+            return names[0]
+        return priors.page.settings.choice("Parameter", "parameter", names, kind="list", width=300)
+
+    def one_at_a_time() -> Exhibits | None:
+        name = parameter()
+        opinion = None if priors.reference else priors.opinions.get(name)
+        if not opinion or priors.beside_chart(opinion):
+            return [parameters.prior_and_posterior(study, name)]
+        chart, sliders = st.columns([2.15, 1], gap="medium")
+        with sliders:
+            priors.sliders(opinion)
+        with chart:
+            show(parameters.prior_and_posterior(study, name))
+        return None
+
+    views = {"Each parameter": one_at_a_time, "Table": lambda: [parameters.summary(study)]}
+    if not (priors.reference or study.future.labels):
+        views["What the prior predicts"] = lambda: [parameters.prior_predictive(study)]
+    if not study.posterior.exact:
+        views["The sampler's draws"] = lambda: [parameters.traces(study, parameter())]
+    return views
+
+
+def _maths(study: Study) -> None:
+    for sentence, formula in maths.steps(study):
+        say(sentence)
+        st.latex(formula)

@@ -1,1 +1,0 @@
-"""What the server does beside running pages."""

@@ -1,1 +1,0 @@
-"""What a visitor has chosen, and where it is kept."""
