@@ -1,13 +1,13 @@
 """The home page, and the server that holds every page."""
 
-import webbrowser
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
 import streamlit as st
+from starlette.middleware import Middleware
 
-from pages.ui import preview
-from pages.ui.page import PAGES, frame
+from pages.ui.catalogue import PAGES
+from pages.ui.run import frame
+from pages.ui.server.guard import Guard
+from pages.ui.server.lifespan import lifespan
+from pages.ui.server.routes import routes
 
 LESSONS = {
     "hurricanes": "How many storms will next season bring? Counts, and the chance of a bad year.",
@@ -21,7 +21,6 @@ LESSONS = {
 
 
 def home() -> None:
-    frame(None)
     st.title("What will the next value be, and what was the missing one?", anchor=False)
     st.markdown(
         "A forecast, a blank cell and a time known only as *more than 35 weeks* are the same "
@@ -51,18 +50,9 @@ def home() -> None:
                 st.markdown(lesson)
 
 
-@asynccontextmanager
-async def opening_a_browser(_: st.App) -> AsyncIterator[None]:
-    """Streamlit does this by itself only for an app with no routes of its own."""
-    if not st.get_option("server.headless"):
-        host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
-        port, path = st.get_option("server.port"), st.get_option("server.baseUrlPath")
-        webbrowser.open(f"http://{host}:{port}/{path}")
-    yield
-
-
 # `streamlit run` imports this file once for its server, and then runs it for each visit.
 if __name__ == "__main__":
-    home()
+    with frame(None):
+        home()
 else:
-    app = st.App(__file__, routes=[preview.route()], lifespan=opening_a_browser)
+    app = st.App(__file__, routes=routes(), middleware=[Middleware(Guard)], lifespan=lifespan)

@@ -3,31 +3,29 @@
 from core.analysis import Window
 from core.models.formula import Formula
 from core.models.model import Model
+from pages.ui.controls.columns import numeric_columns, pick_column
+from pages.ui.controls.priors import Priors
+from pages.ui.controls.roles import own_event
 from pages.ui.exhibits import prediction
-from pages.ui.page import Page, open_page
+from pages.ui.page import Page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
-from pages.ui.panels.columns import numeric_columns, pick_column
-from pages.ui.panels.predict import TWO
-from pages.ui.panels.present import present
-from pages.ui.panels.priors import Priors
-from pages.ui.panels.upload import choose_source
+from pages.ui.run import show_page
+from pages.ui.tabs.predict import TWO
 from pages.ui.text import Words, bold, counted
 
-EXAMPLES = {"food_expenditure": "A US city", "food_engel": "Belgium, 1857"}
 # The column, what it is in words, and a weak guess at it.
 SPENDING = {
     "food_expenditure": ("food", "food spending", 20),
     "food_engel": ("food_expenditure", "food spending in francs a year", 500),
 }
 
-with open_page("food_expenditure", "What will the next value be?") as page:
-    source = choose_source(page, EXAMPLES)
-    table = source.table
+
+def respond(page: Page) -> Answer:
+    source, table = page.source, page.source.table
     if source.own:
         with page.pickers:
-            column = pick_column(
-                page, table, "Values", "values", ["food", *numeric_columns(page, table)]
-            )
+            guesses = ["food", *numeric_columns(page, table)]
+            column = pick_column(page, table, "Values", "values", guesses)
         words, starts = Words(f"'{column}'"), {}
         question = f"What will the next value of '{column}' be?"
     else:
@@ -35,21 +33,22 @@ with open_page("food_expenditure", "What will the next value be?") as page:
         words, starts = Words(spending, "household", "households"), {"Intercept": (guess, 1)}
         question = "How much will the next household spend on food?"
 
-    problem = textbook_problem(page, source, Model(Formula(column)), ["lognormal"])
+    model = Model(Formula(column), **own_event(page, table, column))
+    problem = textbook_problem(page, source, model, ["lognormal"])
+    priors = Priors(page, problem, words, starts, featured=["sigma"]).draw()
+    with page.controls:
+        label = f"{words.rows.capitalize()} seen so far"
+        seen = page.settings.count(label, "data.seen", len(table), 1, len(table))
 
-    @present(page)
-    def respond(page: Page) -> Answer:
-        priors = Priors(page, problem, words, starts, featured=["sigma"]).draw()
-        with page.controls:
-            label = f"{words.rows.capitalize()} seen so far"
-            seen = int(page.settings.slider(label, "data.seen", len(table), 1, len(table), 1))
+    study = fit_study(priors, question, source, window=Window(1, seen))
+    kind = "median" if study.typical == "median" else "expected"
+    what = "value" if source.own else "spending"
+    sentence = (
+        f"After {counted(seen, words.row, words.rows)}, the {kind} {what} "
+        f"for the next is {bold(study.centre(study.future))}; {study.range(study.future)}."
+    )
+    views = {TWO: lambda: [prediction.difference(study)]}
+    return Answer(priors, study, prediction.answer(study, sentence), predict=views)
 
-        study = fit_study(priors, question, source, window=Window(1, seen))
-        kind = "median" if study.typical == "median" else "expected"
-        what = "value" if source.own else "spending"
-        sentence = (
-            f"After {counted(seen, words.row, words.rows)}, the {kind} {what} "
-            f"for the next is {bold(study.centre(study.future))}; {study.range(study.future)}."
-        )
-        views = {TWO: lambda: [prediction.difference(study)]}
-        return Answer(priors, study, prediction.answer(study, sentence), predict=views)
+
+show_page("food_expenditure", "What will the next value be?", respond)

@@ -3,32 +3,33 @@
 from core.lessons.cases import true_coverage_of_plug_in
 from core.models.formula import Formula, main_effects
 from core.models.model import Model
+from pages.ui.controls.case import describe_case
+from pages.ui.controls.columns import numeric_columns, pick_column, suggested
+from pages.ui.controls.priors import Priors
+from pages.ui.controls.roles import own_event
 from pages.ui.exhibits.prediction import answer, headline
-from pages.ui.page import Page, open_page
+from pages.ui.page import Page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
-from pages.ui.panels.case import describe_case
-from pages.ui.panels.columns import numeric_columns, pick_column, suggested
-from pages.ui.panels.present import present
-from pages.ui.panels.priors import Priors
-from pages.ui.panels.upload import choose_source
+from pages.ui.run import show_page
 from pages.ui.text import Words, bold, percent
 
 ROAD = {"daily_traffic": 20, "truck_percent": 9, "access_points_per_mile": 12, "speed_limit": 55}
 
-with open_page("highway_accidents", "What will a new row's value be?") as page:
-    source = choose_source(page, {"highway": "Minnesota highways"})
-    table, outcome = source.table, "accident_rate"
+
+def respond(page: Page) -> Answer:
+    source, table, outcome = page.source, page.source.table, "accident_rate"
     words = Words("accidents per million vehicle miles", "road", "roads")
     question = "How many accidents will a new stretch of road have?"
+    if source.own:
+        with page.pickers:
+            guesses = [outcome, *numeric_columns(page, table)]
+            outcome = pick_column(page, table, "Outcome", "outcome", guesses)
+        words, question = Words(f"'{outcome}'"), f"What will '{outcome}' be for a new row?"
+    event = own_event(page, table, outcome)
+    others = [name for name in table.frame.columns if name not in (outcome, event.get("event"))]
+    first = [name for name in ROAD if name in others]
+    first = first or [name for name in suggested(page, table).predictors if name in others][:4]
     with page.pickers if source.own else page.toolbar:
-        if source.own:
-            outcome = pick_column(
-                page, table, "Outcome", "outcome", [outcome, *numeric_columns(page, table)]
-            )
-            words, question = Words(f"'{outcome}'"), f"What will '{outcome}' be for a new row?"
-        others = [name for name in table.frame.columns if name != outcome]
-        first = [name for name in ROAD if name in others]
-        first = first or [name for name in suggested(page, table).predictors if name != outcome][:4]
         predictors = page.settings.several(
             "Predictors",
             "predictors" if source.own else "road",
@@ -38,21 +39,22 @@ with open_page("highway_accidents", "What will a new row's value be?") as page:
             label_visibility="visible" if source.own else "collapsed",
         )
 
-    problem = textbook_problem(page, source, Model(Formula(outcome, main_effects(predictors))))
+    model = Model(Formula(outcome, main_effects(predictors)), **event)
+    problem = textbook_problem(page, source, model)
+    priors = Priors(page, problem, words, {} if source.own else {"Intercept": (4, 1)}).draw()
+    with page.case:
+        road = describe_case(page, problem, starts={} if source.own else ROAD)
 
-    @present(page)
-    def respond(page: Page) -> Answer:
-        priors = Priors(page, problem, words, {} if source.own else {"Intercept": (4, 1)}).draw()
-        with page.case:
-            road = describe_case(page, problem, starts=ROAD)
+    study = fit_study(priors, question, source, road)
+    sentence = headline(study)
+    if not source.own:
+        sentence = (
+            f"This road should have {bold(study.centre(study.future))} {words.outcome}; "
+            f"{study.range(study.future)}."
+        )
+    if covered := true_coverage_of_plug_in(study.posterior, road, study.level):
+        sentence += f" The plug-in interval really covers {bold(percent(covered, 1))}."
+    return Answer(priors, study, answer(study, sentence))
 
-        study = fit_study(priors, question, source, road)
-        sentence = headline(study)
-        if not source.own:
-            sentence = (
-                f"This road should have {bold(study.centre(study.future))} {words.outcome}; "
-                f"{study.range(study.future)}."
-            )
-        if covered := true_coverage_of_plug_in(study.posterior, road, study.level):
-            sentence += f" The plug-in interval really covers {bold(percent(covered, 1))}."
-        return Answer(priors, study, answer(study, sentence))
+
+show_page("highway_accidents", "What will a new row's value be?", respond)

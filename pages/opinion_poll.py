@@ -4,88 +4,83 @@ from dataclasses import replace
 
 import pandas as pd
 
+from core import Table
 from core.analysis import Window
+from core.exports.predictions import Query, spelled
 from core.models.formula import Formula
 from core.models.model import Model
+from core.models.problem import Problem
 from pages.ui.charts.base import ANSWER_HEIGHT, PLUG_IN
 from pages.ui.charts.distribution import Layer
+from pages.ui.controls.columns import pick_column, pick_optional
+from pages.ui.controls.priors import Priors
+from pages.ui.controls.roles import guess_successes, pick_success
 from pages.ui.exhibits.parameters import prior_and_posterior
-from pages.ui.page import Page, open_page
+from pages.ui.page import Page
 from pages.ui.panels.answer import Answer, fit_study, textbook_problem
-from pages.ui.panels.columns import pick_column, pick_optional
-from pages.ui.panels.present import present
-from pages.ui.panels.priors import Priors
-from pages.ui.panels.roles import guess_successes, pick_success
-from pages.ui.panels.upload import choose_source
+from pages.ui.run import show_page
 from pages.ui.study import Exhibit
-from pages.ui.text import Words, bold, percent
+from pages.ui.text import Words, bold, capital, percent
 
-with open_page("opinion_poll", "How many of the next people will say yes?") as page:
-    settings, source = page.settings, choose_source(page, {"poll": "Chile, 1988"})
+
+def respond(page: Page) -> Answer:
+    settings, source = page.settings, page.source
     table, window = source.table, None
     model = Model(Formula("in_favour"), "binomial", trials="decided")
-    with page.pickers if source.own else page.toolbar:
-        if source.own:
+    if source.own:
+        with page.pickers:
             yes, asked = guess_successes(page, table)
-            yes = pick_column(page, table, "Answers, or number saying yes", "yes", [yes])
-            trials = pick_optional(page, table, "Number asked, if counted", "asked", [asked])
+            yes = pick_column(page, table, "Yes or no, or a count of yeses", "yes", [yes])
+            trials = pick_optional(page, table, "Out of how many, if counted", "asked", [asked])
             success = None if trials else pick_success(page, table, yes)
-            model = Model(Formula(yes), "binomial", trials=trials, success=success)
-        else:
+        model = Model(Formula(yes), "binomial", trials=trials, success=success)
+    else:
+        with page.toolbar:
             regions = dict(enumerate(["All regions", *table.frame["region"]]))
             if region := settings.choice("Region", "region", regions):
                 window = Window(region, region)
 
     problem = textbook_problem(page, source, model)
-    words = Words(
-        "people saying yes",
-        "poll" if model.trials else "person",
-        "polls" if model.trials else "people",
-        "people",
+    words, will = Words("people saying yes", "poll", "polls", "people"), "say yes"
+    if source.own:
+        words, will = own_words(problem)
+    priors = Priors(page, problem, words, {"probability": (50, 2)}).draw()
+    with page.controls:
+        label = f"{capital(words.trials)} still to {'come' if source.own else 'ask'}"
+        count = settings.count(label, "m", 100, 1, 1000, limits=(1, 1e7 if model.trials else 1e4))
+
+    question = f"How many of the next {count:,} {words.trials} will {will}?"
+    case = pd.DataFrame({model.trials: [count]}) if model.trials else None
+    study = fit_study(priors, question, source, case, window)
+    future, plug_in = study.future, study.posterior.plug_in(study.case)
+    if not model.trials:
+        future, plug_in = future.total(count), plug_in.total(count)
+    everyone = bold(percent(study.posterior.parameter("probability").sf(0.5)[0]))
+    sentence = (
+        f"{bold(study.centre(future))} are expected to {will}; {study.range(future)}. The chance "
+        f"of a majority is {bold(percent(future.sf(count / 2)[0]))} among them, and {everyone} in "
+        "the whole population."
     )
+    layers = [Layer("Bayesian", future), Layer("Plug-in", plug_in, PLUG_IN)]
+    title, marks = f"How many of {count:,} will {will}", {"A majority": count // 2 + 0.5}
+    chart = study.chart("answer", layers, title, marks=marks, height=ANSWER_HEIGHT)
 
-    @present(page)
-    def respond(page: Page) -> Answer:
-        priors = Priors(page, problem, words, {"probability": (50, 2)}).draw()
-        with page.controls:
-            people = int(
-                page.settings.slider(
-                    "People still to ask",
-                    "m",
-                    100,
-                    1,
-                    1000,
-                    1,
-                    limits=(1, 1e7 if model.trials else 1e4),
-                )
-            )
+    def population() -> list[Exhibit]:
+        exhibit = prior_and_posterior(study, "probability", {"Half": 0.5})
+        lead = f"The chance that more than half of all {words.trials} would {will} is {everyone}."
+        return [replace(exhibit, sentence=f"{lead} {exhibit.sentence}")]
 
-        question = f"How many of the next {people:,} people will say yes?"
-        case = pd.DataFrame({model.trials: [people]}) if model.trials else None
-        study = fit_study(priors, question, source, case, window)
-        future, plug_in = study.future, study.posterior.plug_in(study.case)
-        if not model.trials:
-            future, plug_in = future.total(people), plug_in.total(people)
-        everyone = study.posterior.parameter("probability").sf(0.5)[0]
-        sentence = (
-            f"{bold(study.centre(future))} are expected to say yes; {study.range(future)}. The "
-            f"chance of a majority is {bold(percent(future.sf(people / 2)[0]))} among them, and "
-            f"{bold(percent(everyone))} in the whole population."
-        )
-        layers = [Layer("Bayesian", future), Layer("Plug-in", plug_in, PLUG_IN)]
-        title = f"People saying yes, of {people:,}"
-        chart = study.chart(
-            "answer", layers, title, marks={"A majority": people // 2 + 0.5}, height=ANSWER_HEIGHT
-        )
+    query = Query(Table(study.case), study.level, count / 2, None if model.trials else count)
+    views = {"The whole population": population}
+    return Answer(priors, study, Exhibit(sentence, chart), predict=views, query=query)
 
-        def population() -> list[Exhibit]:
-            exhibit = prior_and_posterior(study, "probability", {"Half": 0.5})
-            lead = (
-                "The chance that more than half of everyone would say yes is "
-                f"{bold(percent(everyone))}."
-            )
-            return [replace(exhibit, sentence=f"{lead} {exhibit.sentence}")]
 
-        return Answer(
-            priors, study, Exhibit(sentence, chart), predict={"The whole population": population}
-        )
+def own_words(problem: Problem) -> tuple[Words, str]:
+    """And what a success does, in words that follow "will"."""
+    name, labels = problem.model.formula.outcome, problem.outcome.labels
+    if labels is None:
+        return Words(f"'{name}'"), f"count as '{name}'"
+    return Words(f"'{name}'", trials="rows"), f"have '{spelled(problem.table, name, labels[1])}'"
+
+
+show_page("opinion_poll", "How many of the next will be a yes?", respond)

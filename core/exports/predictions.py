@@ -1,32 +1,62 @@
 """Predictions as a table, beside the user's own columns."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
-from ..models.variables import level_name
-from ..predictive import Predictive
+from ..lessons.cases import unlike_the_data
+from ..models.variables import as_dates, level_name
+from ..posterior import Posterior
 from ..tables import Table
 
 
-def prediction_table(
-    rows: Table, future: Predictive, level: float = 0.95, threshold: float | None = None
-) -> pd.DataFrame:
-    """A mean that does not exist is left blank."""
-    added: dict[str, object]
+@dataclass(frozen=True, eq=False)
+class Query:
+    """What is asked of a posterior."""
+
+    rows: Table
+    level: float = 0.95
+    threshold: float | None = None  # for the chance of more than this
+    total_of: int | None = None  # so many values of the one row, added up
+
+
+def prediction_table(posterior: Posterior, query: Query) -> pd.DataFrame:
+    """A row for each new row, in order. A mean that does not exist is left blank."""
+    rows, fitted = query.rows, posterior.problem.table
+    outcome, future = posterior.problem.model.formula.outcome, posterior.predict(rows)
+    notes, added = dict(future.notes), dict[str, object]()
     if future.labels:
-        added = {f"chance of {level_name(future.labels[1])}": future.sf(0)}
-    else:
+        yes = spelled(fitted, outcome, future.labels[1])
+        added[f"chance of {yes}"] = future.sf(0)
+    if query.total_of:
+        future, added["out of"] = future.total(query.total_of), query.total_of
+    if not future.labels:
+        level, percent = query.level, f"{100 * query.level:g}%"
         median, lower, upper = future.ppf(np.array([[1], [1 - level], [1 + level]]) / 2)
-        mean, percent = future.mean(), f"{100 * level:g}%"
-        added = {"median": median, "mean": np.where(np.isfinite(mean), mean, np.nan)}
-        added |= {f"lower {percent}": lower, f"upper {percent}": upper}
-        if threshold is not None:
-            added[f"chance above {threshold:.12g}"] = future.sf(threshold)
-    if future.notes:
-        added["note"] = pd.Series(future.notes, range(len(rows)), dtype="str").array
+        mean = future.mean()
+        values = {"median": median, "mean": np.where(np.isfinite(mean), mean, np.nan)}
+        values |= {f"lower {percent}": lower, f"upper {percent}": upper}
+        dated = outcome in fitted.frame and fitted.frame[outcome].dtype.kind == "M"
+        added |= {k: as_dates(v, fitted.frame[outcome]) if dated else v for k, v in values.items()}
+        if query.threshold is not None and not dated:
+            added[f"chance above {query.threshold:.12g}"] = future.sf(query.threshold)
+    for row, why in unlike_the_data(posterior, rows).items():
+        notes[row] = (
+            f"Unlike any row in the data: {why}. Trust it less. {notes.get(row, '')}".strip()
+        )
+    if notes:
+        added["note"] = pd.Series(notes, range(len(rows)), dtype="str").array
     table = rows.as_written()
-    for name, values in added.items():
+    for name, column in added.items():
         while name in table.columns:
             name = f"predicted {name}"
-        table[name] = values
+        table[name] = column
     return table
+
+
+def spelled(table: Table, column: str, label: object) -> str:
+    """A label as the file wrote it."""
+    if column in table.spellings and isinstance(label, bool | np.bool_):
+        return table.spellings[column][int(label)]
+    return level_name(label)

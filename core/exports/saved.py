@@ -5,7 +5,8 @@ import json
 import os
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,20 +17,23 @@ from ..errors import InputError
 from ..posterior import Posterior
 from ..tables import Table
 from ..tables.limits import check_bytes, check_shape
-from .records import decode, encode
+from .migrations import MIGRATIONS
+from .origin import Origin
+from .schema import Json, checked, plain, read_analysis, write_analysis
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".unseen"
 MOST_SETTINGS_BYTES = 2**22
+FOLDERS = {"data": "", "file": "file/", "typed": "typed/"}
 
 
 @dataclass(frozen=True)
-class Origin:
-    """Where the table came from, so that a script can read it again."""
+class Pinned:
+    """A model kept for comparison, with the settings that made it."""
 
-    kind: str = "text"  # "example", "file", "text" or "made"
-    name: str = "data"
-    overrides: Mapping[str, Any] = field(default_factory=dict)
+    name: str
+    analysis: Analysis
+    settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class View:
 
     page: str = "your_data"
     settings: Mapping[str, Any] = field(default_factory=dict)
+    pinned: tuple[Pinned, ...] = ()
+    made_by_controls: bool = False  # if not, the analysis may say more than the controls can
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,23 +53,55 @@ class Saved:
     origin: Origin = field(default_factory=Origin)
     view: View = field(default_factory=View)
     new_rows: Mapping[str, Table] = field(default_factory=dict)  # to predict: "file", "typed"
+    new_rows_origin: Origin = field(default_factory=Origin)  # of the file
 
     def fit(self) -> Posterior:
-        return self.analysis.fit(self.table)
+        """Of the table as it was saved, whatever a later reader would ask about it."""
+        return self.analysis.fit(replace(self.table, questions=()))
 
     def to_bytes(self) -> bytes:
-        about = {"version": VERSION, "analysis": self.analysis, "origin": self.origin}
-        about |= {"view": self.view, "notes": self.table.notes, "new_rows": list(self.new_rows)}
+        tables = {"data": self.table, **self.new_rows}
+        origins = {"data": self.origin, "file": self.new_rows_origin, "typed": Origin()}
+        origins = {part: origins[part].without_other_sheets(tables[part]) for part in tables}
+        pinned = [
+            {"name": p.name, "analysis": write_analysis(p.analysis), "settings": p.settings}
+            for p in self.view.pinned
+        ]
+        about = {
+            "version": VERSION,
+            "analysis": write_analysis(self.analysis),
+            "tables": {part: _describe(tables[part], origins[part]) for part in tables},
+            "view": {
+                "page": self.view.page,
+                "settings": self.view.settings,
+                "pinned": pinned,
+                "made_by_controls": self.view.made_by_controls,
+            },
+        }
         file = io.BytesIO()
-        with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr("analysis.json", json.dumps(encode(about), indent=1))
-            _write_table(archive, "", self.table)
-            for origin, rows in self.new_rows.items():
-                _write_table(archive, f"{origin}/", rows)
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr("analysis.json", json.dumps(plain(about), indent=1))
+            for part, table in tables.items():
+                _write_table(archive, FOLDERS[part], table, origins[part])
         return file.getvalue()
 
 
-def _write_table(archive: zipfile.ZipFile, folder: str, table: Table) -> None:
+def _describe(table: Table, origin: Origin) -> Json:
+    """Parquet keeps a Categorical of text, but not one of numbers."""
+    categories = {
+        name: column.cat.categories.tolist()
+        for name, column in table.frame.select_dtypes("category").items()
+        if column.cat.categories.dtype.kind in "iufb"
+    }
+    return {
+        "source": {"kind": origin.kind, "name": origin.name, "options": origin.overrides},
+        "notes": table.notes,
+        "spellings": table.spellings,
+        "categories": categories,
+    }
+
+
+def _write_table(archive: zipfile.ZipFile, folder: str, table: Table, origin: Origin) -> None:
     for name in (name for name in table.frame.columns if "\0" in name):
         raise InputError(f"Parquet would cut the column name {name!r} short. Rename the column.")
     cells = {"line": table.lines} if table.lines is not None else {}
@@ -71,7 +109,10 @@ def _write_table(archive: zipfile.ZipFile, folder: str, table: Table) -> None:
         cells |= {f"lower:{name}": limits[:, 0], f"upper:{name}": limits[:, 1]}
     cells |= {f"stray:{name}": words for name, words in table.strays.items()}
     for part, frame in {"data": table.frame, "cells": pd.DataFrame(cells)}.items():
-        archive.writestr(f"{folder}{part}.parquet", frame.to_parquet(compression="zstd"))
+        packed = frame.to_parquet(compression="zstd")
+        archive.writestr(f"{folder}{part}.parquet", packed, zipfile.ZIP_STORED)
+    if origin.content is not None:
+        archive.writestr(f"{folder}source", origin.content)
 
 
 def is_saved(content: bytes) -> bool:
@@ -82,22 +123,55 @@ def is_saved(content: bytes) -> bool:
 def open_analysis(source: str | os.PathLike[str] | BinaryIO) -> Saved:
     try:
         with zipfile.ZipFile(source) as archive:
-            check_bytes(sum(entry.file_size for entry in archive.infolist()), "The analysis")
-            with archive.open("analysis.json") as text:
-                about = json.loads(text.read(MOST_SETTINGS_BYTES))
-            if about["version"] > VERSION:
-                raise InputError("This analysis was saved by a newer Unseen. Upgrade to open it.")
-            table = _read_table(archive, "", decode(about["notes"], tuple[str, ...]))
-            origins = [origin for origin in ("file", "typed") if origin in about["new_rows"]]
-            new_rows = {origin: _read_table(archive, f"{origin}/") for origin in origins}
-        analysis, origin = decode(about["analysis"], Analysis), decode(about["origin"], Origin)
-        return Saved(table, analysis, origin, decode(about["view"], View), new_rows)
+            return _open(archive)
     except InputError:
         raise
     except Exception as error:  # zipfile, json and Arrow each have many ways to reject damage
         raise InputError(
             f"This is not a whole saved analysis ({error!s:.100}). Save it again from the page."
         ) from error
+
+
+def _open(archive: zipfile.ZipFile) -> Saved:
+    for entry in archive.infolist():
+        check_bytes(entry.file_size, "The analysis")
+    with archive.open("analysis.json") as text:
+        about = json.loads(text.read(MOST_SETTINGS_BYTES))
+    if about["version"] > VERSION:
+        raise InputError("This analysis was saved by a newer Unseen. Upgrade to open it.")
+    for version in range(about["version"], VERSION):
+        about = MIGRATIONS[version](about, _frame(archive.read("data.parquet")))
+    tables, origins = {}, {"file": Origin()}
+    for part, described in about["tables"].items():
+        origins[part] = _read_origin(archive, FOLDERS[part], described["source"])
+        tables[part] = _with_questions(
+            _read_table(archive, FOLDERS[part], described), origins[part]
+        )
+    shown = about["view"]
+    pinned = tuple(
+        Pinned(checked(p["name"], str), read_analysis(p["analysis"]), checked(p["settings"], dict))
+        for p in shown["pinned"]
+    )
+    page, settings = checked(shown["page"], str), checked(shown["settings"], dict)
+    view = View(page, settings, pinned, checked(shown["made_by_controls"], bool))
+    analysis = read_analysis(about["analysis"])
+    return Saved(tables.pop("data"), analysis, origins["data"], view, tables, origins["file"])
+
+
+def _read_origin(archive: zipfile.ZipFile, folder: str, source: Json) -> Origin:
+    kind, entry = checked(source["kind"], str), f"{folder}source"
+    content = archive.read(entry) if entry in archive.namelist() else None
+    typed = content.decode() if content is not None and kind == "text" else content
+    return Origin(kind, checked(source["name"], str), checked(source["options"], dict), typed)
+
+
+def _with_questions(table: Table, origin: Origin) -> Table:
+    """A question left a note. It is asked afresh, so that its choices are this release's."""
+    if origin.own and table.notes:
+        with suppress(InputError):
+            again = origin.readable(table).read()
+            return replace(table, questions=again.questions, reading=again.reading)
+    return table
 
 
 def _frame(content: bytes) -> pd.DataFrame:
@@ -108,13 +182,20 @@ def _frame(content: bytes) -> pd.DataFrame:
     check_shape(about.num_rows, about.num_columns, slack=2)
     unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
     check_bytes(unpacked // 2, "The table in the analysis")
-    return file.read().to_pandas()
+    frame = file.read().to_pandas()
+    for column in file.schema_arrow.pandas_metadata["columns"]:
+        name = column["name"]
+        if column["pandas_type"] == "categorical" and name in frame:
+            frame[name] = pd.Categorical(frame[name], ordered=column["metadata"]["ordered"])
+    return frame
 
 
-def _read_table(archive: zipfile.ZipFile, folder: str, notes: tuple[str, ...] = ()) -> Table:
+def _read_table(archive: zipfile.ZipFile, folder: str, described: Json) -> Table:
     frame, cells = (_frame(archive.read(f"{folder}{part}.parquet")) for part in ("data", "cells"))
     if len(cells.columns) and len(cells) != len(frame):
         raise ValueError("its tables differ in length")
+    for name, categories in described["categories"].items():
+        frame[name] = frame[name].cat.set_categories(categories)
     bounds = {
         name: np.asarray(cells[[f"lower:{name}", f"upper:{name}"]], dtype=float)
         for name in frame.columns
@@ -126,5 +207,10 @@ def _read_table(archive: zipfile.ZipFile, folder: str, notes: tuple[str, ...] = 
         if f"stray:{name}" in cells
     }
     return Table(
-        frame, notes, bounds, strays, cells["line"].to_numpy() if "line" in cells else None
+        frame,
+        tuple(checked(note, str) for note in described["notes"]),
+        bounds,
+        strays,
+        cells["line"].to_numpy() if "line" in cells else None,
+        spellings={name: (no, yes) for name, (no, yes) in described["spellings"].items()},
     )

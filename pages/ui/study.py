@@ -10,14 +10,16 @@ import pandas as pd
 
 from core import InputError, Posterior, Predictive
 from core.analysis import Analysis
+from core.lessons.cases import has_plug_in
 from core.models.problem import Problem
+from core.models.variables import as_dates
 
 from .charts.axes import Axes
 from .charts.base import Spec
-from .charts.distribution import Layer, distribution_chart
-from .memory import Memory
-from .source import Source
-from .text import Words, bold, number, share, short, span
+from .charts.distribution import Dates, Layer, distribution_chart
+from .state.memory import Memory
+from .state.source import Source
+from .text import Words, bold, date, number, share, short, span
 
 
 @dataclass(frozen=True)
@@ -67,25 +69,51 @@ class Study:
             raise InputError(future.notes[0])
         return future
 
+    @cached_property
+    def plug_in(self) -> Predictive | None:
+        return self.posterior.plug_in(self.case) if has_plug_in(self.problem) else None
+
     @property
     def typical(self) -> str:
         return "median" if self.posterior.family.leads_with_median() else "mean"
 
+    def dates(self, column: str | None) -> Dates | None:
+        """If the column holds dates, the way from its numbers to their words."""
+        frame = self.problem.table.frame
+        if column not in frame or frame[column].dtype.kind != "M":
+            return None
+        return lambda days: list(map(date, as_dates(np.asarray(days), frame[column])))
+
+    def value(self, column: str, stated: float) -> str:
+        return dates([stated])[0] if (dates := self.dates(column)) else short(stated)
+
     def chart(self, name: Hashable, layers: list[Layer], title: str, **more: Any) -> Spec:
+        more.setdefault("dates", self._dates_of(layers[0].predictive))
         return distribution_chart(layers, self.level, title, self.axes, name, **more)
 
     def centre(self, predictive: Predictive) -> str:
         """The mean or, for a skewed outcome or where there is none, the median."""
         value = predictive.mean()[0] if self.typical == "mean" else np.nan
+        value = value if np.isfinite(value) else predictive.median()[0]
+        if dates := self._dates_of(predictive):
+            return dates([value])[0]
         lower, upper = predictive.interval(self.level)
-        width = max(upper[0] - lower[0], predictive.discrete * predictive.unit)
-        return number(value if np.isfinite(value) else predictive.median()[0], width)
+        return number(value, max(upper[0] - lower[0], predictive.discrete * predictive.unit))
 
-    def range(self, predictive: Predictive) -> str:
-        """Such as "8 to 24 with 96% probability". An interval of counts holds more than asked."""
+    def span(self, predictive: Predictive, column: str | None = None) -> str:
+        """Such as "8 to 24". `column` is the one that it is a value of, if not the outcome."""
         (lower,), (upper,) = predictive.interval(self.level)
-        text = span(lower, upper, predictive.discrete and predictive.unit == 1)
+        if dates := self.dates(column) or self._dates_of(predictive):
+            return " to ".join(dates([lower, upper]))
+        return span(lower, upper, predictive.discrete and predictive.unit == 1)
+
+    def range(self, predictive: Predictive, column: str | None = None) -> str:
+        """Such as "8 to 24 with 96% probability". An interval of counts holds more than asked."""
+        text = bold(self.span(predictive, column))
         if not predictive.discrete:
-            return f"{bold(text)} with {share(self.level)} probability"
-        held = np.floor(1000 * predictive.between(lower, upper)[0] + 1e-6) / 10
-        return f"{bold(text)} with {short(min(held, 99.9))}% probability"
+            return f"{text} with {share(self.level)} probability"
+        held = np.floor(1000 * predictive.between(*predictive.interval(self.level))[0] + 1e-6) / 10
+        return f"{text} with {short(min(held, 99.9))}% probability"
+
+    def _dates_of(self, predictive: Predictive) -> Dates | None:
+        return self.dates(self.problem.model.formula.outcome) if predictive is self.future else None

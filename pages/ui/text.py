@@ -4,6 +4,7 @@ import html
 import math
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 # Sentences mark emphasis with characters that no keyboard types, and hold no Markdown or HTML.
 _BOLD, _END = "\ue000", "\ue001"
@@ -19,7 +20,8 @@ class Words:
     rows: str = "rows"
     trials: str = "trials"
     unit: str = ""  # follows a value, as in " weeks"
-    present: str = "occupied"  # of a row where the thing counted is there
+    present: str = "able to have any"  # of a row where the thing counted is there
+    arm: str = "for"  # goes before an arm's name
 
 
 def bold(text: str) -> str:
@@ -79,6 +81,10 @@ def span(lower: float, upper: float, discrete: bool = False) -> str:
     if discrete:
         return f"{short(lower)} to {short(upper)}" if upper > lower else short(lower)
     return f"{number(lower, upper - lower)} to {number(upper, upper - lower)}"
+
+
+def date(moment: datetime) -> str:
+    return moment.isoformat(" ", "minutes")[:16].removesuffix(" 00:00")
 
 
 def percent(chance: float, decimals: int = 0) -> str:

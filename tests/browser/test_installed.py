@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import ROOT, serve
-from pages.ui.page import PAGES
+from pages.ui.catalogue import PAGES
 
 
 def test_an_installed_wheel_serves_every_page(open_link, tmp_path):

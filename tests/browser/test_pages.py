@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import SLIDER, serve, settle
-from pages.ui.page import PAGES
+from pages.ui.catalogue import PAGES
 
 CHART = "document.querySelector('.js-plotly-plot')?.data"
 OVERLAPPING = """nodes => nodes.filter((one) => nodes.some((other) => {

@@ -1,8 +1,14 @@
+import io
 import json
+import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
+
+from pages.ui.server.routes import receive
+from pages.ui.state.link import link_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,21 +31,66 @@ class Visit:
         return self
 
     @property
-    def page(self):
-        return self.app.session_state[f"page/{self.address}"]
+    def state(self):
+        return self.app.session_state["visit"]
+
+    @property
+    def desk(self):
+        return self.state.desks[self.address]
+
+    @property
+    def link(self):
+        return link_of(self.desk)
+
+    @property
+    def posterior(self):
+        return self.state.memory.slots["posterior"][1]
 
     def set(self, values):
-        self.page.settings.set(values)
+        self.desk.change(self.desk.current, lambda work: work.setting(values))
         return self.run()
 
-    def upload(self, content, name="mine.csv"):
+    def upload(self, content, name="mine.csv", slot="data"):
         content = content.encode() if isinstance(content, str) else content
-        self.app.file_uploader[0].set_value((name, content, "application/octet-stream"))
+        receive(self.state, self.address, slot, name, content)
+        if self.state.going_to:
+            self.address = self.state.going_to
+            self.app.switch_page(f"pages/{self.address}.py")
         return self.run()
+
+    def paste(self, text):
+        return self.upload(text, slot="paste")
+
+    def click(self, start):
+        next(button for button in self.app.button if button.label.startswith(start)).click()
+        return self.run()
+
+    def pick(self, label, value):
+        next(box for box in self.app.selectbox if box.label == label).set_value(value)
+        return self.run()
+
+    def download(self, label):
+        if label not in [offered["label"] for offered in self.elements("download")]:
+            self.app.session_state[f"{self.address}/download"] = True
+            self.run()
+        file = next(one["file"] for one in self.elements("download") if one["label"] == label)
+        return self.state.downloads[file]()
+
+    def table(self, name, **options):
+        return pd.read_csv(io.BytesIO(self.download(f"{name} as CSV")), **options)
+
+    @property
+    def choices(self):
+        """Of the question that stands in the answer's place."""
+        return [
+            b.label
+            for b in self.app.button
+            if re.search("/(model|reading/1|rows/1)/[A-Z]", str(b.key))
+        ]
 
     @property
     def headline(self):
-        return next(m.value for m in self.app.markdown if not m.value.endswith("**"))
+        return next(m.value for m in self.app.markdown if re.search(r"\*\*.*\.$", m.value))
 
     @property
     def text(self):
@@ -77,7 +128,7 @@ class Visit:
             yield path
         for choice in choices[:1]:
             for view in list(choice.options):
-                self.set({choice.key.partition("/")[2]: view})
+                self.set({choice.key.split("/", 2)[2]: view})
                 yield from self._views((*path, view), above | {choice.key})
 
 

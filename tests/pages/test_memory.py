@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 
 from core import fit
-from pages.ui import memory
-from pages.ui.memory import Memory, weight
+from pages.ui.state import memory
+from pages.ui.state.memory import Memory, weight
 
 
 def test_what_is_off_the_screen_is_let_go_oldest_first(monkeypatch):

@@ -1,15 +1,11 @@
 """The user's own file, on every page."""
 
-import io
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from core import example, fit, open_analysis
+from core import example, fit
 
-SAVED = Path(__file__).parents[1] / "data" / "version-1" / "prices.unseen"
 AWKWARD_NAMES = ["![a](http://x.test/b)", "<b>x</b>", "cost $*", "a`b", "=1+1", ":smile:", "%{x}"]
 
 
@@ -21,7 +17,6 @@ def csv(**columns):
     ("address", "name"),
     [
         ("food_expenditure", "food_expenditure"),
-        ("highway_accidents", "highway"),
         ("harry_potter", "harry_potter"),
         ("opinion_poll", "poll"),
     ],
@@ -30,7 +25,7 @@ def test_an_example_uploaded_gives_the_examples_interval(visit, address, name):
     page = visit(address, **{"prior.kind": "reference"})
     interval = page.headline.split("; ")[1].split(" with")[0]
     page.upload(example(name).frame.to_csv(index=False, sep=";", decimal=","))
-    assert page.page.own and not page.errors
+    assert page.desk.own and not page.errors
     assert interval in page.set({"prior.kind": "reference"}).headline
 
 
@@ -54,7 +49,7 @@ def test_every_view_works_on_a_small_file(visit, address, content):
     ("address", "content", "message"),
     [
         ("hurricanes", "storms\n3\n-2\n5\n", "Column 'storms', row 2 (line 3 of the file): -2"),
-        ("hurricanes", "storms\n3\n4\nmany\n5\n6\n", "Column 'storms', row 3 (line 4"),
+        ("hurricanes", "storms\n3\n4\nmany\n5\n6\n", "no number in row 3 (line 4"),
         ("hurricanes", "storms\nfew\nmany\n", "Column 'storms', row 1 (line 2"),
         ("opinion_poll", "yes,asked\n3,10\n12,11\n4,9\n", "Column 'yes', row 2 (line 3"),
         ("beetles", "n\n0\n1.5\n2\n", "Column 'n', row 2 (line 3 of the file): 1.5 is not a whole"),
@@ -64,9 +59,9 @@ def test_wrong_values_are_pointed_at_and_the_settings_stay(visit, address, conte
     firmness = "prior.probability.firmness" if address == "opinion_poll" else "prior.rate.firmness"
     page = visit(address, level="80", **{firmness: "7"})
     headline = page.headline
-    assert message in page.upload(content).errors[0]
-    assert {7, 80} <= set(page.sliders.values())
-    next(button for button in page.app.button if button.label.startswith("Go back")).click()
+    page.upload(content)
+    assert message in " ".join([*page.errors, page.text]) and not page.charts
+    page.app.button_group[0].set_value(page.desk.examples[0])
     assert page.run().headline == headline
 
 
@@ -81,10 +76,10 @@ def test_a_bad_second_upload_loses_nothing(visit):
 def test_a_link_holds_none_of_the_users_data(visit):
     page = visit("your_data").upload(csv(secret=range(20), private=np.sqrt(range(20))))
     page.set({"outcome": "private", "predictors": ["secret"], "case.of.secret": 7, "level": 80})
-    assert page.page.link == {"data": ["own"], "level": ["80"]}
-    assert "private" not in str(page.set({"data": "highway"}).page.link)
-    assert page.set({"outcome": "lanes"}).page.link["outcome"] == ["lanes"]
-    assert "A link never holds data" in visit("your_data", data="own").app.info[0].value
+    assert page.link == "data=own&level=80"
+    assert (
+        page.pick("Data", "highway").set({"outcome": "lanes"}).link == "data=highway&outcome=lanes"
+    )
 
 
 def test_one_changed_cell_of_a_large_upload_changes_the_result(visit):
@@ -113,6 +108,9 @@ def test_all_codings_of_events_agree_and_show_both_counts(visit, seen, cut):
     page = visit("clinical_trial").upload(trial.to_csv(index=False))
     expected = page.headline
     page.upload(trial.assign(relapsed=trial.relapsed.map({1: seen, 0: cut})).to_csv(index=False))
+    if seen == 2:  # to R it is the event; to SPSS, 1 is
+        assert page.choices[0] == "Where 'relapsed' is 2 (30 rows)"
+        page.click(page.choices[0])
     picker = next(box for box in page.app.selectbox if box.label == "The value that means seen")
     assert set(picker.options) == {f"{seen} (30 rows)", f"{cut} (12 rows)"}
     assert page.headline == expected
@@ -122,7 +120,7 @@ def test_overdispersed_counts_do_not_start_as_poisson(visit):
     rng = np.random.default_rng(1)
     page = visit("your_data").upload(csv(id=range(1, 201), n=rng.negative_binomial(1, 0.2, 200)))
     assert "'n'" in page.app.title[0].value
-    assert page.page.settings.used["model.family"] == "negative_binomial"
+    assert page.posterior.family.name == "negative_binomial"
 
 
 def test_pickers_build_transforms_and_interactions(visit):
@@ -138,37 +136,18 @@ def test_pickers_build_transforms_and_interactions(visit):
 def test_new_rows_keep_their_columns_and_their_places(visit):
     page = visit("your_data", data="highway", predict="Many rows", rows="file")
     rows = "id,highway_type,access_points_per_mile\n007,MA,5\n008,motorway,5\n009,PA,\n"
-    page.app.file_uploader[1].set_value(("new.csv", rows.encode(), "text/csv"))
-    table = page.run().app.dataframe[0].value
+    table = page.upload(rows, "new.csv", "rows").app.dataframe[0].value
     assert table["id"].tolist() == ["007", "008", "009"]
     assert table["median"].isna().tolist() == [False, True, False]
     assert "'highway_type' is 'motorway'" in table["note"][1]
     assert "access_points_per_mile" in table["note"][2]
 
 
-def test_a_question_about_the_file_is_asked_and_answered(visit):
-    values = [3.5, 4.1, -999, 5.2, 4.8, 3.9, -999, 4.4]
-    page = visit("food_expenditure", tab="Data").upload(csv(depth=values))
-    assert "-999" in page.app.warning[0].value
-    [button for button in page.app.button if "/answer/" in str(button.key)][-1].click()
-    assert "**4.3" in page.run().headline
-    assert not page.app.warning
-
-
-def test_an_analysis_saved_in_version_1_opens_with_its_numbers(visit):
-    page = visit("your_data").upload(SAVED.read_bytes(), "analysis.unseen")
-    assert not page.errors
-    saved = open_analysis(io.BytesIO(SAVED.read_bytes()))
-    assert page.page.memory.slots["posterior"][1].prior == saved.analysis.prior
-    assert page.page.memory.slots["posterior"][1].problem.model == saved.analysis.model
-    assert page.sliders["area"] == 85
-
-
 def test_censoring_is_guessed_and_its_column_is_no_predictor(visit):
     trial = example("leukaemia").frame.drop(columns="pair")
     page = visit("your_data").upload(trial.to_csv(index=False)).set({"outcome": "remission_weeks"})
     next(button for button in page.app.button if button.label == "Use all that suit").click()
-    model = page.run().page.memory.slots["posterior"][1].problem.model
+    model = page.run().posterior.problem.model
     assert (model.event, model.formula.predictors) == ("relapsed", ("treatment",))
     assert "cut short" in page.text
     assert len(page.set({"predict": "Above a cut-off"}).charts) == 3
@@ -179,7 +158,7 @@ def test_a_power_law_starts_with_the_logarithm_and_says_so(visit):
     size = rng.lognormal(0, 0.8, 300)
     page = visit("your_data").upload(csv(size=size, price=size**1.7 * rng.lognormal(8, 0.2, 300)))
     assert "logarithm of 'size'" in page.set({"predictors": ["size"]}).text
-    assert page.page.settings.used["model.family"] in ("lognormal", "gamma")
+    assert page.posterior.family.name in ("lognormal", "gamma")
     assert "logarithm" not in page.set({"form of size": "plain"}).text
 
 
@@ -190,6 +169,6 @@ def test_blanks_outside_the_model_are_filled_by_default(visit):
     assert "Blanks remain" not in page.text
 
 
-def test_a_window_on_one_file_hides_no_rows_of_the_next(visit):
-    page = visit("food_expenditure").upload(csv(y=[1.5, 2, 4, 3])).set({"data.seen": 3})
-    assert page.upload(csv(y=[1.5, 2, 4, 3, 7, 5])).headline.startswith("After 6 rows")
+def test_a_window_hides_no_rows_that_are_added(visit):
+    page = visit("food_expenditure").paste(csv(y=[1.5, 2, 4, 3])).set({"data.seen": 3})
+    assert page.paste(csv(y=[1.5, 2, 4, 3, 7, 5])).headline.startswith("After 6 rows")

@@ -4,7 +4,7 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 from pages.ui import preview
-from pages.ui.page import PAGES
+from pages.ui.catalogue import PAGES
 from pages.ui.text import plain
 
 DATED = "y,day,x\n" + "".join(
@@ -29,18 +29,18 @@ def elsewhere(slider):
 def assert_previews_equal_reruns(visit):
     """Returns how many charts were previewed."""
     offered = [place for place, chart in enumerate(visit.elements("chart")) if chart["offer"]]
-    for key in list(visit.page.preview.answered):
+    for key in list(visit.state.preview.answered):
         (slider,) = (slider for slider in visit.elements("slider") if slider["key"] == key)
-        moves, before = {key: elsewhere(slider)}, dict(visit.page.settings.values)
+        moves, before = {key: elsewhere(slider)}, dict(visit.desk.work.settings)
         parts = [visit.elements("chart")[place]["offer"]["part"] for place in offered]
-        exhibits = [visit.page.preview.after(moves, part) for part in parts]
-        assert visit.page.settings.values == before
+        exhibits = [visit.state.preview.after(moves, part) for part in parts]
+        assert visit.desk.work.settings == before
         visit.set(moves)
         for place, exhibit in zip(offered, exhibits, strict=True):
             chart = visit.elements("chart")[place]
             assert plain(exhibit.sentence) == chart["description"]
             assert to_json_plotly(exhibit.figure) == chart["figure"]
-    assert visit.page.preview.answered
+    assert visit.state.preview.answered
     return len(offered)
 
 
@@ -57,10 +57,10 @@ def test_no_preview_of_any_view_calls_streamlit(visit, address, monkeypatch):
         with monkeypatch.context() as patched:
             for module in [m for name, m in sys.modules.items() if name.startswith("pages.ui")]:
                 patched.setattr(module, "st", None, raising=False)
-            for part in range(1, len(page.page.preview.parts)):
-                assert page.page.preview.after({"level": 80}, part).sentence, path
+            for part in range(1, len(page.state.preview.parts)):
+                assert page.state.preview.after({"level": 80}, part).sentence, path
         if path[0] == "Predict":
-            assert (len(page.page.preview.parts) > 1) == (path[1] != "Many rows"), path
+            assert (len(page.state.preview.parts) > 1) == (path[1] != "Many rows"), path
 
 
 def test_so_it_is_on_own_data_with_a_date(visit):
@@ -69,7 +69,7 @@ def test_so_it_is_on_own_data_with_a_date(visit):
 
 
 def test_a_preview_moves_sliders_only(visit):
-    offered = visit("food_expenditure").page.preview
+    offered = visit("food_expenditure").state.preview
     assert offered.after({"prior.kind": "reference"}, 0).sentence == offered.after({}, 0).sentence
 
 
@@ -79,7 +79,7 @@ def test_a_slow_fit_is_left_to_the_rerun(visit, monkeypatch):
 
 
 def test_a_preview_that_runs_long_gives_up(visit, monkeypatch):
-    offered = visit("your_data", **{"prior.kind": "informative"}).page.preview
+    offered = visit("your_data", **{"prior.kind": "informative"}).state.preview
     monkeypatch.setattr(preview, "PATIENCE", -1)
     with pytest.raises(TimeoutError):
         offered.after({"prior.Intercept": 70}, 0)

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import pytest
 
-from pages.ui.page import PAGES
+from pages.ui.catalogue import PAGES
 
 # Checks that need more rows than these examples have say so.
 TOO_FEW_ROWS = {
@@ -87,12 +87,19 @@ def test_reset_undoes_the_prior_and_nothing_else(visit):
     assert page.sliders["Probability in the interval (%)"] == 80
 
 
-def test_a_misfit_is_offered_and_adopted_in_one_click(visit):
-    page = visit("hurricanes")
-    assert "negative binomial family fits these data clearly better" in page.text
-    next(button for button in page.app.button if button.label == "Use it").click()
-    assert "**7 to 2" in page.run().headline
-    assert "clearly better" not in page.text
+def test_hurricanes_says_of_the_negative_binomial_what_its_check_tab_does(visit):
+    page = visit("hurricanes", tab="Check", check="Compare models")
+    assert page.text.count("could be chance") == 2 and "clearly" not in page.text
+    assert page.set({"data.from": 1851}).text.count("clearly better") == 2
+
+
+@pytest.mark.parametrize("link", [{}, {"prior.rate": "30", "prior.rate.firmness": "20"}])
+def test_a_notice_quotes_the_interval_that_using_it_gives(visit, link):
+    page = visit("hurricanes", **link)
+    quoted = page.text.split("It gives ")[1].split(".")[0]
+    assert f"**{quoted}**" in page.click("Use it").headline
+    assert page.posterior.family.name == "negative_binomial"
+    assert "It gives" not in page.text
 
 
 def test_a_road_unlike_the_data_is_pointed_out(visit):
@@ -141,8 +148,7 @@ def test_a_pinned_model_is_ranked_against_other_predictors_and_can_be_adopted(vi
     assert page.run().headline == four
 
 
-def test_a_move_is_kept_though_the_address_never_followed_the_last(visit, monkeypatch):
-    monkeypatch.setattr("pages.ui.page.LINK_IN_TRANSIT", 0)
+def test_a_move_is_kept_though_the_address_never_followed_the_last(visit):
     page = visit("hurricanes").set({"prior.rate": 20})
     page.app.query_params.clear()
     assert page.set({"level": 80}).sliders["Average you expect in one season"] == 20

@@ -1,7 +1,7 @@
 """The one chart of a Predictive, with others over it and their intervals beneath."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from .base import POSTERIOR, TRUTH, Spec, area, bars, by_label, dots, faint, fig
 
 POINTS = 121
 MOST_BARS = 120
+Dates = Callable[[Sequence[float]], list[str]]  # from days to their words
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ def distribution_chart(
     height: int = 320,
     shares: bool = False,
     fit_all: bool = False,
+    dates: Dates | None = None,
 ) -> Spec:
     """The first layer is filled, and sets the range. `marks` are named upright lines.
 
@@ -69,6 +71,7 @@ def distribution_chart(
         text = layer.name
         if ends:
             words = span(ends[0], ends[1], main.discrete and main.unit == 1)
+            words = " to ".join(dates(ends)) if dates else words
             text += f": {' to '.join(map(percent, ends)) if shares else words}"
             strips += 1
             depth = [-0.045 * top * strips] * 2
@@ -82,6 +85,9 @@ def distribution_chart(
     x_axis: Spec = {"range": [x[0] - pad, x[-1] + pad], "tickformat": "~%" if shares else ""}
     if main.discrete and main.unit == 1 and len(x) < 12:
         x_axis["dtick"] = 1
+    if dates:
+        ticks = np.linspace(x[0], x[-1], 9)[1::2].tolist()
+        x_axis |= {"tickvals": ticks, "ticktext": dates(ticks)}
     y_axis = {
         "range": [-0.045 * top * (strips + 0.7), top],
         "tickvals": np.arange(0, top, step_for(top, 3)),

@@ -1,7 +1,8 @@
 """Elements of our own, for what Streamlit's cannot do.
 
 Its chart is rebuilt at each change, which blinks and takes several times as long as redrawing.
-Its slider reports only on release, takes no typed value, and waits for a whole rerun.
+Its slider reports only on release, takes no typed value, and waits for a whole rerun. Its uploads
+pass through the disk and stay in memory, its downloads hide their errors, and its text box forgets.
 """
 
 import hashlib
@@ -13,13 +14,19 @@ from typing import Any
 import plotly
 import streamlit as st
 from plotly.io.json import to_json_plotly
-from streamlit.components.v1 import declare_component
 
 from ..charts.base import Spec
 from ..preview import Offer
 
-PLOTLY_FOLDER = Path(plotly.__file__).with_name("package_data")
-SCRIPTS = {"chart": ["preview.js", "chart.js"], "slider": ["slider.js"], "history": ["history.js"]}
+PLOTLY = f"plotly-{plotly.__version__}.min.js"
+SCRIPTS = {
+    "chart": ["server.js", "preview.js", "chart.js"],
+    "slider": ["slider.js"],
+    "tab": ["tab.js"],
+    "upload": ["server.js", "button.js", "upload.js"],
+    "paste": ["server.js", "button.js", "paste.js"],
+    "download": ["server.js", "button.js", "download.js"],
+}
 
 
 @cache
@@ -29,27 +36,25 @@ def _script(name: str) -> str:
 
 def _mount(name: str, key: str, data: Mapping[str, Any], **options: Any) -> Any:
     element = st.components.v2.component(f"unseen_{name}", js=_script(name), isolate_styles=False)
-    return element(key=key, data=data, **options)
+    return element(key=key, data={**data, "token": st.session_state["visit"].token}, **options)
 
 
-@st.cache_resource(show_spinner=False)
-def _plotly_address() -> str:
-    """Has this server serve the copy of plotly.js that came with the Python package."""
-    return f"component/{declare_component('plotly', PLOTLY_FOLDER).name}/plotly.min.js"
+def _digest(name: str) -> str:
+    return hashlib.blake2b(name.encode(), digest_size=8).hexdigest()
 
 
 def chart(figure: Spec, description: str, key: str, sentence: str, offer: Offer | None) -> None:
     """A preview that is on offer also stands in for the container whose key is `sentence`."""
     data: dict[str, Any] = {"figure": to_json_plotly(figure), "description": description}
     data |= {"sentence": sentence, "offer": offer}
-    _mount("chart", key, data | {"plotly": _plotly_address(), "height": figure["layout"]["height"]})
+    _mount("chart", key, data | {"plotly": PLOTLY, "height": figure["layout"]["height"]})
 
 
 def slider(
     name: str, data: Mapping[str, Any], moved: Callable[[Any, bool], None], width: int | None
 ) -> int:
     """`moved` gets each new value, and whether it is still being dragged. Returns their count."""
-    key = f"slider-{hashlib.blake2b(name.encode(), digest_size=8).hexdigest()}"
+    key = f"slider-{_digest(name)}"
 
     def latest() -> Mapping[str, Any]:
         return (st.session_state.get(key) or {}).get("move") or {}
@@ -64,6 +69,31 @@ def slider(
     return answered
 
 
-def went_back() -> bool:
-    """Or forward. Streamlit reruns for that too, but does not say why."""
-    return bool(_mount("history", "history", {}, on_step_change=lambda: None).step)
+def tab(data: Mapping[str, Any], hear: Callable[[Mapping[str, Any]], None]) -> None:
+    def reported() -> None:
+        if report := (st.session_state.get("browser-tab") or {}).get("report"):
+            hear(report)
+
+    _mount("tab", "browser-tab", data, on_report_change=reported)
+
+
+def most_upload_bytes() -> int:
+    return st.get_option("server.maxUploadSize") * 2**20
+
+
+def upload(label: str, hint: str, page: str, slot: str) -> None:
+    data = {"label": label, "hint": hint, "page": page, "slot": slot, "most": most_upload_bytes()}
+    _mount("upload", f"upload-{slot}", data, on_sent_change=lambda: None, width="content")
+
+
+def paste(label: str, text: str, page: str, used: Callable[[], None]) -> None:
+    data = {"label": label, "text": text, "page": page}
+    _mount("paste", "paste-box", data, on_sent_change=used, width=420)
+
+
+def download(label: str, name: str, why_not: str, key: str) -> str:
+    """Returns the word by which the browser will ask for the file."""
+    file = _digest(key)
+    data = {"label": label, "name": name, "whyNot": why_not, "file": file}
+    _mount("download", f"download-{file}", data, width="content")
+    return file

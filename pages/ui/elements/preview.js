@@ -10,13 +10,13 @@ function previewer(chart) {
   const refresh = async () => {
     const moves = ahead([...document.querySelectorAll(".unseen-slider")].map((node) => node.move));
     if (!moves.length || !chart.visible) return;
-    const { address, token, part } = chart.data.offer;
+    const { part } = chart.data.offer;
     const values = Object.fromEntries(moves.map((move) => [move.key, move.value]));
-    const body = JSON.stringify({ token, part, moves: values });
+    const body = JSON.stringify({ part, moves: values });
     if (body === asked) return;
     asked = body;
     const signal = AbortSignal.timeout(PATIENCE);
-    const response = await fetch(address, { method: "POST", body, signal });
+    const response = await post(chart.data, "preview", body, { signal });
     const exhibit = response.status === 200 && (await response.json());
     if (!exhibit || !chart.node.isConnected || !ahead(moves).length) return;
     shown = moves;

@@ -18,6 +18,7 @@ function create(parent) {
   const [label, box, range] = node.children;
   const slider = { node, label, box, range, sent: 0, sentAt: 0 };
   node.move = { number: 0 };
+  node.unanswered = () => slider.data.answered < node.move.number;
   const dragged = () => slider.data.steps?.[range.value] ?? Number(range.value);
 
   slider.paint = (value) => {
@@ -33,7 +34,7 @@ function create(parent) {
   };
   // Streamlit drops what is reported while the connection is down.
   const resendIfLost = () => {
-    if (slider.data.answered >= node.move.number) return;
+    if (!node.unanswered()) return;
     if (running()) return (slider.timer = setTimeout(resendIfLost, LOST_AFTER));
     record(node.move.value, node.move.dragging);
     send();
@@ -63,8 +64,14 @@ function create(parent) {
   range.onpointerup = range.onpointercancel = () => node.move.dragging && moved(false);
   // Whatever the visitor does next must come after the move.
   range.onblur = send;
+  box.oninput = () => box.setCustomValidity("");
   box.onchange = () => {
     if (!Number.isFinite(box.valueAsNumber)) return slider.paint(slider.data.value);
+    if (slider.data.whole && !Number.isInteger(box.valueAsNumber)) {
+      box.setCustomValidity(`This takes a whole number, not ${box.value}.`);
+      box.reportValidity();
+      return slider.paint(slider.data.value);
+    }
     record(box.valueAsNumber, false);
     send();
   };
@@ -79,7 +86,7 @@ export default function ({ parentElement, data, setStateValue }) {
   label.textContent = label.title = range.ariaLabel = data.label;
   box.ariaLabel = `${data.label}, typed`;
   // An answer to an earlier move must not pull the slider back.
-  if (data.answered >= node.move.number && !range.matches(":active")) {
+  if (!node.unanswered() && !range.matches(":active")) {
     const { steps, low, high, step, value } = data;
     const scale = steps ? { min: 0, max: steps.length - 1, step: 1 } : { min: low, max: high, step };
     Object.assign(range, scale, { value: steps ? steps.indexOf(value) : value });

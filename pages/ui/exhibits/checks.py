@@ -40,6 +40,11 @@ def verdict(check: Any, chart: Spec | None = None, table: pd.DataFrame | None = 
     return Exhibit(sentence, chart, table, tuple(getattr(check, "notes", ())))
 
 
+def _if_true(check: Any, chart: Spec, table: pd.DataFrame | None = None) -> Exhibit:
+    """With no tick, since a model passes on its own simulations however badly it fits."""
+    return Exhibit("⚠ " * (not check.passed) + check.verdict, chart, table, check.notes)
+
+
 def coverage(study: Study, found: checks.Coverage, method: str) -> Exhibit:
     strip, colour = found.strip[found.strip["method"] == method], METHODS.get(method, OTHER)
     missed = strip["missed"]
@@ -75,7 +80,7 @@ def coverage(study: Study, found: checks.Coverage, method: str) -> Exhibit:
     chart = figure(
         traces, f"The first {len(strip)} simulated data sets", capital(study.words.outcome)
     )
-    return verdict(found, chart, table.dropna(axis=1, how="all"))
+    return _if_true(found, chart, table.dropna(axis=1, how="all"))
 
 
 def coverage_by_size(study: Study, found: checks.CoverageCurve) -> Exhibit:
@@ -92,7 +97,9 @@ def coverage_by_size(study: Study, found: checks.CoverageCurve) -> Exhibit:
         ]
     x_axis = {"type": "log", "tickvals": sizes}
     title = f"{capital(study.words.rows)} of data"
-    return verdict(found, figure(traces, title, "Next values caught", x_axis, {"tickformat": "~%"}))
+    return _if_true(
+        found, figure(traces, title, "Next values caught", x_axis, {"tickformat": "~%"})
+    )
 
 
 def held_out(study: Study, found: checks.HeldOut) -> Exhibit:

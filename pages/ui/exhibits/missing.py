@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core import Posterior, missingness
+from core import Posterior, as_table, missingness
 from core.checks.imputations import ImputationTest
 from core.models.problem import Problem
 from core.models.variables import level_name
@@ -92,8 +92,9 @@ def cell(study: Study, row: Hashable, name: str) -> Exhibit:
         likeliest = bold(level_name(value.labels[chances.argmax()]))
         sentence = f"{where} is most likely {likeliest}, at {percent(chances.max())}."
     else:
-        sentence = f"{where} is {study.range(value)}."
-    return Exhibit(sentence, study.chart(("cell", row), [Layer("Imputed", value, IMPUTED)], name))
+        sentence = f"{where} is {study.range(value, name)}."
+    layers = [Layer("Imputed", value, IMPUTED)]
+    return Exhibit(sentence, study.chart(("cell", row), layers, name, dates=study.dates(name)))
 
 
 def seen_and_imputed(study: Study, name: str) -> Exhibit:
@@ -101,14 +102,18 @@ def seen_and_imputed(study: Study, name: str) -> Exhibit:
     tables = study.memory.recall("five tables", study.key, lambda: study.posterior.impute(5))
     seen, imputed = column.dropna(), pd.concat([t[name][column.isna()] for t in tables]).dropna()
     ending = "They need not match: rows with a blank may differ in their other columns."
-    if column.dtype.kind in "iuf" and seen.nunique() > 8:
+    if dates := study.dates(name):
+        seen, imputed = (pd.Series(as_table(v.to_frame()).numbers(name)) for v in (seen, imputed))
+    if dates or (column.dtype.kind in "iuf" and seen.nunique() > 8):
         edges = np.histogram_bin_edges(
             [*seen.agg(["min", "max"]), *imputed.quantile([0.01, 0.99])], 20
         )
-        x, x_axis = (edges[1:] + edges[:-1]) / 2, None
+        x = (edges[1:] + edges[:-1]) / 2
         shares = [np.histogram(values, edges)[0] / len(values) for values in (seen, imputed)]
-        medians = (bold(number(values.median(), np.ptp(edges))) for values in (seen, imputed))
-        sentence = "The median is {} where seen and {} where imputed. ".format(*medians)
+        middles = [seen.median(), imputed.median()]
+        medians = dates(middles) if dates else [number(m, np.ptp(edges)) for m in middles]
+        x_axis = {"tickvals": x[2::5], "ticktext": dates(x[2::5])} if dates else None
+        sentence = "The median is {} where seen and {} where imputed. ".format(*map(bold, medians))
     else:
         both = pd.concat([v.value_counts(normalize=True) for v in (seen, imputed)], axis=1).fillna(
             0

@@ -1,8 +1,10 @@
 """What the data did to the prior."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from core import Reference
+from core import Posterior, Reference
 from core.errors import quoted
 from core.models.priors import (
     Beta,
@@ -14,6 +16,7 @@ from core.models.priors import (
     ParameterPrior,
     Prior,
 )
+from core.opinions import at_fitted_noise
 
 from ..charts.base import DATA, IMPUTED, POSTERIOR, PRIOR, Spec, faint, figure, line
 from ..charts.distribution import Layer
@@ -23,7 +26,7 @@ from ..text import bold, capital, number, share, short, span
 CALLED = {
     "rate": "the rate",
     "probability": "the true share",
-    "presence_probability": "the share occupied",
+    "presence_probability": "the share {present}",
     "sigma": "the spread (sigma)",
 }
 
@@ -65,12 +68,13 @@ def worth_showing(study: Study) -> list[str]:
 def prior_and_posterior(study: Study, name: str, marks: dict[str, float] | None = None) -> Exhibit:
     posterior = study.posterior.parameter(name)
     layers = [Layer("Posterior", posterior)]
-    called = CALLED.get(name) if name in study.problem.regression.bounded else None
+    called = CALLED.get(name, "") if name in study.problem.regression.bounded else ""
+    called = called.format(present=study.words.present)
     sentence = f"After the data, {called or quoted([name])} is {study.range(posterior)}."
     if isinstance(study.posterior.prior, Reference):
         sentence += " The reference prior is flat, so there is no prior curve to draw."
     else:
-        prior = study.posterior.prior_parameter(name)
+        prior = _as_it_acts(study, name).prior_parameter(name)
         layers.append(Layer("Prior", prior, PRIOR))
         (lower,), (upper,) = prior.interval(study.level)
         sentence += f" Before, it was {span(lower, upper)}."
@@ -84,6 +88,15 @@ def prior_and_posterior(study: Study, name: str, marks: dict[str, float] | None 
             fit_all=True,
         ),
     )
+
+
+def _as_it_acts(study: Study, name: str) -> Posterior:
+    posterior, prior = study.posterior, study.posterior.prior
+    if isinstance(prior, NormalInverseChiSquared) and name in prior.coefficients.keys() - {
+        "Intercept"
+    }:
+        return replace(posterior, prior=at_fitted_noise(study.problem, prior))
+    return posterior
 
 
 def prior_predictive(study: Study) -> Exhibit:

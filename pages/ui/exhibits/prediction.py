@@ -1,9 +1,13 @@
 """What comes next."""
 
+from collections.abc import Callable
+from operator import methodcaller
+
 import numpy as np
 import pandas as pd
 
 from core import Predictive, Reference
+from core.exports.predictions import spelled
 from core.fitting import solve
 from core.lessons.cases import along
 from core.models.defaults import reference_obstacle
@@ -31,11 +35,17 @@ from ..study import Exhibit, Study
 from ..text import bold, capital, number, percent, share, short, span
 
 
+def yes_label(study: Study) -> str:
+    problem = study.problem
+    assert study.future.labels is not None
+    return spelled(problem.table, problem.model.formula.outcome, study.future.labels[1])
+
+
 def headline(study: Study) -> str:
     future, words = study.future, study.words
     if future.labels:
         chance = bold(percent(future.sf(0)[0]))
-        return f"The chance that {words.outcome} is '{level_name(future.labels[1])}' is {chance}."
+        return f"The chance that {words.outcome} is '{yes_label(study)}' is {chance}."
     lead = "has a median of" if study.typical == "median" else "is expected to be"
     return (
         f"For a new {words.row}{' like this' * bool(study.problem.values)}, {words.outcome} {lead} "
@@ -45,7 +55,7 @@ def headline(study: Study) -> str:
 
 def answer(study: Study, sentence: str = "", marks: dict[str, float] | None = None) -> Exhibit:
     def prior_free() -> list[Layer]:
-        layers = [Layer("Plug-in", study.posterior.plug_in(study.case), PLUG_IN)]
+        layers = _plug_in(study)
         if conjugate and not reference_obstacle(study.problem):
             reference = solve(study.problem, Reference()).predict(study.case)
             layers.append(Layer("Reference prior", reference, OTHER, curve=False))
@@ -60,17 +70,23 @@ def answer(study: Study, sentence: str = "", marks: dict[str, float] | None = No
     return Exhibit(sentence or headline(study), chart)
 
 
+def _plug_in(
+    study: Study, ask: Callable[[Predictive], Predictive] = lambda one: one
+) -> list[Layer]:
+    return [Layer("Plug-in", ask(study.plug_in), PLUG_IN)] if study.plug_in else []
+
+
 def threshold(study: Study, cut_off: float) -> Exhibit:
     chance = study.posterior.chance_above(cut_off, study.case)
     (lower,), (upper,) = chance.interval(study.level)
-    plug_in = study.posterior.plug_in(study.case).sf(cut_off)[0]
     sentence = (
         f"The chance of more than {short(cut_off)} is "
         f"{bold(percent(study.future.sf(cut_off)[0]))}. "
         f"The long-run share of such {study.words.rows} is itself uncertain: {percent(lower)} to "
-        f"{percent(upper)} with {share(study.level)} probability. The plug-in takes it to be "
-        f"exactly {percent(plug_in)}."
+        f"{percent(upper)} with {share(study.level)} probability."
     )
+    if study.plug_in:
+        sentence += f" The plug-in takes it to be exactly {percent(study.plug_in.sf(cut_off)[0])}."
     if upper - lower < 1e-6:
         return Exhibit(sentence)
     title = f"Long-run share of {study.words.rows} above {short(cut_off)}"
@@ -80,25 +96,23 @@ def threshold(study: Study, cut_off: float) -> Exhibit:
 
 def several(study: Study, summary: str, k: int) -> Exhibit:
     """`summary` is "total", "average" or "maximum"."""
-    group, plug_in = (
-        getattr(future, summary)(k)
-        for future in (study.future, study.posterior.plug_in(study.case))
-    )
+    summarise = methodcaller(summary, k)
+    group = summarise(study.future)
     what = f"{summary} over the next {k:,} {study.words.rows}"
     sentence = (
         f"The {what} is about {bold(study.centre(group))}; {study.range(group)}. These "
         f"{study.words.rows} share the same unknown parameters, which the plug-in ignores."
     )
-    layers = [Layer("Bayesian", group), Layer("Plug-in", plug_in, PLUG_IN)]
+    layers = [Layer("Bayesian", group), *_plug_in(study, summarise)]
     return Exhibit(
         sentence, study.chart("several", layers, f"{capital(study.words.outcome)}: {what}")
     )
 
 
 def difference(study: Study) -> Exhibit:
-    gap, plug_in = study.future.difference(), study.posterior.plug_in(study.case).difference()
+    gap = study.future.difference()
     sentence = f"Two new {study.words.rows} will differ by {study.range(gap)}."
-    layers = [Layer("Bayesian", gap), Layer("Plug-in", plug_in, PLUG_IN)]
+    layers = [Layer("Bayesian", gap), *_plug_in(study, Predictive.difference)]
     title = f"Difference in {study.words.outcome}, first less second"
     return Exhibit(sentence, study.chart("difference", layers, title))
 

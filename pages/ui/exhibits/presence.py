@@ -50,7 +50,8 @@ def zero_sentence(study: Study) -> str:
     if not (study.problem.outcome.lower[study.problem.usable] == 0).any():
         return f"No {study.words.row} has a count of zero."
     chance = bold(percent(presence.chance_occupied_given_zero(study.posterior)))
-    return f"Where none was found, the chance that the {study.words.row} is occupied is {chance}."
+    row, present = study.words.row, study.words.present
+    return f"Where none was found, the chance that the {row} is {present} is {chance}."
 
 
 def each_zero(study: Study) -> Exhibit:
@@ -71,12 +72,15 @@ def each_zero(study: Study) -> Exhibit:
 def occupied(study: Study, truth: float | None) -> Exhibit:
     sites, rows = presence.occupied_sites(study.posterior), study.words.rows
     sentence = (
-        f"Of these {study.problem.usable.sum():,} {rows}, the number occupied is "
+        f"Of these {study.problem.usable.sum():,} {rows}, the number {study.words.present} is "
         f"{study.range(sites)}. {zero_sentence(study)}"
     )
     marks = {} if truth is None else {"The truth": truth}
     layers = [Layer("Posterior", sites)]
-    return Exhibit(sentence, study.chart("occupied", layers, f"Occupied {rows}", marks=marks))
+    return Exhibit(
+        sentence,
+        study.chart("occupied", layers, f"{capital(rows)} {study.words.present}", marks=marks),
+    )
 
 
 def joint(study: Study, truth: Mapping[str, float]) -> Exhibit:
@@ -100,8 +104,11 @@ def joint(study: Study, truth: Mapping[str, float]) -> Exhibit:
         traces.append(
             dots([truth[PRESENCE]], [truth["rate"]], TRUTH, "The truth", size=13, symbol="x")
         )
-    sentence = f"The share occupied is {ranges[0]}, and the average where present is {ranges[1]}."
-    titles = f"Share of {study.words.rows} occupied", "Average count where present"
+    sentence = (
+        f"The share {study.words.present} is {ranges[0]}, and the average where present is "
+        f"{ranges[1]}."
+    )
+    titles = f"Share of {study.words.rows} {study.words.present}", "Average count where present"
     return Exhibit(sentence, figure(traces, *titles, {"tickformat": "~%"}, showlegend=bool(truth)))
 
 
@@ -109,7 +116,7 @@ def augmentation(study: Study) -> tuple[Exhibit, Exhibit]:
     chains, exact = presence.augmented(study.posterior), study.posterior.parameter(PRESENCE)
     sampled = Predictive.of(Sample(chains.reshape(-1, 1)))
     layers = [Layer("Exact", exact), Layer("Sampled", sampled, OTHER)]
-    title = f"Share of {study.words.rows} occupied"
+    title = f"Share of {study.words.rows} {study.words.present}"
     agreement = (
         f"Summing exactly gives a mean share of {percent(exact.mean()[0], 1)}; "
         f"{chains.size:,} sweeps of the sampler give {percent(sampled.mean()[0], 1)}."
@@ -117,7 +124,8 @@ def augmentation(study: Study) -> tuple[Exhibit, Exhibit]:
     return (
         Exhibit(agreement, study.chart("augmented", layers, title, shares=True, height=260)),
         Exhibit(
-            "Each sweep fills in which zeros are occupied, then draws the share and the rate.",
-            trace_chart(chains, "Share occupied"),
+            f"Each sweep fills in which zeros are {study.words.present}, then draws the share and "
+            "the rate.",
+            trace_chart(chains, f"Share {study.words.present}"),
         ),
     )

@@ -11,6 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from core import InputError, checks
 from core.examples import CREDITS
+from core.lessons.misfit import weighed_misfit
 
 from ..study import Exhibit, Study
 from ..text import as_html, counted
@@ -61,7 +62,7 @@ def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, 
         ],
         "Missing values": missing.for_report(study),
         "Checks": [
-            lambda: check_exhibits.verdict(checks.quick_misfit(study.problem)),
+            lambda: check_exhibits.verdict(weighed_misfit(study.problem)),
             lambda: check_exhibits.resemblance(study, checks.resemblance(posterior)),
             lambda: check_exhibits.held_out(study, posterior.loo()),
             *[lambda: check_exhibits.verdict(checks.residual_patterns(posterior))]
@@ -82,8 +83,8 @@ def _data(study: Study) -> Exhibit:
     if len(table) < len(source.table):
         sentence += f", chosen from {len(source.table):,}"
     about = pd.DataFrame(columns, columns=["Column", "Seen", "Unseen", "Values"])
-    credit = (CREDITS[source.name],) if source.kind == "example" else ()
-    simulated = ("These data are simulated.",) * (source.kind == "made")
+    credit = (CREDITS[source.name],) if source.origin.kind == "example" else ()
+    simulated = ("These data are simulated.",) * (source.origin.kind == "made")
     return Exhibit(f"{sentence}.", table=about, notes=(*table.notes, *credit, *simulated))
 
 

@@ -1,5 +1,8 @@
 """Times to an event, when some were cut short."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +20,7 @@ from ..charts.base import (
     OTHER,
     PLUG_IN,
     POSTERIOR,
+    Spec,
     area,
     dots,
     downwards,
@@ -28,6 +32,8 @@ from ..study import Exhibit, Study
 from ..text import bold, capital, for_plotly, percent, share, short
 
 MOST_PATIENTS_SHOWN = 30
+ARM_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+LABEL_HEIGHT = 0.085
 
 
 def arm_cases(problem: Problem) -> pd.DataFrame:
@@ -49,48 +55,58 @@ def curves(study: Study, time: float, by_arm: bool = True) -> Exhibit:
     end = max(1.15 * np.nanmax(outcome.rough[outcome.informative]), 1.05 * time)
     times = end * np.linspace(0, 1, 50) ** 1.3
     found = censoring.survival(study.posterior, cases, times, study.level)
-    chances, traces, labels = study.posterior.predict(cases).sf(time), [], []
+    chances, traces = study.posterior.predict(cases).sf(time), []
     right_only = outcome.informative & (outcome.seen | np.isinf(outcome.upper))
     for arm, (name, rows) in enumerate(members.items()):
-        first = arm == 0
-        traces.append(
-            area(
-                times,
-                found.lower[:, arm],
-                found.upper[:, arm],
-                POSTERIOR,
-                f"{share(study.level)} band" * first,
-                0.16,
-            )
-        )
+        first, dash = arm == 0, ARM_DASHES[arm % len(ARM_DASHES)]
+        band = f"{share(study.level)} band" * first
+        traces.append(area(times, found.lower[:, arm], found.upper[:, arm], POSTERIOR, band, 0.13))
         if (rows & right_only).any():
             steps = kaplan_meier(outcome.lower[rows & right_only], outcome.seen[rows & right_only])
-            traces.append(line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.6))
-        traces.append(line(times, found.plug_in[:, arm], PLUG_IN, "Plug-in" * first, width=1.6))
-        traces.append(line(times, found.predictive[:, arm], POSTERIOR, "Bayesian" * first))
-        text = f"{for_plotly(name)}: " * (len(members) > 1) + percent(chances[arm])
-        place = {
-            "x": time,
-            "y": chances[arm],
-            "ax": 45,
-            "ay": 24 if chances[arm] > 0.85 else -24,
-            "arrowcolor": POSTERIOR,
-        }
-        labels.append(place | {"text": text, "bgcolor": "#1769b5", "font": {"color": "white"}})
+            traces.append(
+                line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.6, dash=dash)
+            )
+        if study.plug_in:
+            look: dict[str, Any] = {"width": 1.4, "dash": dash} if members.keys() - {name} else {}
+            traces.append(line(times, found.plug_in[:, arm], PLUG_IN, "Plug-in" * first, **look))
+        called = f"Bayesian: {name}" if len(members) > 1 else "Bayesian"
+        traces.append(
+            line(times, found.predictive[:, arm], POSTERIOR, called, dash=dash, width=2.6)
+        )
     traces.append(dots([time] * len(chances), chances, POSTERIOR, size=10))
-    each = [
-        bold(percent(chance)) + f" on '{name}'" * (len(members) > 1)
-        for name, chance in zip(members, chances, strict=True)
-    ]
+    names = [f"{for_plotly(name)}: " * (len(members) > 1) for name in members]
+    labels = _labels_apart(time, end, chances, names)
     sentence = (
         f"The chance that a new {study.words.row} lasts beyond {short(time)}{study.words.unit} is "
-        f"{' and '.join(filter(None, [', '.join(each[:-1]), each[-1]]))}."
+        f"{each_chance(study, dict(zip(members, chances, strict=True)))}."
     )
     axes = {"range": [0, end]}, {"range": [0, 1.03], "tickformat": "~%"}
     titles = capital(study.words.outcome), "Chance of lasting this long"
     return Exhibit(
         sentence, figure(traces, *titles, *axes, height=ANSWER_HEIGHT, annotations=labels)
     )
+
+
+def each_chance(study: Study, chances: Mapping[str, float]) -> str:
+    each = [
+        bold(percent(chance)) + f" {study.words.arm} '{name}'" * (len(chances) > 1)
+        for name, chance in chances.items()
+    ]
+    return " and ".join(filter(None, [", ".join(each[:-1]), each[-1]]))
+
+
+def _labels_apart(time: float, end: float, chances: Array, names: list[str]) -> list[Spec]:
+    """Each a little above its point, and pushed down where it would touch the one before."""
+    labels, height, left = [], 1.06, time > 0.7 * end
+    for place, arm in enumerate(np.argsort(-chances)):
+        room = LABEL_HEIGHT * (len(names) - place - 0.5)
+        height = max(min(chances[arm] + 0.08, height - LABEL_HEIGHT), room)
+        point = {"x": time, "y": chances[arm], "arrowcolor": POSTERIOR}
+        tail = {"ax": -35 if left else 35, "ay": height, "ayref": "y"}
+        look = {"bgcolor": "#1769b5", "font": {"color": "white"}}
+        text = {"text": names[arm] + percent(chances[arm]), "xanchor": "right" if left else "left"}
+        labels.append(point | tail | look | text)
+    return labels
 
 
 def censored_values(study: Study) -> Exhibit:
@@ -121,7 +137,7 @@ def censored_values(study: Study) -> Exhibit:
 
 
 def shortcuts(study: Study, time: float) -> Exhibit:
-    cases, members = arm_cases(study.problem), arm_rows(study.problem)
+    cases, members, words = arm_cases(study.problem), arm_rows(study.problem), study.words
     ways: dict[str, tuple[Posterior, str]] = {
         "Censored, as here": (study.posterior, POSTERIOR),
         "Dropped": (censoring.dropping_censored(study.posterior), OTHER),
@@ -138,7 +154,9 @@ def shortcuts(study: Study, time: float) -> Exhibit:
         )
     arm = int(np.argmax([study.problem.outcome.censored[rows].sum() for rows in members.values()]))
     right, dropped, counted = (percent(chance[arm]) for chance in chances)
-    sentence = (f"On '{list(members)[arm]}', the" if len(members) > 1 else "The") + (
+    sentence = (
+        f"{capital(words.arm)} '{list(members)[arm]}', the" if len(members) > 1 else "The"
+    ) + (
         f" chance of lasting beyond {short(time)} is {bold(right)}. Dropping the censored "
         f"{study.words.rows} would make it {bold(dropped)}, and counting them as events "
         f"{bold(counted)}."

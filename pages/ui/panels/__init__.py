@@ -1,1 +1,1 @@
-"""The parts of a page, in Streamlit. A feature added here appears on every page."""
+"""The answer, what stands around it, and how anything is put on the screen."""

@@ -8,27 +8,14 @@ import streamlit as st
 from core import InputError
 from core.exports.spreadsheets import check_fits_excel, to_csv, to_excel
 
-EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+from .. import elements
+from ..state.visit import current_visit
 
 
 def offer(
-    label: str,
-    name: str,
-    build: Callable[[], bytes | str],
-    mime: str,
-    why_not: str = "",
-    key: str = "",
+    label: str, name: str, build: Callable[[], bytes | str], why_not: str = "", key: str = ""
 ) -> None:
-    st.download_button(
-        label,
-        build,
-        name,
-        mime,
-        f"{key}/{label}",
-        help=why_not or None,
-        disabled=bool(why_not),
-        on_click="ignore",
-    )
+    current_visit().downloads[elements.download(label, name, why_not, f"{key}/{label}")] = build
 
 
 def offer_table(
@@ -38,24 +25,11 @@ def offer_table(
     blank: str = "",
     key: str = "",
 ) -> None:
-    why_not, stem = "", name.replace(" ", "_")
+    why_not, stem, label = "", name.replace(" ", "_"), name.capitalize()
     try:
         check_fits_excel(*shape)
     except InputError as error:
         why_not = str(error)
     with st.container(horizontal=True, gap="xsmall"):
-        offer(
-            f"{name.capitalize()} as CSV",
-            f"{stem}.csv",
-            lambda: to_csv(build(), blank),
-            "text/csv",
-            key=key,
-        )
-        offer(
-            f"{name.capitalize()} as Excel",
-            f"{stem}.xlsx",
-            lambda: to_excel(build()),
-            EXCEL,
-            why_not,
-            key,
-        )
+        offer(f"{label} as CSV", f"{stem}.csv", lambda: to_csv(build(), blank), key=key)
+        offer(f"{label} as Excel", f"{stem}.xlsx", lambda: to_excel(build()), why_not, key)

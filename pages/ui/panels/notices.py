@@ -1,19 +1,18 @@
 """What is said under the chart. It comes last, so that the headline waits for no check."""
 
+from functools import partial
+
 import streamlit as st
 
-from core.checks import quick_misfit
-from core.checks.wording import family_text
-from core.fitting import solve
+from core.checks import Misfit
 from core.lessons.cases import unlike_the_data
-from core.models.families import FAMILIES
-from core.models.model import Model
-from core.models.problem import prepare
+from core.lessons.misfit import weighed_misfit
 
+from ..controls.model import adopting
 from ..page import Page
-from ..study import Study
-from ..text import markdown, span
-from .answer import adopt
+from ..state.memory import Memory
+from ..text import markdown
+from .answer import Answer, Respond
 from .show import notes, say
 
 MOST_NOTES_IN_VIEW = 3
@@ -21,22 +20,24 @@ PLUG_IN = (
     "The plug-in takes the best estimate for the truth. The Bayesian prediction allows for the "
     "estimate being off, so it is wider when data are few."
 )
+NO_PLUG_IN = "There is no plug-in interval: so few values give no estimate of the spread."
 
 
-def show_notices(page: Page, study: Study) -> None:
+def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
+    study = answer.study
     recall, posterior = study.memory.recall, study.posterior
     with page.notices:
         key = study.data_key, study.case_key
-        if why := recall("unlike", key, lambda: unlike_the_data(posterior, study.case)).get(0):
+        for why in recall("unlike", key, lambda: unlike_the_data(posterior, study.case)).values():
             say(f"⚠ This {study.words.row} is unlike any in the data: {why}. Trust it less.")
-        misfit = recall("misfit", study.data_key, lambda: quick_misfit(study.problem))
+        misfit = recall("misfit", study.data_key, lambda: weighed_misfit(study.problem))
         if misfit.better:
-            _offer(page, study, misfit.better, misfit.verdict)
+            _offer(page, misfit, respond)
         elif not misfit.passed:
             say(f"⚠ {misfit.verdict}")
     told = recall("notes", study.data_key, lambda: posterior.notes)
     with page.notes:
-        notes([PLUG_IN, *study.future.notes.values()])
+        notes([PLUG_IN if study.plug_in else NO_PLUG_IN, *study.future.notes.values()])
         if len(told) <= MOST_NOTES_IN_VIEW:
             notes(told)
         else:
@@ -44,15 +45,13 @@ def show_notices(page: Page, study: Study) -> None:
                 notes(told)
 
 
-def _offer(page: Page, study: Study, better: Model, verdict: str) -> None:
-    def rival() -> str:
-        future = solve(prepare(study.problem.table, better)).predict(study.case)
-        (lower,), (upper,) = future.interval(study.level)
-        return span(lower, upper, future.discrete)
-
-    label = family_text(FAMILIES[better.family])
-    interval = study.memory.recall("rival", (study.data_key, study.case_key, study.level), rival)
+def _offer(page: Page, misfit: Misfit, respond: Respond) -> None:
+    """What it quotes is this very page, run as the button would leave it."""
+    assert misfit.better is not None
+    adopt, sentence = partial(adopting, misfit.better), "⚠ " * (not misfit.passed) + misfit.verdict
+    if not page.visit.dragging:
+        other = respond(page.supposing(adopt, page.memory.recall("rival", None, Memory)))
+        sentence += f" It gives {other.gist or other.study.span(other.study.future)}."
     with st.container(horizontal=True, vertical_alignment="center"):
-        sentence = f"⚠ The {label} family fits these data clearly better, and gives {interval}."
-        st.markdown(markdown(sentence), help=markdown(verdict), width="content")
-        st.button("Use it", on_click=adopt, args=(page, better))
+        st.markdown(markdown(sentence), help=markdown(misfit.notes[0]), width="content")
+        page.settings.button("Use it", adopt)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from .. import elements
 from ..page import Page
@@ -19,13 +20,13 @@ View = Callable[[], Exhibits | None]
 Views = Mapping[str, View]
 
 
-def say(sentence: str) -> None:
-    st.markdown(markdown(sentence))
+def say(sentence: str, place: DeltaGenerator | None = None) -> None:
+    (place or st).markdown(markdown(sentence))
 
 
-def notes(sentences: Iterable[str]) -> None:
+def notes(sentences: Iterable[str], place: DeltaGenerator | None = None) -> None:
     for sentence in sentences:
-        st.caption(markdown(sentence))
+        (place or st).caption(markdown(sentence))
 
 
 def draw(exhibit: Exhibit, sentence: str, offer: Offer | None) -> None:

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -23,7 +24,9 @@ from core import (
     Window,
     open_analysis,
 )
-from core.exports.saved import Origin, is_saved
+from core.exports.origin import Origin
+from core.exports.predictions import Query
+from core.exports.saved import VERSION, is_saved
 from core.exports.script import script
 from core.models.formula import Formula, main_effects, parse_formula
 from core.models.model import Model
@@ -107,7 +110,7 @@ def test_a_name_that_would_not_come_back_is_refused():
 
 def test_a_newer_version_is_refused(content):
     with pytest.raises(InputError, match="newer Unseen"):
-        reopened(with_settings(content, lambda about: about | {"version": 2}))
+        reopened(with_settings(content, lambda about: about | {"version": VERSION + 1}))
 
 
 def test_an_archive_that_unpacks_past_the_limit_is_refused():
@@ -136,8 +139,8 @@ JSON = st.recursive(
     | st.booleans()
     | st.integers(-5, 5)
     | st.floats()
-    | st.sampled_from(["y", "", "Gamma"]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("type"), inner),
+    | st.sampled_from(["y", "", "gamma"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("kind"), inner),
     max_leaves=3,
 )
 
@@ -180,6 +183,7 @@ def test_a_script_keeps_any_name_as_text_and_gives_the_same_numbers(names):
     frame = pd.DataFrame({outcome: [2.0, 4, 5, 4, 5], predictor: [1, 2, 3, 4, 5]})
     analysis = Analysis(Model(Formula(outcome, main_effects([predictor]))), Reference())
     saved = reopened(Saved(Table(frame), analysis, Origin("text", file)).to_bytes())
-    text, result = script(saved, pd.DataFrame({predictor: [6]}), 0.95), {"print": lambda *_: None}
-    exec(text.replace("from unseen.core import", "from core import", 1), result)
+    text = script(saved, saved.fit(), Query(Table(pd.DataFrame({predictor: [6]}))))
+    result = {"print": lambda *_: None}
+    exec(re.sub("(?m)^from unseen.core", "from core", text), result)
     assert [*result["lower"], *result["upper"]] == pytest.approx([1.675, 9.925], abs=5e-4)

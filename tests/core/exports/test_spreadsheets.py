@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core import InputError, as_table, example, fit, read_table
-from core.exports.predictions import prediction_table
+from core.exports.predictions import Query, prediction_table
 from core.exports.spreadsheets import to_csv, to_excel
 
 FORMULAS = ["=1+1", "+A1", "-A1*2", "@SUM(A1)", " =1", "\t=1", "{=1+1}"]
@@ -52,7 +52,7 @@ def test_predictions_keep_the_users_columns_and_leave_out_a_mean_that_does_not_e
     posterior = fit(example("food_engel"), "food_expenditure ~ log(income)", "lognormal")
     rows = as_table(pd.DataFrame({"median": ["mine"], "income": [900]}))
     future = posterior.predict(rows)
-    table = prediction_table(rows, future, 0.9, threshold=600).iloc[0]
+    table = prediction_table(posterior, Query(rows, 0.9, threshold=600)).iloc[0]
     assert table["median"] == "mine"
     assert table["predicted median"] == future.median()[0]
     assert np.isnan(table["mean"])

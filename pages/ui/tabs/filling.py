@@ -5,18 +5,17 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.errors import quoted
-from core.imputation import Imputed, impute, long_form
+from core.exports.filled import fill_every_column, r_recipe, stacked
+from core.imputation import Imputed
 
 from ..exhibits.missing import holed_columns
 from ..page import Page
+from ..panels.files import offer_table
+from ..panels.show import notes, say
 from ..study import Study
-from .files import offer_table
-from .show import notes, say
+from ..text import counted
 
 MOST_CELLS = 100_000_000
-IN_R = """long <- read.csv("filled_tables.csv", fileEncoding = "UTF-8-BOM", as.is = FALSE)
-filled <- mice::as.mids(long)
-summary(mice::pool(with(filled, lm(y ~ x))))  # with your own model"""
 
 
 def has_blanks(study: Study) -> bool:
@@ -40,22 +39,18 @@ def _choices(page: Page, study: Study) -> tuple[str, int]:
     scope = page.settings.choice("Fill", "fill", scopes)
     most = min(max(MOST_CELLS // study.problem.table.frame.size - 1, 2), 1000)
     label, limits = "How many filled tables", (1, most)
-    return scope, int(
-        page.settings.slider(label, "tables", 20, 2, min(100, most), 1, limits=limits, width=320)
-    )
+    count = page.settings.count(label, "tables", 20, 2, min(100, most), limits=limits, width=320)
+    return scope, count
 
 
 def _fill(study: Study, scope: str, m: int) -> Imputed:
-    return study.posterior.impute(m) if scope == "model" else impute(study.problem.table, m)
+    return study.posterior.impute(m) if scope == "model" else fill_every_column(study.posterior, m)
 
 
 def _offer(study: Study, m: int, tables: Callable[[], Imputed], key: str) -> None:
-    frame = study.problem.table.frame
-    if taken := {".imp", ".id"} & set(frame.columns):
-        notes([f"Filled tables need the name {quoted(taken)}. Rename that column to get them."])
-        return
-    shape = (m + 1) * len(frame), len(frame.columns) + 2
-    offer_table("filled tables", lambda: long_form(frame, tables()), shape, "NA", key)
+    table = study.problem.table
+    shape = (m + 1) * len(table), len(table.frame.columns) + 3
+    offer_table("filled tables", lambda: stacked(table, tables()), shape, "NA", key)
 
 
 def offer_filled(page: Page, study: Study) -> None:
@@ -69,14 +64,19 @@ def filling_view(page: Page, study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         scope, m = _choices(page, study)
     tables = page.memory.recall("filled", (study.key, scope, m), lambda: _fill(study, scope, m))
-    before, after = study.problem.table.frame.isna().sum(), tables[0].isna().sum()
-    left = f" Blanks remain in {quoted(after.index[after > 0])}." * bool(after.any())
-    say(
-        f"The table as it is, then {m} copies with {before.sum() - after.sum():,} blanks filled, "
-        f"numbered in the column .imp.{left} Analyse each copy and pool the results, so that what "
-        "was unseen stays uncertain. In R:"
+    frame = study.problem.table.frame
+    before, after = frame.isna().sum(), tables[0][frame.columns].isna().sum()
+    sentence = (
+        f"The table as it is, then {counted(m, 'copy', 'copies')} with "
+        f"{counted(before.sum() - after.sum(), 'blank', 'blanks')} filled, numbered in the column "
+        ".imp. "
     )
-    st.code(IN_R, "r", wrap_lines=True)
+    for drawn in tables[0].columns.difference(frame.columns):
+        sentence += f"What was cut short stays as recorded, and is drawn in full in '{drawn}'. "
+    sentence += f"Blanks remain in {quoted(after.index[after > 0])}. " * bool(after.any())
+    sentence += "Analyse each copy and pool the results, so that what was unseen stays uncertain. "
+    say(f"{sentence}In R:")
+    st.code(r_recipe(study.problem), "r", wrap_lines=True)
     _offer(study, m, lambda: tables, "tab")
     with st.expander("How each column was filled"):
         notes(tables.notes)

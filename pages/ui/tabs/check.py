@@ -6,24 +6,21 @@ from typing import TypeVar
 
 import streamlit as st
 
-from core import checks
-from core.fitting import solve
-from core.models.families import FAMILIES
-from core.models.problem import prepare
+from core import InputError, checks
 from core.opinions import from_range
 
+from ..controls.columns import pick_optional
+from ..controls.priors import Priors, dial_keys
 from ..exhibits import checks as exhibits
 from ..exhibits.parameters import prior_predictive
 from ..page import Page
+from ..panels.show import Views, one_of, say, show
 from ..scales import tidy
 from ..study import Study
-from ..text import capital, markdown
-from .answer import adopt
-from .columns import pick_optional
-from .priors import Priors
-from .show import Views, one_of, say, show, side_by_side
+from ..text import bold, capital
+from .compare import compare_view
 
-MOST_TRUTHS, MOST_PINNED = 12, 5
+MOST_TRUTHS = 12
 NAMES = {"Intercept": "mean or intercept", "sigma": "spread (sigma)"}
 Result = TypeVar("Result")
 
@@ -36,7 +33,7 @@ def check_views(priors: Priors, study: Study) -> Views:
         "Coverage": panel.coverage,
         "Backtest": panel.backtest,
         "Residuals": panel.residuals,
-        "Compare models": panel.rivals,
+        "Compare models": lambda: compare_view(priors.page, study),
         "The prior": panel.prior,
     }
 
@@ -63,20 +60,28 @@ class _Checks:
     def held_out(self) -> None:
         show(exhibits.held_out(self.study, self.run("loo", self.study.posterior.loo)))
 
+    def real_coverage(self) -> str:
+        try:
+            found = self.run("loo", self.study.posterior.loo)
+        except InputError:
+            return "These data are too few for one."
+        return f"For that, see Held-out accuracy. {'⚠ ' * (not found.passed)}{found.verdict}"
+
     def coverage(self) -> None:
         study, settings, posterior = self.study, self.page.settings, self.study.posterior
+        say(f"{bold('This is no check of fit.')} {self.real_coverage()}")
         say(
-            "Choose a truth. Data sets are simulated from it, and each predicts its next value. "
-            "The plug-in falls short because it forgets that its estimates are off; the corrected "
-            "classical interval, where there is one, allows for that without a prior."
+            "Here the data sets are simulated from the model itself, at a truth that you choose, "
+            "and each predicts its next value. The plug-in falls short because it forgets that its "
+            "estimates are off; the corrected classical interval allows for that without a prior."
         )
         best = self.page.memory.recall(
             "truth", study.data_key, lambda: checks.true_parameters(posterior)
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             label, rows = f"{capital(study.words.rows)} in each data set", len(study.problem.table)
-            size = settings.slider(
-                label, "truth.size", min(rows, 100), 2, 200, 1, limits=(1, 10_000), width=280
+            size = settings.count(
+                label, "truth.size", min(rows, 100), 2, 200, limits=(1, 10_000), width=280
             )
             truth = {}
             for name, value in list(best.items())[:MOST_TRUTHS]:
@@ -88,7 +93,7 @@ class _Checks:
         def one_size() -> None:
             found = self.run(
                 "coverage",
-                lambda: checks.coverage(posterior, truth, int(size), study.level, new_row=case),
+                lambda: checks.coverage(posterior, truth, size, study.level, new_row=case),
                 size,
                 asked,
             )
@@ -113,6 +118,7 @@ class _Checks:
             time = pick_optional(
                 self.page, table, "In the order of", "time order", guess, "The rows"
             )
+            table.require_settled(filter(None, [time]))
             if guess:
                 # The page's window then stands for a rule: always learn from the last so many.
                 kept, whole = len(table), replace(study.analysis, window=None)
@@ -141,6 +147,7 @@ class _Checks:
                 self.page, table, "A time column", "time column", ["year"] * (not names)
             )
             group = pick_optional(self.page, table, "A group column (site, person)", "group column")
+        table.require_settled(filter(None, [time, group]))
         if name:
             patterns = self.run("patterns", lambda: checks.residual_patterns(posterior))
             if len(names) > 1:
@@ -164,47 +171,6 @@ class _Checks:
                 "The intervals assume independent rows. Name a time or a group column to test that."
             )
 
-    def rivals(self) -> None:
-        page, study = self.page, self.study
-        model = study.analysis.model
-        mine = f"{FAMILIES[model.family].label}: {model.formula}"
-        pinned = {
-            name: analysis
-            for name, (analysis, _) in page.pinned.items()
-            if name != mine
-            and analysis.model.formula.outcome == model.formula.outcome
-            and set(analysis.model.columns) <= set(study.problem.table.frame.columns)
-        }
-
-        def compare() -> checks.Ranking:
-            fits = {
-                name: solve(prepare(study.problem.table, analysis.model), analysis.prior)
-                for name, analysis in pinned.items()
-            }
-            return checks.compare_families(study.posterior, fits)
-
-        def pin() -> None:
-            page.pinned = dict(
-                [*page.pinned.items(), (mine, (study.analysis, dict(page.settings.values)))][
-                    -MOST_PINNED:
-                ]
-            )
-
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Pin this model", on_click=pin, disabled=mine in page.pinned)
-            st.button("Unpin all", on_click=page.pinned.clear, disabled=not page.pinned)
-            st.caption("Pin a model, then change the predictors, to rank the two.")
-        found = self.run("rivals", compare, repr(pinned))
-        side_by_side(*exhibits.ranking(study, found))
-        others = [found.posteriors[name] for name in found.table["model"] if name not in pinned]
-        with st.container(horizontal=True):
-            for other in (other for other in others if other.family.name != model.family):
-                label = markdown(f"Use {other.family.label}")
-                st.button(label, on_click=adopt, args=(page, other.problem.model))
-            for name in pinned:
-                back = page.settings.replace, page.pinned[name][1]
-                st.button(markdown(f"Use {name}"), on_click=page.settings.defer, args=back)
-
     def prior(self) -> None:
         study, posterior = self.study, self.study.posterior
         if self.priors.reference:
@@ -224,16 +190,15 @@ class _Checks:
             show(exhibits.conflict(self.run("conflict", lambda: checks.prior_conflict(posterior))))
 
         views = {"Against the data": conflict, "Weaker and stronger": weights}
-        one_of(self.page, "prior check", views | {"Set it from a range": self.from_range})
+        if self.priors.adjustable:
+            views["Set it from a range"] = self.from_range
+        one_of(self.page, "prior check", views)
 
     def from_range(self) -> None:
         settings, opinions = self.page.settings, self.priors.opinions
-        names = {
-            name: o.dials[0].label.format(**vars(self.study.words)) if o.leading else name
-            for name, o in opinions.items()
-        }
+        names = {name: self.priors.labels(opinion)[0] for name, opinion in opinions.items()}
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            opinion = opinions[settings.choice("For", "range of", names, kind="list", width=330)]
+            opinion = opinions[settings.choice("For", "range of", names, kind="list", width=400)]
             guess, dial = self.priors.start(opinion)[0], opinion.dials[0]
             reach = (
                 guess / 3
@@ -245,17 +210,17 @@ class _Checks:
                 "that it is from": guess - reach,
                 "to": guess + reach,
             }
-            stated = []
-            for place, (label, start) in enumerate(starts.items()):
-                stated.append(
-                    settings.typed(label, f"range.{opinion.parameter}.{place}", tidy(start, 3))
+            sure, *ends = (
+                settings.typed(label, f"range.{opinion.key}.{place}", tidy(start, 3))
+                for place, (label, start) in enumerate(starts.items())
+            )
+            if not 1 < sure < 100:
+                raise InputError(
+                    "Say how sure you are as a percentage above 1 and under 100, such as 90. At "
+                    "100, no data could ever change your mind."
                 )
-            position = from_range(opinion, (stated[1], stated[2]), stated[0] / 100)
-            dials = dict(
-                zip(self.priors.keys(opinion), (tidy(v, 5) for v in position), strict=True)
-            )
-            st.button(
-                "Set the prior", type="primary", on_click=settings.defer, args=(settings.set, dials)
-            )
+            position = from_range(opinion, (ends[0], ends[1]), sure / 100)
+            dials = dict(zip(dial_keys(opinion), (tidy(v, 5) for v in position), strict=True))
+            settings.button("Set the prior", lambda work: work.setting(dials), type="primary")
         if not self.study.future.labels:
             show(prior_predictive(self.study))

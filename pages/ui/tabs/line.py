@@ -6,16 +6,16 @@ import numpy as np
 
 from core import Candidates, InputError
 from core.inference.linear import NormalLinear
-from core.lessons.line import Line, hidden_cell
+from core.lessons.line import Line, hidden_cell, is_in_order
 from core.missingness import by_sampling, traces
 
 from ..exhibits import line
 from ..page import Page
+from ..panels.show import Exhibits, Views, say, show, side_by_side
 from ..scales import snap, step_for
-from ..settings import UNLIMITED
+from ..state.settings import UNLIMITED
 from ..study import Study
 from ..text import capital, short
-from .show import Exhibits, Views, say, show, side_by_side
 
 MOST_ROWS_OFFERED = 200
 
@@ -78,10 +78,9 @@ class LineLessons:
         label = f"Hide the '{self.x}' of"
         place = self.page.settings.choice(label, "hide", inner, 3, kind="list", width=220)
         cell = hidden_cell(table, self.x, place)
-        say(
-            f"All that is known is that it lies from {cell.values[0]:.6g} to "
-            f"{cell.values[-1]:.6g}, as its neighbours do."
-        )
+        why = "as its neighbours do" if is_in_order(table, self.x) else "as the whole column does"
+        ends = f"{cell.values[0]:.6g} to {cell.values[-1]:.6g}"
+        say(f"All that is taken as known is that it lies from {ends}, {why}.")
         return cell
 
     def _hidden(self) -> None:

@@ -1,20 +1,24 @@
 """Controls that describe a new row."""
 
 from collections.abc import Hashable, Mapping
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from core.exports.predictions import spelled
 from core.lessons.cases import seen_range, typical_value
 from core.models.problem import Problem
-from core.models.variables import level_name
 
 from ..page import Page
 from ..scales import snap, step_for
-from ..settings import UNLIMITED
+from ..state.settings import UNLIMITED, Settings
 from ..text import markdown
+
+EPOCH = date(1970, 1, 1)
+DAYS = (date.min - EPOCH).days, (date.max - EPOCH).days
 
 
 def describe_case(
@@ -26,7 +30,7 @@ def describe_case(
     width: int = 240,
 ) -> pd.DataFrame:
     model, settings = problem.model, page.settings
-    names = list(dict.fromkeys([*model.formula.predictors, *filter(None, [model.size])]))
+    names = model.asked_of_new_rows
     key = problem.table.digest, model
     facts = page.memory.recall("case", key, lambda: {name: _facts(problem, name) for name in names})
     allowed = model.formula.predictors if allow_unknown else ()
@@ -62,15 +66,11 @@ def _control(
 ) -> Hashable:
     settings, (low, high, whole) = page.settings, extent
     if name in problem.levels:
-        names = {level: level_name(level) for level in problem.levels[name]}
+        names = {level: spelled(problem.table, name, level) for level in problem.levels[name]}
         return settings.choice(name, key, names, start, kind="list", width=width)
     if problem.table.frame[name].dtype.kind == "M":
-        epoch = pd.Timestamp(0)
-        day = epoch + pd.Timedelta(days=round(settings.number(key, start, (-1e5, 1e5))))
-        if settings.drawing:
-            bound = settings.bind(key, day.date(), store=lambda date: (date - epoch.date()).days)
-            st.date_input(markdown(name), day, "1696-01-01", "2244-01-01", width=width, **bound)
-        return day.tz_localize(problem.table.frame[name].dt.tz)
+        day = pick_day(settings, name, key, settings.number(key, start, DAYS), width)
+        return pd.Timestamp(day).tz_localize(problem.table.frame[name].dt.tz)
     if whole and high - low <= 1 and name in problem.values:
         return settings.choice(
             name, key, sorted({int(low), int(high)}), round(start), kind="list", width=width
@@ -82,4 +82,14 @@ def _control(
     first = low - room if low < 0 else max(low - room, step if low > 0 else 0)
     limits = UNLIMITED if name in problem.values else (0, 1e12)
     start = snap(start, step) or start
-    return settings.slider(name, key, start, first, high + room, step, limits=limits, width=width)
+    more: dict[str, Any] = {"limits": limits, "width": width, "whole": name == problem.model.trials}
+    return settings.slider(name, key, start, first, high + room, step, **more)
+
+
+def pick_day(settings: Settings, label: str, key: str, days: float | None, width: int) -> Any:
+    """A date, kept as days from 1970."""
+    day = None if days is None else EPOCH + timedelta(round(min(max(days, DAYS[0]), DAYS[1])))
+    if settings.drawing:
+        bound = settings.bind(key, day, lambda new: {key: (new - EPOCH).days if new else ""})
+        st.date_input(markdown(label), None, date.min, date.max, width=width, **bound)
+    return day

@@ -19,6 +19,7 @@ class Memory:
     """A slot holds its latest value only. Past `most_bytes`, what is off the screen is let go."""
 
     most_bytes: int = MOST_BYTES
+    subject: object = None
     slots: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)  # least recent first
     sizes: dict[str, int] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)  # that each value took to make
@@ -35,6 +36,15 @@ class Memory:
         self.slots[slot] = (key, value)
         self.on_screen.add(slot)
         return value
+
+    def hold_for(self, subject: object) -> None:
+        """Nothing is kept from one page or table to the next."""
+        if subject != self.subject:
+            self.clear()
+            self.subject = subject
+
+    def clear(self) -> None:
+        self.slots, self.subject = {}, None
 
     def trim(self) -> None:
         """At the end of each run."""

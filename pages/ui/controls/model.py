@@ -3,25 +3,25 @@
 import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-
-import streamlit as st
+from typing import Any
 
 from core import InputError, Table
 from core.checks import FamilySuggestion, suggest_family, suggest_logs
 from core.checks.rivals import as_family
 from core.errors import quoted
 from core.models.families import FAMILIES
-from core.models.formula import INTERCEPT, Factor, Formula, Term
+from core.models.formula import INTERCEPT, Factor, Formula, Term, columns_of
 from core.models.model import Model
 from core.models.problem import prepare
 
 from ..page import Page
-from ..source import Source
-from .answer import FAMILY, PRESENCE, scope_of
+from ..panels.show import notes
+from ..state.source import Source
+from ..state.work import Work
 from .columns import guess_outcome, pick_optional, suggested
-from .roles import censoring_note, is_duration, pick_event, pick_success
-from .show import notes
+from .roles import pick_event, pick_success, tell_of_censoring
 
+FAMILY, PRESENCE = "model.family", "model.presence"
 FORMS: dict[str, tuple[str, dict]] = {
     "plain": ("As it is", {}),
     "log": ("Logarithm", {"transforms": ("log",)}),
@@ -48,14 +48,18 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
         guess = preset.outcome or guess_outcome(page, table)
         columns = list(table.frame.columns)
         outcome = settings.choice("What to predict", "outcome", columns, guess, "list", 210)
-        settings.enter(scope_of(source, outcome))
-        predictor_place = st.container(horizontal=True, vertical_alignment="bottom", key="from")
-        family_place = st.container(width=250)
-        more = st.popover("More", key=f"{page.name}/more", on_change="rerun")
+    settings.change(lambda work: work.about(outcome))
+    table.require_settled([outcome])
+    predictor_place = page.pickers.container(
+        horizontal=True, vertical_alignment="bottom", key="from"
+    )
+    family_place = page.pickers.container(width=250)
+    more = page.pickers.popover("More", key=f"{page.name}/more", on_change="rerun")
     with more, settings.drawn_if(more.open):
         model = _roles(page, table, outcome, preset)
     with predictor_place:
         offered, predictors = _pick_predictors(page, table, model, preset)
+    table.require_settled([*model.columns, *predictors])
 
     def shaped(logged: Collection[str]) -> Model:
         return replace(model, formula=Formula(outcome, _terms(page, table, predictors, logged)))
@@ -77,12 +81,45 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
     with family_place:
         names = {name: FAMILIES[name].label for name in advice.suitable}
         settings.choice("Family", FAMILY, names, advice.family, "list")
-    with page.notices:
-        notes(censoring_note(table, model))
-        if logged:
-            notes([f"The logarithm of {quoted(logged)} fits far better, so it is used. See More."])
-        notes([advice.reason if family.name == advice.family else f"Suggested: {advice.reason}"])
+    if logged:
+        told = f"The logarithm of {quoted(logged)} fits far better, so it is used. See More."
+        notes([told], page.notices)
+    notes(["Suggested: " * (family.name != advice.family) + advice.reason], page.notices)
     return as_family(model, family)
+
+
+def adopting(model: Model, work: Work) -> Work:
+    """The work with that model's family in place of its own."""
+    presence = {PRESENCE: list(columns_of(model.formula.presence or ()))}
+    changes = {FAMILY: model.family} | (presence if model.formula.predictors else {})
+    return replace(work.setting(changes), as_saved=None)
+
+
+def as_settings(model: Model) -> dict[str, Any]:
+    """The pickers that make this model, or the nearest that they can."""
+    formula, presence = model.formula, model.formula.presence or ()
+    roles = {"exposure": model.exposure, "trials": model.trials}
+    roles |= {"lower": model.lower, "upper": model.upper}
+    forms = {
+        f"form of {factor.column}": form
+        for term in (*formula.terms, *presence)
+        for factor in term
+        for form, (_, shape) in FORMS.items()
+        if factor == Factor(factor.column, **shape)
+    }
+    return {
+        "outcome": formula.outcome,
+        "predictors": list(columns_of(formula.terms)),
+        "interactions": [_pair_name(*columns_of([t])) for t in formula.terms if len(t) == 2],
+        FAMILY: model.family,
+        PRESENCE: list(columns_of(presence)),
+        **{role: column or "" for role, column in roles.items()},
+        **forms,
+    }
+
+
+def _pair_name(*columns: str) -> str:
+    return " × ".join(sorted(columns))
 
 
 def _advice(page: Page, table: Table, model: Model) -> FamilySuggestion:
@@ -114,7 +151,7 @@ def _pick_predictors(
     )
     if suitable and not chosen:
         everything = {"predictors": suitable[:MOST_SUGGESTED]}
-        st.button("Use all that suit", on_click=settings.set, args=(everything,))
+        settings.button("Use all that suit", lambda work: work.setting(everything))
     for name in (name for name in chosen if name in found.left_out and not table.is_numeric(name)):
         if table.frame[name].nunique() > max(0.8 * len(table), 10):
             raise InputError(
@@ -125,17 +162,20 @@ def _pick_predictors(
 
 
 def _roles(page: Page, table: Table, outcome: str, preset: Preset) -> Model:
-    with st.container(horizontal=True, width=MENU_WIDTH):
+    row, event = page.settings.row, {}
+    with row(width=MENU_WIDTH):
         exposure = pick_optional(page, table, "Exposure (time or area)", "exposure")
         counted = filter(None, [preset.trials])
         trials = pick_optional(page, table, "Out of how many trials", "trials", counted)
-    with st.container(horizontal=True, width=MENU_WIDTH):
-        event, seen = pick_event(page, table, outcome, guess=is_duration(table, outcome))
-    with st.container(horizontal=True, width=MENU_WIDTH):
+    if not (exposure or trials):  # counts cannot be censored
+        with row(width=MENU_WIDTH):
+            event = pick_event(page, table, outcome)
+        tell_of_censoring(page, table, outcome, event)
+    with row(width=MENU_WIDTH):
         lower = pick_optional(page, table, "If unseen, at least", "lower")
         upper = pick_optional(page, table, "If unseen, at most", "upper")
     model = Model(Formula(outcome), exposure=exposure, trials=trials, lower=lower, upper=upper)
-    return replace(model, event=event, event_value=seen)
+    return replace(model, **event)
 
 
 def _factor(page: Page, table: Table, name: str, logged: Collection[str]) -> Factor:
@@ -155,7 +195,7 @@ def _terms(
             settings.choice(name, f"form of {name}", labels, first, "list", 200)
     factors = {name: _factor(page, table, name, logged) for name in predictors}
     pairs = {
-        " × ".join(sorted((a, b))): (factors[a], factors[b])
+        _pair_name(a, b): (factors[a], factors[b])
         for a, b in itertools.combinations(predictors[:MOST_CROSSED], 2)
     }
     label, crossed = "Pairs whose effects depend on each other", []

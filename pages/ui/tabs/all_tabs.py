@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from ..controls.priors import Priors
 from ..exhibits import maths, parameters
 from ..page import Page
+from ..panels.answer import Answer
+from ..panels.show import Exhibits, View, Views, one_of, say, show
 from ..study import Study
-from .answer import Answer
 from .check import check_views
-from .data import data_panel
+from .data import data_view
 from .missing import missing_views
 from .predict import predict_views
-from .priors import Priors
-from .show import Exhibits, View, Views, one_of, say, show
 
 CHECK = "Check"
 
@@ -25,9 +25,7 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
         return lambda: one_of(page, key, {**own, **shared(), **own})
 
     return {
-        "Predict": views(
-            "predict", answer.predict, lambda: predict_views(page, study, answer.cut_off)
-        ),
+        "Predict": views("predict", answer.predict, lambda: predict_views(page, answer)),
         "Prior and posterior": views(
             "posterior", answer.posterior, lambda: _posterior_views(priors, study)
         ),
@@ -35,7 +33,7 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
             "missing", answer.missing, lambda: missing_views(page, study, not answer.missing)
         ),
         CHECK: views("check", {}, lambda: check_views(priors, study)),
-        "Data": lambda: data_panel(
+        "Data": lambda: data_view(
             page, study.source, study.problem.table if study.analysis.window else None
         ),
         "The maths": lambda: _maths(study),
@@ -51,7 +49,7 @@ def _posterior_views(priors: Priors, study: Study) -> Views:
 
     def one_at_a_time() -> Exhibits | None:
         name = parameter()
-        opinion = None if priors.reference else priors.opinions.get(name)
+        opinion = priors.opinions.get(name) if priors.adjustable else None
         if not opinion or priors.beside_chart(opinion):
             return [parameters.prior_and_posterior(study, name)]
         chart, sliders = st.columns([2.15, 1], gap="medium")

@@ -1,8 +1,4 @@
-"""A page's settings, their widgets, and the link that holds them.
-
-Values live here and not in the widgets, so they outlast closed tabs, errors and other pages. A key
-with a dot, such as `prior.rate`, is in the data's units, and is kept apart for each data set.
-"""
+"""The controls of one run. They show a work's settings and propose changes, and hold nothing."""
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -13,44 +9,39 @@ from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
-from . import elements
-from .scales import log_steps, step_for, tidy
-from .text import markdown, plain
+from .. import elements
+from ..scales import log_steps, step_for, tidy
+from ..text import markdown, plain
+from .visit import Visit
+from .work import Values, Work
 
 Option = TypeVar("Option", bound=Hashable)
 Pair = tuple[float, float]
 UNLIMITED: Pair = (-1e30, 1e30)
-OWN_DATA = "own"
-# Any other setting that is made on the user's data could give away its columns or values.
-SHAREABLE = {"data", "level", "tab", "predict", "posterior", "missing", "check", "coverage"}
 
 
 @dataclass
 class Settings:
+    visit: Visit | None  # None where the settings are only supposed
     page: str
-    values: dict[str, Any] = field(default_factory=dict)  # only what the user has set
-    scope: Hashable = None
-    shelved: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
+    data: str  # the data set that they belong to, so that a late change reaches no other
+    work: Work
     used: dict[str, Any] = field(default_factory=dict)  # in this run, defaults included
     sliders: dict[str, int] = field(default_factory=dict)  # drawn so far, with their moves
-    private: frozenset[str] = frozenset()  # last set on the user's own data
-    dragging: bool = False
-    touched: bool = False  # by a control, since the last run
-    waiting: list[Callable[[], None]] = field(default_factory=list)  # for the next run to start
     drawing: bool = True
 
     @property
-    def on_own_data(self) -> bool:
-        return self.values.get("data") == OWN_DATA
+    def values(self) -> Values:
+        return self.work.settings
 
     @contextmanager
     def drawn_if(self, visible: bool | None) -> Iterator[None]:
         """Controls that are out of sight still give their values, and draw nothing."""
-        self.drawing = bool(visible)
+        drawing, self.drawing = self.drawing, self.drawing and bool(visible)
         try:
             yield
         finally:
-            self.drawing = True
+            self.drawing = drawing
 
     def row(self, **layout: Any) -> AbstractContextManager[object]:
         """For controls side by side."""
@@ -58,55 +49,34 @@ class Settings:
             return nullcontext()
         return st.container(horizontal=True, border=False, **layout)
 
-    def supposing(self, values: Mapping[str, Any]) -> "Settings":
-        """A copy that draws nothing."""
-        return replace(self, values={**self.values, **values}, used={}, drawing=False)
+    def supposing(self, edit: Callable[[Work], Work]) -> "Settings":
+        """A copy that draws nothing and changes nothing."""
+        return replace(self, visit=None, work=edit(self.work), used={}, sliders={}, drawing=False)
 
-    def replace(self, values: Mapping[str, Any]) -> None:
-        """From a link or a saved analysis. They belong to whichever data set comes first."""
-        self.values, self.scope = dict(values), None
-        self.private |= set(values) if self.on_own_data else set()
+    def change(self, edit: Callable[[Work], Work]) -> None:
+        self.work = edit(self.work)
+        if self.visit:
+            self.visit.desks[self.page].change(self.data, edit)
 
-    def defer(self, change: Callable[..., None], *arguments: Any) -> None:
+    def set(self, values: Values, dragging: bool = False) -> None:
+        self.change(lambda work: work.setting(values))
+        if self.visit:
+            self.visit.dragging = dragging
+
+    def defer(self, action: Callable[..., None], *arguments: Any) -> None:
         """Leaves a callback's work to the run, if it moves sliders or is slow.
 
         Streamlit may call it ahead of an earlier move, and a later run does not wait for it.
         """
-        self.waiting.append(partial(change, *arguments))
+        assert self.visit is not None
+        self.visit.waiting.append(partial(action, *arguments))
 
-    def start_run(self) -> None:
-        for change in list(self.waiting):
-            try:
-                change()
-            finally:  # and no sooner, so that a run which overtakes this one makes the change too
-                self.waiting = [other for other in self.waiting if other is not change]
-        self.used, self.touched = {}, False
+    def button(self, label: str, edit: Callable[[Work], Work], **look: Any) -> None:
+        if self.drawing:
+            st.button(markdown(label), on_click=self.defer, args=(self.change, edit), **look)
 
-    def enter(self, scope: Hashable) -> None:
-        """Name the data set and outcome that the dotted keys are about."""
-        if self.scope not in (None, scope):
-            dotted = [key for key in self.values if "." in key]
-            self.shelved[self.scope] = {key: self.values.pop(key) for key in dotted}
-            self.values |= self.shelved.pop(scope, {})
-        self.scope = scope
-
-    def set(self, values: Mapping[str, Any]) -> None:
-        self.values |= values
-        self.private = (
-            self.private.union(values) if self.on_own_data else self.private.difference(values)
-        )
-        self.touched, self.dragging = True, False
-
-    def reset(self, prefix: str) -> None:
-        self.values = {key: v for key, v in self.values.items() if not key.startswith(prefix)}
-
-    def link(self) -> dict[str, list[str]]:
-        def written(value: Any) -> list[str]:
-            items = value if isinstance(value, list | tuple) else [value]
-            return [f"{v:.12g}" if isinstance(v, float) else str(v) for v in items] or [""]
-
-        hidden = (set(self.values) if self.on_own_data else self.private) - SHAREABLE
-        return {key: written(value) for key, value in self.values.items() if key not in hidden}
+    def widget(self, key: str) -> str:
+        return f"{self.page}/{self.data}/{key}"
 
     def number(self, key: str, default: float, limits: Pair = UNLIMITED) -> float:
         value = _as_number(self.values.get(key), default)
@@ -136,15 +106,19 @@ class Settings:
         return chosen
 
     def bind(
-        self, key: str, shown: Any, store: Callable[[Any], Any] = lambda v: v
+        self, key: str, shown: Any, store: Callable[[Any], Values] | None = None
     ) -> dict[str, Any]:
-        """The arguments that make a widget show `shown`, and write its changes to `key`."""
-        name = f"{self.page}/{key}"
+        """The arguments that make a widget show `shown`, and write its changes to `key`.
+
+        `store` gives the settings for a value, where they are more than that.
+        """
+        name = self.widget(key)
         if name not in st.session_state or st.session_state[name] != shown:
             st.session_state[name] = shown
 
         def changed() -> None:
-            self.set({key: store(st.session_state[name])})
+            value = st.session_state[name]
+            self.set(store(value) if store else {key: value})
 
         return {"key": name, "on_change": changed}
 
@@ -159,15 +133,19 @@ class Settings:
         log: bool = False,
         limits: Pair | None = None,
         width: int | None = None,
+        steps: Sequence[float] = (),
+        whole: bool = False,
     ) -> float:
         """A typed value may lie anywhere within `limits`, and stretches the slider to hold it."""
         limits = limits or (low, high)
         value = self.number(key, default, limits)
-        if isinstance(step, int):
+        if whole:
             self.used[key] = value = round(value)
+        if not self.drawing:
+            return value
         scale: dict[str, Any]
         if log:
-            scale = {"steps": sorted({*log_steps(low, high), default, value})}
+            scale = {"steps": sorted({*(steps or log_steps(low, high)), default, value})}
         else:
             step = step or step_for(high - low)
             low = math.floor(min(low, value) / step + 1e-9) * step
@@ -176,13 +154,15 @@ class Settings:
             scale = {"low": tidy(low), "high": tidy(high), "step": step}
 
         def moved(given: Any, dragging: bool) -> None:
-            self.set({key: min(max(_as_number(given, value), limits[0]), limits[1])})
-            self.dragging = dragging
+            self.set({key: min(max(_as_number(given, value), limits[0]), limits[1])}, dragging)
 
-        if self.drawing:
-            data = {"key": key, "label": label, "value": value, **scale}
-            self.sliders[key] = elements.slider(f"{self.page}/{key}", data, moved, width)
+        data = {"key": key, "label": label, "value": value, "whole": whole, **scale}
+        self.sliders[key] = elements.slider(self.widget(key), data, moved, width)
         return value
+
+    def count(self, label: str, key: str, default: int, low: int, high: int, **more: Any) -> int:
+        """A slider for a number of things."""
+        return int(self.slider(label, key, default, low, high, 1, whole=True, **more))
 
     def typed(self, label: str, key: str, default: float, width: int = 170) -> float:
         value, step = float(self.number(key, default)), step_for(abs(default), 10)
@@ -197,31 +177,20 @@ class Settings:
         key: str,
         options: Sequence[Option] | Mapping[Option, str],
         default: Option | None = None,
-        kind: Literal["buttons", "list", "menu"] = "buttons",
+        kind: Literal["buttons", "list"] = "buttons",
         width: int | None = None,
+        store: Callable[[str], Values] | None = None,
     ) -> Option:
-        """Only a list shows its label. A menu is a list without one."""
+        """Only a list shows its label."""
         names = options if isinstance(options, Mapping) else {o: str(o) for o in options}
         chosen = self.option(key, list(names), default)
-        if not self.drawing:
-            return chosen
-        by_text = {str(option): name for option, name in names.items()}
-        bound, label = self.bind(key, str(chosen)), markdown(label)
-        if kind != "buttons":
-            bound |= {"width": width or "stretch"}
-            if kind == "menu":
-                bound |= {"width": 300, "label_visibility": "collapsed"}
-            st.selectbox(label, by_text, format_func=lambda option: plain(by_text[option]), **bound)
-        else:
-            st.segmented_control(
-                label,
-                by_text,
-                required=True,
-                format_func=lambda option: markdown(by_text[option]),
-                label_visibility="collapsed",
-                wrap=True,
-                **bound,
-            )
+        if self.drawing:
+            by_text = {str(option): name for option, name in names.items()}
+            bound = self.bind(key, str(chosen), store)
+            if kind == "list":
+                as_list(label, by_text, width=width or "stretch", **bound)
+            else:
+                as_buttons(label, by_text, **bound)
         return chosen
 
     def several(
@@ -232,6 +201,22 @@ class Settings:
             bound = self.bind(key, chosen)
             st.multiselect(markdown(label), options, select_all=False, wrap=True, **bound, **more)
         return chosen
+
+
+def as_list(label: str, names: Mapping[str, str], **widget: Any) -> None:
+    st.selectbox(markdown(label), names, format_func=lambda option: plain(names[option]), **widget)
+
+
+def as_buttons(label: str, names: Mapping[str, str], **widget: Any) -> None:
+    st.segmented_control(
+        markdown(label),
+        names,
+        required=True,
+        format_func=lambda option: markdown(names[option]),
+        label_visibility="collapsed",
+        wrap=True,
+        **widget,
+    )
 
 
 def _as_number(given: Any, default: float) -> float:

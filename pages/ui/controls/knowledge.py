@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from core import Bounds, NotAtRandom, Table
@@ -13,9 +14,11 @@ from core.models.column_choice import COLUMN_FAMILIES
 from core.models.model import Model
 
 from ..page import Page
+from ..panels.show import say
+from ..state.work import CELL_LIMIT, cell_limit_key
 from ..study import Study
 from ..text import bold
-from .show import say
+from .case import pick_day
 
 ODDS, ODDS_COLUMN, AUXILIARY = "impute.odds", "impute.odds for", "impute.using"
 ODDS_LIMITS = (0.001, 1000)
@@ -36,10 +39,10 @@ def informed(page: Page, table: Table, model: Model) -> Model:
     }
     whole = {name: settings.option(f"impute.whole.{name}", list(WHOLE)) for name in others}
     places: list[tuple[str, Any]] = [(name, None) for name in others]
-    for key in [key for key in settings.values if key.startswith("impute.cell.")]:
-        _, _, _, row, name = [*key.split(".", 4), "", ""][:5]
-        if row.isdecimal() and int(row) in table.frame.index and name in (outcome, *others):
-            places.append((name, int(row)))
+    for cell in filter(None, map(CELL_LIMIT.fullmatch, settings.values)):
+        row, name = int(cell[2]), cell[3]
+        if row in table.frame.index and name in (outcome, *others) and _unseen(table, row, name):
+            places.append((name, row))
     limits = {place: [settings.optional(_limit_key(s, *place)) for s in SIDES] for place in places}
     column, odds = (
         settings.option(ODDS_COLUMN, ["", outcome, *others]),
@@ -59,27 +62,38 @@ def informed(page: Page, table: Table, model: Model) -> Model:
     )
 
 
+def _unseen(table: Table, row: int, name: str) -> bool:
+    """A limit lapses when its cell is filled in."""
+    return name not in table.frame or bool(pd.isna(table.frame.at[row, name]))
+
+
 def as_settings(model: Model) -> dict[str, Any]:
-    """The settings from which `informed` gives these families and bounds."""
+    """The settings from which `informed` gives this model."""
     settings: dict[str, Any] = {f"impute.family.{name}": family for name, family in model.families}
     settings |= {f"impute.whole.{name}": "yes" if whole else "no" for name, whole in model.whole}
     for bounds, side in itertools.product(model.bounds, SIDES):
         if (limit := getattr(bounds, side)) is not None:
             settings[_limit_key(side, bounds.column, bounds.row)] = limit
+    if model.auxiliary:
+        settings[AUXILIARY] = list(model.auxiliary)
+    if odds := model.not_at_random:
+        settings |= {ODDS_COLUMN: odds.column, ODDS: odds.odds_ratio}
     return settings
 
 
 def _limit_key(side: str, name: str, row: Hashable) -> str:
-    return f"impute.{side}.{name}" if row is None else f"impute.cell.{side}.{row}.{name}"
+    return f"impute.{side}.{name}" if row is None else cell_limit_key(side, row, name)
 
 
-def limit_controls(page: Page, name: str, row: Hashable = None) -> None:
+def limit_controls(page: Page, study: Study, name: str, row: Hashable = None) -> None:
     for side, label in SIDES.items():
         key = _limit_key(side, name, row)
-        bound = page.settings.bind(key, page.settings.optional(key))
-        st.number_input(
-            label, value=None, format="%.10g", placeholder="Not said", width=130, **bound
-        )
+        limit = page.settings.optional(key)
+        if study.dates(name):
+            pick_day(page.settings, label, key, limit, 130)
+            continue
+        look: dict[str, Any] = {"format": "%.10g", "placeholder": "Not said", "width": 130}
+        st.number_input(label, value=None, **look, **page.settings.bind(key, limit))
 
 
 def knowledge_view(page: Page, study: Study) -> None:
@@ -108,4 +122,4 @@ def knowledge_view(page: Page, study: Study) -> None:
                         kind="list",
                         width=170,
                     )
-                    limit_controls(page, column.name)
+                    limit_controls(page, study, column.name)

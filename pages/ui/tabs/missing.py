@@ -1,26 +1,26 @@
 """The Missing values tab."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core import InputError, missingness
 from core.checks.imputations import check_imputations
-from core.models.variables import level_name
+from core.exports.predictions import spelled
 
 from ..charts.base import IMPUTED, faint
+from ..controls.knowledge import ODDS, ODDS_COLUMN, ODDS_LIMITS, knowledge_view, limit_controls
 from ..exhibits import missing as exhibits
 from ..exhibits import survival
 from ..exhibits.presence import each_zero
 from ..page import Page
+from ..panels.files import offer_table
+from ..panels.show import Views, say, show, side_by_side
 from ..study import Study
-from ..text import number
-from .files import offer_table
+from ..text import date, number
 from .filling import filling_view, has_blanks
-from .knowledge import ODDS, ODDS_COLUMN, ODDS_LIMITS, knowledge_view, limit_controls
-from .show import Views, say, show, side_by_side
 
 MOST_ROWS_SHOWN = 200
 ODDS_RATIOS = (1 / 8, 1 / 3, 1, 3, 8)
@@ -41,7 +41,7 @@ def missing_views(page: Page, study: Study, alone: bool) -> Views:
         views["Present at each zero?"] = panel.zeros
     if not problem.complete.all():
         views["If rows were dropped"] = panel.dropping
-    if holed:
+    if holed and not page.work.as_saved:
         views |= {
             "Not at random": panel.not_at_random,
             "What you know": lambda: knowledge_view(page, study),
@@ -85,25 +85,36 @@ class _Missing:
                 row, name = places[
                     page.settings.choice("Cell", "cell", names, kind="list", width=270)
                 ]
-                if name not in study.problem.levels and not study.posterior.cell(row, name).labels:
-                    limit_controls(page, name, row)
+                labelled = name in study.problem.levels or study.posterior.cell(row, name).labels
+                if not (labelled or page.work.as_saved):
+                    limit_controls(page, study, name, row)
             show(exhibits.cell(study, row, name))
 
     def _table(self, cells: pd.DataFrame, places: dict[str, tuple[int, str]]) -> None:
-        frame, key = self.study.problem.table.frame, f"{self.page.name}/filled"
+        table, key = self.study.problem.table, self.page.settings.widget("filled")
+        frame = table.frame
+
+        def written(name: str, value: object) -> str:
+            return date(value) if isinstance(value, pd.Timestamp) else spelled(table, name, value)
+
         names = [name for name in self.study.problem.model.columns if name in frame]
         rows = (
             frame.index[:MOST_ROWS_SHOWN]
             if len(frame) <= MOST_ROWS_SHOWN
             else cells["row"].unique()
         )
-        shown = frame.loc[rows, names].map(level_name, na_action="ignore").astype(object)
+        shown = pd.DataFrame(
+            {
+                n: frame.loc[rows, n].astype(object).map(partial(written, n), "ignore")
+                for n in names
+            },
+            dtype=object,
+        )
         marks = pd.DataFrame("", shown.index, shown.columns)
         for cell in cells[cells["column"].isin(names)].itertuples():
-            rounded = np.isnan(cell.lower) or cell.value % 1 == 0
-            text = (
-                level_name(cell.value) if rounded else number(cell.value, cell.upper - cell.lower)
-            )
+            text = written(cell.column, cell.value)
+            if isinstance(cell.value, float) and pd.notna(cell.lower) and cell.value % 1:
+                text = number(cell.value, cell.upper - cell.lower)
             shown.loc[cell.row, cell.column] = f"≈ {text}"
             marks.loc[cell.row, cell.column] = f"background-color: {faint(IMPUTED, 0.35)}"
 
@@ -146,8 +157,8 @@ class _Missing:
         )
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             name = self.column(self.holed, ODDS_COLUMN)
-            if settings.values.get(ODDS_COLUMN) != name:
-                settings.set({ODDS_COLUMN: name})
+            if settings.values.get(ODDS_COLUMN) != name:  # so that the slider is about a column
+                settings.set({ODDS_COLUMN: name, ODDS: 1})
             label = "Larger values are this many times as likely to be missing"
             odds = settings.slider(label, ODDS, 1, 0.1, 10, log=True, limits=ODDS_LIMITS, width=460)
         at_random = replace(study.analysis, model=replace(study.analysis.model, not_at_random=None))

@@ -1,0 +1,126 @@
+"""Filled copies of a fitted table, and the R that analyses them."""
+
+import json
+from dataclasses import replace
+
+import pandas as pd
+
+from ..fitting import solve
+from ..imputation import Imputed, cut_short, drawn_name, impute, long_form
+from ..models.formula import Factor
+from ..models.problem import Problem, prepare
+from ..posterior import Posterior
+from ..progress import step
+from ..tables import Table
+from .predictions import spelled
+from .spreadsheets import MARKED, is_marked
+
+FILE = "filled_tables.csv"
+DRAWS_FOR_A_COPY = 400
+
+
+def fill_every_column(posterior: Posterior, m: int) -> Imputed:
+    """Under all that the model states about blanks, and with its censored times drawn too."""
+    problem = posterior.problem
+    table, model = problem.table, problem.model
+    limits = [name for name in (model.lower, model.upper) if name in table.frame]
+    # A blank limit is no limit, and a censored outcome is drawn below by its own model.
+    aside = [*limits, model.formula.outcome] if limits else []
+    tables = impute(
+        replace(table, frame=table.frame.drop(columns=aside, errors="ignore")),
+        m,
+        families=dict(model.families),
+        bounds=[bounds for bounds in model.bounds if bounds.column not in aside],
+        whole={name: whole for name, whole in model.whole if name not in aside},
+        not_at_random=model.not_at_random,
+    )
+    if not (limits or cut_short(problem).any()):
+        return tables
+    drawn, name = _with_drawn_outcomes(posterior, tables), model.formula.outcome
+    kept = [name, drawn_name(table.frame, name), *limits]
+    for own, other in zip(drawn, tables, strict=True):
+        for column in other.columns.difference(kept):
+            own[column] = other[column]
+    return Imputed(drawn, tables.notes)
+
+
+def _with_drawn_outcomes(posterior: Posterior, tables: Imputed) -> list[pd.DataFrame]:
+    """Each copy's outcomes are drawn given that copy's predictors."""
+    problem = posterior.problem
+    if problem.complete.all():
+        return posterior.impute(len(tables))
+    model, drawn = problem.model, list[pd.DataFrame]()
+    about_outcome = tuple(b for b in model.bounds if b.column == model.formula.outcome)
+    plain = replace(
+        model, auxiliary=(), families=(), whole=(), not_at_random=None, bounds=about_outcome
+    )
+    for seed, filled in enumerate(tables):
+        frame = problem.table.frame.assign(**{c: filled[c] for c in model.formula.predictors})
+        with step("Drawing the censored values", seed / len(tables)):
+            copy = prepare(replace(problem.table, frame=frame), plain)
+            drawn += solve(copy, posterior.prior, DRAWS_FOR_A_COPY, seed).impute(1)
+    return drawn
+
+
+def stacked(table: Table, tables: Imputed) -> pd.DataFrame:
+    """The long form, with each value written as the file wrote it."""
+    return Table(long_form(table.frame, tables), spellings=table.spellings).as_written()
+
+
+def r_recipe(problem: Problem) -> str:
+    """It fits the nearest model that base R has to each copy, and pools by Rubin's rules."""
+    frame = problem.table.frame
+    labels = [n for n, column in frame.items() if column.dtype.kind in "OUT"]
+    texts = (text for name in labels for text in frame[name].unique())
+    lines = [
+        f'long <- read.csv("{FILE}", fileEncoding = "UTF-8-BOM", check.names = FALSE)',
+    ]
+    if any(map(is_marked, [*frame.columns, *texts])):
+        lines += [
+            "# An apostrophe keeps a spreadsheet from running text such as +ve. Take it off:",
+            f'unmark <- function(x) sub({json.dumps(MARKED.pattern)}, "", x, perl = TRUE)',
+            "long[] <- lapply(long, function(x) if (is.character(x)) unmark(x) else x)",
+            "names(long) <- unmark(names(long))",
+        ]
+    return "\n".join(
+        [
+            *lines,
+            "copies <- split(long, long$.imp)[-1]",
+            f"fits <- lapply(copies, function(copy) {_r_model(problem)})  # or your own model",
+            "print(summary(mice::pool(fits)))",
+        ]
+    )
+
+
+def _r_model(problem: Problem) -> str:
+    model, table, family = problem.model, problem.table, problem.regression.family
+    name = model.formula.outcome
+    y = _r_name(drawn_name(table.frame, name) if cut_short(problem).any() else name)
+    terms = [":".join(_r_factor(problem, f) for f in term) for term in model.formula.terms if term]
+    kind = "quasipoisson" * family.discrete
+    if model.exposure:
+        terms.append(f"offset(log({_r_name(model.exposure)}))")
+    if model.trials:
+        y, kind = f"cbind({y}, {_r_name(model.trials)} - {y})", "quasibinomial"
+    elif labels := problem.outcome.labels:
+        no, yes = (spelled(table, name, label) for label in labels)
+        logical = {no.upper(), yes.upper()} in ({"T", "F"}, {"TRUE", "FALSE"})  # as R reads them
+        literal = str(yes[0] in "Tt").upper() if logical else json.dumps(yes, ensure_ascii=False)
+        y, kind = f"I({y} == {literal})", "binomial"
+    elif name in table.frame and table.frame[name].dtype.kind == "M":
+        y = f"as.numeric(as.Date({y}))"
+    formula = f"{y} ~ {' + '.join(terms) or '1'}"
+    return f"glm({formula}, {kind}, copy)" if kind else f"lm({formula}, copy)"
+
+
+def _r_factor(problem: Problem, factor: Factor) -> str:
+    name = _r_name(factor.column)
+    if problem.table.frame[factor.column].dtype.kind == "M":
+        name = f"as.numeric(as.Date({name}))"
+    return f"factor({name})" if factor.column in problem.levels else factor.wrap(name)
+
+
+def _r_name(name: str) -> str:
+    """In backticks R takes any text for a name."""
+    escaped = name.replace("\\", "\\\\").replace("`", "\\`").replace("\n", "\\n")
+    return f"`{escaped}`"

@@ -1,0 +1,34 @@
+"""The pages by address, and the example data sets of each. A page opens on its first."""
+
+YOUR_DATA = "your_data"
+PAGES = {
+    "hurricanes": "Hurricanes",
+    "food_expenditure": "Food expenditure",
+    "highway_accidents": "Highway accidents",
+    "harry_potter": "Harry Potter",
+    "opinion_poll": "Opinion poll",
+    "beetles": "Beetles",
+    "clinical_trial": "Clinical trial",
+    YOUR_DATA: "Your data",
+}
+EXAMPLES = {
+    "hurricanes": {"hurricanes": "Atlantic seasons"},
+    "food_expenditure": {"food_expenditure": "A US city", "food_engel": "Belgium, 1857"},
+    "highway_accidents": {"highway": "Minnesota highways"},
+    "harry_potter": {"harry_potter": "The seven books"},
+    "opinion_poll": {"poll": "Chile, 1988"},
+    "beetles": {"simulated": "Simulated beetles", "salamanders": "Real salamanders"},
+    "clinical_trial": {"leukaemia": "Leukaemia trial"},
+    YOUR_DATA: {
+        "air_quality": "Example: Air quality, with holes",
+        "nhanes": "Example: A health survey, with holes",
+        "salamanders": "Example: Salamander counts",
+        "leukaemia": "Example: Censored remission times",
+        "highway": "Example: Highway accidents",
+        "food_engel": "Example: Food and income, 1857",
+        "food_expenditure": "Example: Food and income, US",
+        "hurricanes": "Example: Hurricane seasons",
+        "poll": "Example: A poll by region",
+        "harry_potter": "Example: Harry Potter books",
+    },
+}

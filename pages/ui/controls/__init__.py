@@ -1,0 +1,1 @@
+"""Controls that show the visitor's choices and propose changes to them."""

@@ -1,0 +1,70 @@
+"""Models side by side: this one, the other families, and those that the visitor has pinned."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from core import Analysis, checks
+from core.exports.saved import Pinned
+from core.fitting import solve
+from core.models.families import FAMILIES
+from core.models.problem import prepare
+
+from ..controls.model import adopting
+from ..exhibits import checks as exhibits
+from ..page import Page
+from ..panels.show import side_by_side
+from ..state.work import Work
+from ..study import Study
+
+MOST_PINNED = 5
+
+
+def compare_view(page: Page, study: Study) -> None:
+    settings, model, table = page.settings, study.analysis.model, study.problem.table
+    others = [pin for pin in page.work.pinned if not _same(pin.analysis, study.analysis)]
+    pinned = {
+        pin.name: pin
+        for pin in others
+        if pin.analysis.model.formula.outcome == model.formula.outcome
+        and set(pin.analysis.model.columns) - {model.formula.outcome} <= set(table.frame.columns)
+    }
+
+    def compare() -> checks.Ranking:
+        fits = {
+            name: solve(prepare(table, pin.analysis.model), pin.analysis.prior)
+            for name, pin in pinned.items()
+        }
+        return checks.compare_families(study.posterior, fits)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        already = len(others) < len(page.work.pinned) or bool(page.work.as_saved)
+        settings.button("Pin this model", partial(_pinning, study.analysis), disabled=already)
+        settings.button("Unpin all", partial(replace, pinned=()), disabled=not page.work.pinned)
+        st.caption("Pin a model, then change it, to rank the two.")
+    key = study.key, [repr(pin.analysis) for pin in pinned.values()]
+    found = page.memory.recall("check/rivals", repr(key), compare)
+    side_by_side(*exhibits.ranking(study, found))
+    with st.container(horizontal=True):
+        for name in found.table["model"]:
+            other = found.posteriors[name].problem.model
+            if name in pinned:
+                settings.button(f"Use {name}", partial(Work.restored, values=pinned[name].settings))
+            elif other.family != model.family:
+                settings.button(f"Use {FAMILIES[other.family].label}", partial(adopting, other))
+
+
+def _same(first: Analysis, second: Analysis) -> bool:
+    """A pinned model is fitted to the rows in view, whatever its own window was."""
+    return (first.model, first.prior) == (second.model, second.prior)
+
+
+def _pinning(analysis: Analysis, work: Work) -> Work:
+    model, taken = analysis.model, [pin.name for pin in work.pinned]
+    roles = {"per": model.exposure, "out of": model.trials, "censored by": model.event}
+    name = f"{FAMILIES[model.family].label}: {model.formula}"
+    name += "".join(f", {role} '{column}'" for role, column in roles.items() if column)
+    names = (f"{name} ({count})" if count > 1 else name for count in range(1, MOST_PINNED + 2))
+    pin = Pinned(next(name for name in names if name not in taken), analysis, work.settings)
+    return replace(work, pinned=(*work.pinned, pin)[-MOST_PINNED:])
