@@ -55,8 +55,12 @@ class Origin:
             "last_line": text.count("\n"),
             "blank_rows": True,
             "decimal": "." if cells is table else self.overrides.get("decimal"),
-            "text_columns": labels,
+            "text_columns": [name for name in labels if frame[name].dtype != "category"],
             "date_columns": [name for name in frame if frame[name].dtype.kind == "M"],
-            "keep": self.overrides.get("keep"),
+            "order": [
+                (name, list(map(str, frame[name].cat.categories)))
+                for name in frame.select_dtypes("category")
+            ],
+            **{option: self.overrides.get(option) for option in ("keep", "keep_in")},
         }
         return replace(self, kind="text", overrides={}, content=text).overriding(options)

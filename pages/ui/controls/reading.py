@@ -8,18 +8,20 @@ import streamlit as st
 
 from core import Table
 from core.exports.origin import Origin
+from core.models.variables import levels_of
 from core.tables import Reading
 
 from ..page import Page
 from ..state.source import Refused, Source
 from ..text import markdown
 
+MOST_ORDERED = 30
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "": "None"}
 DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
 DATE_ORDERS = {True: "Day first", False: "Month first"}
 ENCODINGS = {
     "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16",
     "cp1252": "Western European",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
@@ -89,6 +91,25 @@ def correction_form(rereader: Rereader, key: str, cell: tuple[int, str] | None =
         label = f"Or type what row {cell[0] + 1} should hold" if cell else "What it should hold"
         st.text_input(markdown(label), key=f"{key}/text", placeholder="Nothing: a blank", width=260)
         st.form_submit_button("Correct the cell", on_click=submitted)
+
+
+def order_form(rereader: Rereader) -> None:
+    assert rereader.table is not None
+    frame, key = rereader.table.frame, f"{rereader.key}/order"
+    labelled = [name for name, column in frame.items() if column.dtype.kind in "OT"]
+    if not (names := [name for name in labelled if 2 <= frame[name].nunique() <= MOST_ORDERED]):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Put in order the labels of", names, key=f"{key}/{names}", width=210)
+        now = list(map(str, levels_of(frame[name])))
+        label = "Clear them, then pick all from lowest to highest"
+        order = st.multiselect(label, now, now, key=f"{key}/{name}/{now}", select_all=False)
+        stated = {**dict(rereader.source.origin.overrides.get("order", ())), name: order}
+        change = {"order": list(stated.items())}
+        incomplete = len(order) < len(now)
+        st.button(
+            "Use this order", key, on_click=rereader.reread, args=(change,), disabled=incomplete
+        )
 
 
 def reading_controls(rereader: Rereader) -> None:

@@ -9,6 +9,7 @@ from core.exports.predictions import spelled
 from core.models.censoring import Status, read_status, status_columns
 from core.models.model import Model
 from core.models.variables import level_name, levels_of
+from core.tables import affirmative
 
 from ..page import Page
 from ..panels.show import notes
@@ -20,7 +21,6 @@ from .questions import Undecided
 
 TRIALS_NAMES = re.compile("^n$|asked|trials|total|decided|sample|size|tries|attempts", re.I)
 SUCCESS_NAMES = re.compile("^[yk]$|yes|favou?r|success|agree|support", re.I)
-YES_WORDS = {"yes", "y", "true"}
 MOST_LABELS, MOST_CHOICES = 50, 5
 Event = dict[str, Any]  # a model's `event` and `event_value`
 
@@ -51,7 +51,7 @@ def pick_success(page: Page, table: Table, column: str) -> str | None:
         return None
     settings, key = page.settings, f"success in {column}"
     names = {label: f"{text} ({rows:,} rows)" for label, (text, rows) in labels.items()}
-    guess = next((name for name in names if name.casefold() in YES_WORDS), list(names)[-1])
+    guess = str(affirmative(list(names)) or list(names)[-1])
 
     def switched(label: str) -> Values:
         """What was believed of the one label is believed the other way round of the other."""

@@ -6,7 +6,7 @@ from core import Table
 from core.examples import CREDITS
 
 from ..controls.questions import ask_about_reading
-from ..controls.reading import Rereader, correction_form, own_reading, reading_controls
+from ..controls.reading import Rereader, correction_form, order_form, own_reading, reading_controls
 from ..page import Page
 from ..panels.show import notes, say
 from ..state.source import Source
@@ -27,6 +27,7 @@ def how_it_was_read(rereader: Rereader) -> None:
         ask_about_reading(rereader, question)
     with st.expander("Change how it is read, or correct a cell", key=f"{rereader.key}/open"):
         reading_controls(rereader)
+        order_form(rereader)
         correction_form(rereader, f"{rereader.key}/any cell")
 
 
