@@ -29,7 +29,9 @@ def samples() -> dict[str, pd.DataFrame]:
     mixed["region"] = rng.choice(["North East", "South", "West"], BLOCK)
     mixed["day"] = np.datetime64("2020-01-01") + rng.integers(0, 2000, BLOCK)
     mixed["id"] = [f"case-{number}" for number in range(BLOCK)]
-    return {"decimals": decimals, "counts": counts, "mixed": mixed}
+    scale = ["Disagree", "Neutral", "Agree", "Strongly agree"]
+    survey = pd.DataFrame(rng.choice(scale, (BLOCK, 14))).add_prefix("q")
+    return {"decimals": decimals, "counts": counts, "mixed": mixed, "survey": survey}
 
 
 def as_csv(frame: pd.DataFrame, megabytes: float) -> bytes:

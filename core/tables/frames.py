@@ -12,6 +12,7 @@ from .assemble import settle_conventions, with_columns
 from .grid import Cells
 from .reading import COLUMN_KINDS, Log, Reading
 from .table import Table
+from .values.codes import without_codes
 from .values.column import Column
 from .values.kinds import as_values
 from .values.labels import spelled_like
@@ -45,7 +46,11 @@ def as_table(data: Data, columns: Iterable[str] | None = None, **overrides: Any)
         elif dtype.kind in "iuf" and log.codes(name):
             read[name] = Column(pd.Series(table.numbers(name)))
     settle_conventions(list(texts.values()), log)
-    read |= {name: c for name, cells in texts.items() if (c := _read(name, cells, log))}
+    for name, cells in texts.items():
+        if column := _read(name, cells, log):
+            read[name] = column
+        elif log.codes(name):
+            read[name] = Column(without_codes(name, table.frame[name], log))
     if not read:
         return table
     table = with_columns(table, read, log)

@@ -14,11 +14,13 @@ from ...errors import quoted
 from ..limits import MOST_CELLS, MOST_ROWS, check_bytes, check_shape
 from ..reading import Log
 from ..values.answers import is_no_answer
+from ..values.codes import tell_marks
 from .encoding import decoded
 
 _SPSS_DATE = re.compile(r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS")
 _SPSS_TIME = re.compile(r"[DM]?TIME")
 _STATA_TIME = re.compile(r"%-?(?:t(?P<unit>[cCdwmqhy])|d)(?P<shown>.*)")
+_STATA_CLOCK = re.compile(r"(?:[Hh]{2}|MM|mm|SS|s|[Aa][Mm]|\W|_)+")  # shows no day
 _SPSS_ZERO, _STATA_ZERO = np.datetime64("1582-10-14", "us"), np.datetime64("1960-01-01", "us")
 # Stata's %tC counts the leap seconds, each of which came just before one of these months.
 _LEAPS = np.array(
@@ -96,11 +98,7 @@ def _in_time(name: str, column: pd.Series, form: str, log: Log) -> pd.Series:
     """Dates for a column in a date format, and seconds for one in a time format."""
     values, stata = column.to_numpy(dtype=float), _STATA_TIME.fullmatch(form)
     unit = stata and (stata["unit"] or "d")
-    clock = (
-        stata
-        and unit in ("c", "C")
-        and re.fullmatch(r"(?:[Hh]{2}|Hh|MM|mm|SS|ss|s|[Aa][Mm]|\W|_)+", stata["shown"])
-    )
+    clock = stata and unit in ("c", "C") and _STATA_CLOCK.fullmatch(stata["shown"])
     if _SPSS_TIME.match(form) or (clock and not (values >= 86_400_000 * 365).any()):
         log.note("times were read as seconds.", name)
         return column / 1000 if stata else column
@@ -132,50 +130,53 @@ def _labelled(
     """Labels in the order of their codes if every value has one, and otherwise the codes."""
     labels = {code: label.strip() for code, label in labels.items() if label.strip()}
     found = sorted(code for code in column.dropna().unique() if code != "")
-    spelled = {
-        code: code if isinstance(code, str) else f"{code:.7g}" if code % 1 else str(int(code))
-        for code in found
-    }
-    seen = [code for code in found if not {spelled[code], labels.get(code)} & log.codes(name)]
-    if len(seen) < len(found):
-        column = column.where(column.isin(seen))
-        log.note(
-            f"{quoted(sorted(spelled[c] for c in found if c not in seen))} was read as missing.",
-            name,
-        )
+    declared = log.codes(name)
+    gone = {code for code in found if declared and {_spelled(code), labels.get(code)} & declared}
+    seen = [code for code in found if code not in gone]
+    if gone:
+        column = column.mask(column.isin(gone))
+        tell_marks(name, sorted(map(_spelled, gone)), log)
     shared = Counter(labels.get(code) for code in seen)
     # A label such as ".." only holds a place on a scale.
     worded = all(label and (n == 1 or any(map(str.isalpha, label))) for label, n in shared.items())
-    for code in seen:
-        if (
-            code in labels
-            and spelled[code] not in log.kept(name)
-            and _may_be_missing(code, labels[code], seen, worded)
-        ):
-            choices = {"Missing": "missing_in", "A value": "keep_in"}
-            log.ask(
-                f"In '{name}', {spelled[code]} has the label '{labels[code]}' and was read as a "
-                "value. Is it a code for a missing one?",
-                {k: log.adding(option, (name, spelled[code])) for k, option in choices.items()},
-                name,
-            )
+    for code in filter(labels.__contains__, seen):
+        if _may_be_missing(code, labels[code], seen, worded):
+            _ask_if_missing(name, _spelled(code), labels[code], log)
     if not (seen and worded):
-        if named := [f"{spelled[code]} = {labels[code]}" for code in seen if code in labels]:
+        if named := [f"{_spelled(code)} = {labels[code]}" for code in seen if code in labels]:
             log.note(f"the codes were kept, and their labels left out: {quoted(named, 3)}.", name)
         return column
     log.note("codes were replaced by their labels.", name)
-    levels = {c: labels[c] + f" ({spelled[c]})" * (shared[labels[c]] > 1) for c in seen}
+    levels = {c: labels[c] + f" ({_spelled(c)})" * (shared[labels[c]] > 1) for c in seen}
     kind = pd.CategoricalDtype(list(levels.values()), ordered=measure == "ordinal")
     return column.map(levels).astype(kind)
+
+
+def _spelled(code: Any) -> str:
+    if isinstance(code, str):
+        return code
+    return f"{code:.7g}" if code % 1 else f"{code:.0f}"
+
+
+def _ask_if_missing(name: str, code: str, label: str, log: Log) -> None:
+    if code not in log.kept(name):
+        choices = {"Missing": "missing_in", "A value": "keep_in"}
+        log.ask(
+            f"In '{name}', {code} has the label '{label}' and was read as a value. "
+            "Is it a code for a missing one?",
+            {choice: log.adding(option, (name, code)) for choice, option in choices.items()},
+            name,
+        )
 
 
 def _may_be_missing(code: Any, label: str, seen: list[Any], as_labels: bool) -> bool:
     """Among labels, "Refused" is an answer like any other, unless its code sets it apart."""
     if isinstance(code, str):
         return False
-    apart = (code < 0 and -code not in seen) or (
-        code > 6 and not {code - 1, code - 2, code - 3} <= set(seen)
-    )
+    below = code < 0 and -code not in seen
+    apart = below or (code > 6 and not {code - 1, code - 2, code - 3} <= set(seen))
     if as_labels:
         return apart and is_no_answer(label) and label.lower() != "other"
-    return is_no_answer(label) or (apart and bool(re.fullmatch(r"-\d+|9+[5-9]", f"{code:g}")))
+    return is_no_answer(label) or (
+        apart and bool(re.fullmatch(r"-[7-9]|-\d\d+|9+[5-9]", f"{code:g}"))
+    )

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ...arrays import Array
 from ..grid import Cells, Text, among, blanked, joined, mask, matches
 from ..reading import Log, counted
-from ..spelling import MISSING, NUMBER, is_date, is_duration, is_value, is_word
+from ..spelling import NUMBER, is_date, is_duration, is_value, is_word
 from .annotations import without_annotations
 from .codes import tell_marks, without_marks, without_number_marks
 from .column import Column
@@ -23,6 +23,7 @@ from .numerals import Numerals, are_whole, plain_numbers, read_numerals, seen, t
 
 _PLACE = "[A-Z]{2}|EMEA|APAC|LATAM"  # among which NA is Namibia, or North America
 _IDENTIFIER = r"0\d+|0[xX]\w+|\d{16,}"  # 007, 0x1A, or more digits than a float holds
+_MARK_OR_LABEL = re.compile(r"(?i)[-–—−*]|none|missing")  # by itself, a label
 _BARE = r"-?\d*[.,]?\d*(?:[eE][-+]?\d+)?"
 _POINTED_MONTH = r"(?:0[1-9]|1[0-2])\.(?:19|20)\d\d"
 
@@ -157,7 +158,8 @@ def _are_numbers(
     values, sides = numerals.values, numerals.sides
     found = seen(values)
     if not len(found):
-        return not words.any() and set(marks) <= MISSING | set(log.asked.missing)
+        labels = set(marks) - log.codes(name)
+        return not words.any() and not any(_MARK_OR_LABEL.fullmatch(mark) for mark in labels)
     if sides is not None and len(found) == np.count_nonzero(sides):
         return not words.any() and (sides.min() >= 0 or sides.max() <= 0)  # <50, >=50 are groups
     if not _few_words(found, text, words):

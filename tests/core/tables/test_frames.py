@@ -53,6 +53,11 @@ def test_only_the_chosen_columns_are_examined():
     assert table.frame["y"].tolist() == ["<1", "2"]
 
 
+def test_codes_can_be_declared_missing(cells):
+    table = as_table({"n": [1, -99], "text": ["2", "-99"], "label": ["a", "-99"]}, missing=-99)
+    assert cells(table) == {"n": [1, None], "text": [2, None], "label": ["a", None]}
+
+
 def test_a_frame_with_no_rows():
     assert len(as_table(pd.DataFrame({"x": pd.Series([], dtype="str")}))) == 0
 

@@ -5,6 +5,8 @@ from dataclasses import asdict
 import pandas as pd
 import pyreadstat
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from core.tables import OpenQuestion, as_table, read_like, read_table, read_text
 
@@ -61,6 +63,22 @@ def test_a_doubt_in_a_frame_is_settled_by_as_table(cells):
     tables = [as_table(frame, **choice.overrides) for choice in error.value.question.choices]
     assert [cells(table)["x"] for table in tables] == [[1200, 3400], [1.2, 3.4]]
     assert not any(table.questions for table in tables)
+
+
+CELLS = ["1", "2.5", "-99", "98", "99", "1,200", "350.000 €", "03/04/20", "25/03/30", "Mar-10"]
+CELLS += ["Mar-11", "NA", "FR", "a", "A", "tbc", "Total", "kg", "2019", ""]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=2, max_size=2), min_size=1, max_size=6))
+def test_every_choice_settles_its_question(rows):
+    text = "\n".join(map("\t".join, [["x", "y"], *rows, ["1", "2"]]))
+    for question in read_text(text).questions:
+        assert question.columns
+        for choice in question.choices:
+            assert question.text not in [
+                q.text for q in read_text(text, **choice.overrides).questions
+            ]
 
 
 def test_blank_rows_can_be_kept(read, cells):
