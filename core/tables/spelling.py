@@ -88,6 +88,8 @@ def is_duration(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """Whether the cell is a number, a date or a duration."""
+    if cell.replace(".", "", 1).isdigit() and cell.isascii():  # by far the commonest
+        return len(cell) < 60
     return len(cell) < 60 and bool(_NUMBER.fullmatch(cell) or is_date(cell) or is_duration(cell))
 
 

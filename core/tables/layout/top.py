@@ -109,8 +109,10 @@ class Top:
         cell = self.rows[i][j]
         if j in self._novelty:
             return bool(cell) and self.recurs(i, j)
-        kind, again = _kind(cell), any(self.rows[k][j] == cell for k in self.body if k > i)
-        return kind in self._kinds[j] or bool(kind and (again or _NAMED_POINT.fullmatch(cell)))
+        if (kind := _kind(cell)) and kind != "word":
+            return any(_kind(self.rows[k][j]) == kind for k in self.body)
+        again = any(self.rows[k][j] == cell for k in self.body if k > i)
+        return bool(kind and (again or _NAMED_POINT.fullmatch(cell)))
 
     def recurs(self, i: int, j: int) -> bool:
         return any(self.rows[i][j] == row[j] for row in self.rows[i + 1 :])
@@ -143,11 +145,6 @@ class Top:
         counting = all(map(str.isdecimal, names)) and names[0] in ("0", "1")
         counting = counting and all(int(b) - int(a) == 1 for a, b in pairwise(names))
         return counting and (not self.rows[i][0] or any("." in cell for cell in others))
-
-    @cached_property
-    def _kinds(self) -> dict[int, set[str]]:
-        rows = [self.rows[i] for i in self.body]
-        return {j: {_kind(row[j]) for row in rows} - {"", "word"} for j in self.numeric}
 
     @cached_property
     def _novelty(self) -> dict[int, float]:

@@ -127,9 +127,10 @@ def _among_labels(labels: Sequence[str]) -> list[str]:
 
 def _among_numbers(found: Array) -> list[str]:
     """The values that look like codes and do not belong with the rest, nines first."""
-    if not len(found):
+    high = len(found) and float(found.max()) in _CODES
+    if not (high or found.min(initial=0) < -1):
         return []
-    ends = found if float(found.max()) in _CODES else found[found < 0]
+    ends = found if high else found[found < 0]
     held = np.unique(ends[np.isin(ends, list(_CODES))]).astype(float).tolist()
     if not held or not len(rest := found[~np.isin(found, held)].astype(float)):
         return [_CODES[value] for value in held if abs(value) > 900]

@@ -149,6 +149,8 @@ def doubtful(digits: Text) -> str | None:
 
 
 def seen(values: Array) -> Array:
+    if values.dtype.kind != "f":
+        return values
     unseen = np.isnan(values)
     return values[~unseen] if unseen.any() else values
 
