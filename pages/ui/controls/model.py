@@ -1,0 +1,204 @@
+"""Pickers that build any model. They make terms, never text."""
+
+import itertools
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core import InputError, Table
+from core.checks import FamilySuggestion, suggest_family, suggest_logs
+from core.checks.choice.candidate_families import as_family
+from core.errors import quoted
+from core.families import FAMILIES
+from core.models.formula import INTERCEPT, Factor, Formula, Interaction, columns_of
+from core.models.model import Model
+from core.models.problem import prepare
+
+from ..page import Page
+from ..panels.show import notes
+from ..state.source import Source
+from ..state.work import Work
+from .columns import guess_outcome, pick_optional, suggested
+from .roles import pick_event, pick_success, tell_of_censoring
+
+FAMILY, PRESENCE = "model.family", "model.presence"
+FORMS: dict[str, tuple[str, dict]] = {
+    "plain": ("As it is", {}),
+    "log": ("Logarithm", {"transforms": ("log",)}),
+    "sqrt": ("Square root", {"transforms": ("sqrt",)}),
+    "square": ("A curve (degree 2)", {"degree": 2}),
+    "cube": ("A curve (degree 3)", {"degree": 3}),
+    "categories": ("Categories", {"categorical": True}),
+}
+MOST_CROSSED, MOST_SUGGESTED, MENU_WIDTH = 20, 30, 640
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Where the pickers start."""
+
+    outcome: str = ""
+    predictors: Sequence[str] = ()
+    trials: str = ""
+
+
+def pick_model(page: Page, source: Source, preset: Preset) -> Model:
+    settings, table = page.settings, source.table
+    with page.pickers:
+        guess = preset.outcome or guess_outcome(page, table)
+        columns = list(table.frame.columns)
+        outcome = settings.choice("What to predict", "outcome", columns, guess, "list", 210)
+    settings.change(lambda work: work.about(outcome))
+    table.require_settled([outcome])
+    predictor_place = page.pickers.container(
+        horizontal=True, vertical_alignment="bottom", key="from"
+    )
+    family_place = page.pickers.container(width=250)
+    more = page.pickers.popover("More", key=f"{page.name}/more", on_change="rerun")
+    with more, settings.drawn_if(more.open):
+        model = _roles(page, table, outcome, preset)
+    with predictor_place:
+        offered, predictors = _pick_predictors(page, table, model, preset)
+    table.require_settled([*model.columns, *predictors])
+
+    def shaped(logged: Collection[str]) -> Model:
+        return replace(model, formula=Formula(outcome, _terms(page, table, predictors, logged)))
+
+    with settings.drawn_if(False):
+        logged = _logs(page, table, shaped(()))
+    with more, settings.drawn_if(more.open):
+        model = shaped(logged)
+        advice = _advice(page, table, model)
+        family = FAMILIES[settings.option(FAMILY, advice.suitable, advice.family)]
+        if family.support.zero_atom:
+            why = "What predicts whether it is present at all"
+            first = predictors if advice.presence or family.name != advice.family else []
+            chosen = settings.several(why, PRESENCE, offered, first, placeholder="Nothing")
+            presence = (INTERCEPT, *((_factor(page, table, name, logged),) for name in chosen))
+            model = replace(model, formula=replace(model.formula, presence=presence))
+        if family.sized_by == "trials" and model.trials is None:
+            model = replace(model, success=pick_success(page, table, outcome))
+    with family_place:
+        names = {name: FAMILIES[name].label for name in advice.suitable}
+        settings.choice("Family", FAMILY, names, advice.family, "list")
+    if logged:
+        told = f"The logarithm of {quoted(logged)} fits far better, so it is used. See More."
+        notes([told], page.notices)
+    notes(["Suggested: " * (family.name != advice.family) + advice.reason], page.notices)
+    return as_family(model, family)
+
+
+def adopting(model: Model, work: Work) -> Work:
+    """The work with that model's family in place of its own."""
+    presence = {PRESENCE: list(columns_of(model.formula.presence or ()))}
+    changes = {FAMILY: model.family} | (presence if model.formula.predictors else {})
+    return replace(work.setting(changes), as_saved=None)
+
+
+def as_settings(model: Model) -> dict[str, Any]:
+    """The pickers that make this model, or the nearest that they can."""
+    formula, presence = model.formula, model.formula.presence or ()
+    roles = {"exposure": model.exposure, "trials": model.trials}
+    roles |= {"lower": model.lower, "upper": model.upper}
+    forms = {
+        f"form of {factor.column}": form
+        for term in (*formula.terms, *presence)
+        for factor in term
+        for form, (_, shape) in FORMS.items()
+        if factor == Factor(factor.column, **shape)
+    }
+    return {
+        "outcome": formula.outcome,
+        "predictors": list(columns_of(formula.terms)),
+        "interactions": [_pair_name(*columns_of([t])) for t in formula.terms if len(t) == 2],
+        FAMILY: model.family,
+        PRESENCE: list(columns_of(presence)),
+        **{role: column or "" for role, column in roles.items()},
+        **forms,
+    }
+
+
+def _pair_name(*columns: str) -> str:
+    return " × ".join(sorted(columns))
+
+
+def _advice(page: Page, table: Table, model: Model) -> FamilySuggestion:
+    return page.memory.recall("family", (table.digest, model), lambda: suggest_family(table, model))
+
+
+def _logs(page: Page, table: Table, model: Model) -> list[str]:
+    """Of the predictors whose form the user has left alone."""
+
+    def find() -> list[str]:
+        family = FAMILIES[_advice(page, table, model).family]
+        return suggest_logs(prepare(table, as_family(model, family)))
+
+    found = page.memory.recall("logs", (table.digest, model), find)
+    return [name for name in found if f"form of {name}" not in page.settings.values]
+
+
+def _pick_predictors(
+    page: Page, table: Table, model: Model, preset: Preset
+) -> tuple[list[str], list[str]]:
+    """What is on offer, likeliest first, and what is chosen."""
+    found, settings = suggested(page, table), page.settings
+    # Whether a time was cut short is part of the outcome, and unknown for a new row.
+    taken = (model.formula.outcome, model.event, model.lower, model.upper)
+    suitable = [name for name in found.predictors if name not in (*taken, model.size)]
+    offered = list(dict.fromkeys([*suitable, *(n for n in table.frame.columns if n not in taken)]))
+    chosen = settings.several(
+        "From what", "predictors", offered, preset.predictors, placeholder="Choose predictors"
+    )
+    if suitable and not chosen:
+        everything = {"predictors": suitable[:MOST_SUGGESTED]}
+        settings.button("Use all that suit", lambda work: work.setting(everything))
+    for name in (name for name in chosen if name in found.left_out and not table.is_numeric(name)):
+        if table.frame[name].nunique() > max(0.8 * len(table), 10):
+            raise InputError(
+                f"'{name}' has a different label in nearly every row, so it can say nothing about "
+                "a new one. Leave it out."
+            )
+    return offered, chosen
+
+
+def _roles(page: Page, table: Table, outcome: str, preset: Preset) -> Model:
+    row, event = page.settings.row, {}
+    with row(width=MENU_WIDTH):
+        exposure = pick_optional(page, table, "Exposure (time or area)", "exposure")
+        counted = filter(None, [preset.trials])
+        trials = pick_optional(page, table, "Out of how many trials", "trials", counted)
+    if not (exposure or trials):  # counts cannot be censored
+        with row(width=MENU_WIDTH):
+            event = pick_event(page, table, outcome)
+        tell_of_censoring(page, table, outcome, event)
+    with row(width=MENU_WIDTH):
+        lower = pick_optional(page, table, "If unseen, at least", "lower")
+        upper = pick_optional(page, table, "If unseen, at most", "upper")
+    model = Model(Formula(outcome), exposure=exposure, trials=trials, lower=lower, upper=upper)
+    return replace(model, **event)
+
+
+def _factor(page: Page, table: Table, name: str, logged: Collection[str]) -> Factor:
+    if not table.is_numeric(name):
+        return Factor(name)
+    form = page.settings.option(f"form of {name}", list(FORMS), "log" if name in logged else None)
+    return Factor(name, **FORMS[form][1])
+
+
+def _terms(
+    page: Page, table: Table, predictors: list[str], logged: Collection[str]
+) -> tuple[Interaction, ...]:
+    settings, labels = page.settings, {form: label for form, (label, _) in FORMS.items()}
+    with settings.row(width=MENU_WIDTH):
+        for name in filter(table.is_numeric, predictors):
+            first = "log" if name in logged else None
+            settings.choice(name, f"form of {name}", labels, first, "list", 200)
+    factors = {name: _factor(page, table, name, logged) for name in predictors}
+    pairs = {
+        _pair_name(a, b): (factors[a], factors[b])
+        for a, b in itertools.combinations(predictors[:MOST_CROSSED], 2)
+    }
+    label, crossed = "Pairs whose effects depend on each other", []
+    if pairs:
+        crossed = settings.several(label, "interactions", list(pairs), placeholder="None")
+    return (INTERCEPT, *((factor,) for factor in factors.values()), *(pairs[p] for p in crossed))

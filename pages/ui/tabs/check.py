@@ -1,0 +1,226 @@
+"""The Check tab."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import streamlit as st
+
+from core import InputError, checks
+from core.opinions import from_range
+
+from ..controls.columns import pick_optional
+from ..controls.priors import Priors, dial_keys
+from ..exhibits import checks as exhibits
+from ..exhibits.parameters import prior_predictive
+from ..page import Page
+from ..panels.show import Views, one_of, say, show
+from ..scales import tidy
+from ..study import Study
+from ..text import bold, capital
+from .compare import compare_view
+
+MOST_TRUTHS = 12
+NAMES = {"Intercept": "mean or intercept", "sigma": "spread (sigma)"}
+Result = TypeVar("Result")
+
+
+def check_views(priors: Priors, study: Study) -> Views:
+    panel = _Checks(priors.page, priors, study)
+    return {
+        "Like the data?": panel.likeness,
+        "Held-out accuracy": panel.held_out,
+        "Coverage": panel.coverage,
+        "Backtest": panel.backtest,
+        "Residuals": panel.residuals,
+        "Compare models": lambda: compare_view(priors.page, study),
+        "The prior": panel.prior,
+    }
+
+
+@dataclass(frozen=True)
+class _Checks:
+    page: Page
+    priors: Priors
+    study: Study
+
+    def run(self, slot: str, check: Callable[[], Result], *settings: Hashable) -> Result:
+        return self.page.memory.recall(f"check/{slot}", (self.study.key, settings), check)
+
+    def likeness(self) -> None:
+        posterior = self.study.posterior
+        show(
+            exhibits.resemblance(
+                self.study, self.run("like", lambda: checks.resemblance(posterior))
+            )
+        )
+        if not self.study.future.labels:
+            show(exhibits.shape(self.run("shape", lambda: checks.shape_tests(posterior))))
+
+    def held_out(self) -> None:
+        show(exhibits.held_out(self.study, self.run("loo", self.study.posterior.loo)))
+
+    def real_coverage(self) -> str:
+        try:
+            found = self.run("loo", self.study.posterior.loo)
+        except InputError:
+            return "These data are too few for one."
+        return f"For that, see Held-out accuracy. {'⚠ ' * (not found.passed)}{found.verdict}"
+
+    def coverage(self) -> None:
+        study, settings, posterior = self.study, self.page.settings, self.study.posterior
+        say(f"{bold('This is no check of fit.')} {self.real_coverage()}")
+        say(
+            "Here the data sets are simulated from the model itself, at a truth that you choose, "
+            "and each predicts its next value. The plug-in falls short because it forgets that its "
+            "estimates are off; the corrected classical interval allows for that without a prior."
+        )
+        best = self.page.memory.recall(
+            "truth", study.data_key, lambda: checks.true_parameters(posterior)
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            label, rows = f"{capital(study.words.rows)} in each data set", len(study.problem.table)
+            size = settings.count(
+                label, "truth.size", min(rows, 100), 2, 200, limits=(1, 10_000), width=280
+            )
+            truth = {}
+            for name, value in list(best.items())[:MOST_TRUTHS]:
+                key = f"truth.{study.problem.model.family}.{name}"
+                truth[name] = settings.typed(f"True {NAMES.get(name, name)}", key, tidy(value, 6))
+        case = None if study.case.isna().to_numpy().any() else study.case
+        asked = repr(truth), study.level, study.case_key
+
+        def one_size() -> None:
+            found = self.run(
+                "coverage",
+                lambda: checks.coverage(posterior, truth, size, study.level, new_row=case),
+                size,
+                asked,
+            )
+            methods = {method: capital(method) for method in found.rates["method"]}
+            show(exhibits.coverage(study, found, settings.choice("Interval", "strip", methods)))
+
+        def by_size() -> None:
+            found = self.run(
+                "sizes",
+                lambda: checks.coverage_by_size(posterior, truth, level=study.level, new_row=case),
+                asked,
+            )
+            show(exhibits.coverage_by_size(study, found))
+
+        one_of(self.page, "coverage", {"At this size": one_size, "Against sample size": by_size})
+
+    def backtest(self) -> None:
+        study, window = self.study, self.study.analysis.window
+        table, posterior, kept = study.problem.table, study.posterior, None
+        with st.container(horizontal=True, gap="medium"):
+            guess = [window.column] if window and window.column else []
+            time = pick_optional(
+                self.page, table, "In the order of", "time order", guess, "The rows"
+            )
+            table.require_settled(filter(None, [time]))
+            if guess:
+                # The page's window then stands for a rule: always learn from the last so many.
+                kept, whole = len(table), replace(study.analysis, window=None)
+                posterior = self.run("all rows", lambda: whole.fit(study.source.table))
+                say(
+                    f"Each of the {study.words.rows} is predicted from the {kept:,} before it, as "
+                    "many as your window holds."
+                )
+        found = self.run(
+            "backtest",
+            lambda: checks.backtest(posterior, time, kept, study.level),
+            time,
+            study.level,
+        )
+        show(exhibits.backtest(study, found, time))
+
+    def residuals(self) -> None:
+        posterior, table = self.study.posterior, self.study.problem.table
+        with st.container(horizontal=True):
+            names, name = list(self.study.problem.values), None
+            if names:
+                name = self.page.settings.choice(
+                    "Against", "against", names, kind="list", width=200
+                )
+            time = pick_optional(
+                self.page, table, "A time column", "time column", ["year"] * (not names)
+            )
+            group = pick_optional(self.page, table, "A group column (site, person)", "group column")
+        table.require_settled(filter(None, [time, group]))
+        if name:
+            patterns = self.run("patterns", lambda: checks.residual_patterns(posterior))
+            if len(names) > 1:
+                show(exhibits.verdict(patterns))
+            if name in patterns.predictors:
+                show(exhibits.residuals(patterns.predictors[name]))
+        if time:
+            show(
+                exhibits.residuals(
+                    self.run("time", lambda: checks.time_dependence(posterior, time), time)
+                )
+            )
+        if group:
+            show(
+                exhibits.residuals(
+                    self.run("group", lambda: checks.group_dependence(posterior, group), group)
+                )
+            )
+        if not (time or group):
+            say(
+                "The intervals assume independent rows. Name a time or a group column to test that."
+            )
+
+    def prior(self) -> None:
+        study, posterior = self.study, self.study.posterior
+        if self.priors.reference:
+            say("The reference prior holds no opinion, so it cannot conflict with the data.")
+            return
+
+        def weights() -> None:
+            found = self.run(
+                "weights",
+                lambda: checks.prior_sensitivity(posterior, study.case, study.level),
+                study.case_key,
+                study.level,
+            )
+            show(exhibits.sensitivity(study, found))
+
+        def conflict() -> None:
+            show(exhibits.conflict(self.run("conflict", lambda: checks.prior_conflict(posterior))))
+
+        views = {"Against the data": conflict, "Weaker and stronger": weights}
+        if self.priors.adjustable:
+            views["Set it from a range"] = self.from_range
+        one_of(self.page, "prior check", views)
+
+    def from_range(self) -> None:
+        settings, opinions = self.page.settings, self.priors.opinions
+        names = {name: self.priors.labels(opinion)[0] for name, opinion in opinions.items()}
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            opinion = opinions[settings.choice("For", "range of", names, kind="list", width=400)]
+            guess, dial = self.priors.start(opinion)[0], opinion.dials[0]
+            reach = (
+                guess / 3
+                if dial.log
+                else min((dial.high - dial.low) / 10, (guess - dial.limits[0]) / 2)
+            )
+            starts = {
+                "I am this sure (%)": 90,
+                "that it is from": guess - reach,
+                "to": guess + reach,
+            }
+            sure, *ends = (
+                settings.typed(label, f"range.{opinion.key}.{place}", tidy(start, 3))
+                for place, (label, start) in enumerate(starts.items())
+            )
+            if not 1 < sure < 100:
+                raise InputError(
+                    "Say how sure you are as a percentage above 1 and under 100, such as 90. At "
+                    "100, no data could ever change your mind."
+                )
+            position = from_range(opinion, (ends[0], ends[1]), sure / 100)
+            dials = dict(zip(dial_keys(opinion), (tidy(v, 5) for v in position), strict=True))
+            settings.button("Set the prior", lambda work: work.setting(dials), type="primary")
+        if not self.study.future.labels:
+            show(prior_predictive(self.study))
