@@ -13,8 +13,9 @@ from core.inference.diagnostics import diagnose, pareto_tail
 from core.inference.modes import Modes
 from core.inference.parameters import Draws
 from core.inference.samplers.resampling import Resampling
-from core.inference.samplers.stopping import MarkovChains, by_hmc
+from core.inference.samplers.stopping import MarkovChains
 from core.inference.samplers.updates import Update
+from core.inference.sampling import by_hmc
 from core.inference.target import Ellipsoid, Target
 from core.models.joint_prior import JointPrior
 from tests.core.support import assert_moments, example, fitted
