@@ -9,12 +9,11 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError, quoted
 from ..families import FAMILIES, Family
-from ..tables import Table
+from ..tables import Table, affirmative
 from .censoring import NOT_YET, read_status
 from .model import Model
 from .variables import check_scale, encode, level_name, levels_of
 
-YES_WORDS = {"1", "true", "t", "yes", "y", "success"}
 NO_WORDS = {"0", "false", "f", "no", "n", "failure"}
 LEFT_WORDS = ("left", "Left", "LEFT", "<")  # in an event column: the value is an upper limit
 
@@ -176,17 +175,14 @@ def _yes_no_labels(
             f"a yes/no outcome has two values, and this column has {quoted(names)}. Correct it or, "
             "if these are counts of successes, name the column of trials",
         )
-    words = [word.casefold() for word in names]
     if success is not None:
         if level_name(success) not in names and len(found) == 2:
             raise InputError(f"'{name}' never holds '{success}'. It holds {quoted(names)}.")
         yes = [word == level_name(success) for word in names]
-    elif len(found) == 2 and not (words[0] in YES_WORDS or words[1] in NO_WORDS):
-        yes = [False, True]
-    elif len(found) == 2 and words[0] == "1":
-        yes = [False, True]  # coded 1 and 2
-    elif len(found) == 2 or set(words) <= YES_WORDS | NO_WORDS:
-        yes = [True, False] if len(found) == 2 else [word in YES_WORDS for word in words]
+    elif (word := affirmative(names)) is not None or len(found) == 2:
+        yes = [own == (names[1] if word is None else word) for own in names]
+    elif not names or names[0].casefold() in NO_WORDS:
+        yes = [False] * len(names)
     else:
         raise InputError(
             f"Column '{name}' holds only {quoted(names)}. Say which label is a success or, if "

@@ -136,7 +136,7 @@ class ContinuousUpdate(CellUpdate):
     def approach(self, given: Conditional, now: Array, random: RandomNumbers) -> Array:
         """A start close to where normal equations that bend hold each cell, however tightly.
 
-        It is the best fit, by Gauss and Newton, after random is added to each of its targets.
+        It is the best fit, by Gauss and Newton, after noise is added to each of its targets.
         """
         (mean, sd), count = self._proposal(given), len(self.rows)
         equations, u = (

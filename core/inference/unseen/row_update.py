@@ -125,7 +125,7 @@ class RowUpdate:
         values: dict[str, Array],
         random: RandomNumbers | None,
     ) -> Array:
-        """The proposal's log density at `values`. Given random, it first draws them, in place."""
+        """The proposal's log density at `values`. Given `random`, it first draws them, in place."""
         so_far = values | {p.column.name: p.column.from_latent(np.zeros(1)) for p in self.normal}
         rest, total = pull @ given.rest, np.zeros(given.rest[:, 0].shape)
         for j, part in enumerate(self.normal):

@@ -144,7 +144,7 @@ def trace_chart(chains: np.ndarray, title: str, imputed: bool = False, shown: in
     ]
     ticks = {
         "tickvals": (np.arange(len(traces)) + 0.5) * length,
-        "ticktext": [f"JointModel {i + 1}" for i in range(len(traces))],
+        "ticktext": [f"Chain {i + 1}" for i in range(len(traces))],
         "linecolor": DATA,
     }
     return figure(traces, f"The first {length} draws of each chain", title, ticks, height=260)

@@ -121,3 +121,9 @@ def test_imputed_dates_stay_dates():
     assert (filled == filled.dt.normalize()).all()
     cell = posterior.cells().iloc[0]
     assert days[1] < cell["lower"] < days[5] < cell["upper"] < days[10]
+
+
+@pytest.mark.parametrize(("no", "yes"), [("Nein", "Ja"), ("Unchecked", "Checked"), ("a", "b")])
+def test_the_label_that_says_yes_is_the_success(no, yes):
+    future = fit({"answer": [yes] * 8 + [no] * 2}, "answer ~ 1", "binomial").predict()
+    assert future.labels == (no, yes) and future.pdf(1) == pytest.approx(9 / 12)
