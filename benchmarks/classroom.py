@@ -44,6 +44,7 @@ class Visitor:
     def __init__(self, socket: ClientConnection, address: str) -> None:
         self.socket, self.address = socket, address
         self.slider, self.scale, self.moves, self.offer = "", {}, 0, {}
+        self.token = ""
         self.run()
 
     def run(self, value: float | None = None) -> tuple[str, float]:
@@ -65,7 +66,8 @@ class Visitor:
                 part = element.bidi_component
                 self.slider, self.scale = part.id, json.loads(part.json or part.mixed.json)
             if (part := element.bidi_component).component_name == "unseen_chart":
-                offer = json.loads(part.json or part.mixed.json)["offer"]
+                chart = json.loads(part.json or part.mixed.json)
+                offer, self.token = chart["offer"], chart["token"]
                 self.offer = offer if offer and offer["part"] == 0 else self.offer
             if not headline and "probability" in element.markdown.body:
                 headline, wait = element.markdown.body, time.perf_counter() - start
@@ -83,7 +85,7 @@ class Visitor:
             return ""
         body = json.dumps(self.offer | {"moves": {self.scale["key"]: value}})
         with closing(HTTPConnection(*self.socket.remote_address)) as connection:
-            connection.request("POST", f"/{self.offer['address']}", body)
+            connection.request("POST", "/preview", body, {"Unseen-Token": self.token})
             reply = connection.getresponse().read()
         return re.sub("</?b>", "**", html.unescape(json.loads(reply)["sentence"])) if reply else ""
 

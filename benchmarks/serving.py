@@ -23,7 +23,10 @@ SETTLED = """() => document.querySelector('[data-test-script-state="notRunning"]
     && [...document.querySelectorAll('[class*="st-key-chart-"], [data-testid="stPlotlyChart"]')]
         .every((chart) => chart.querySelector(".main-svg"))
     && [...document.querySelectorAll('[class*="st-key-slider-"]')]
-        .every((slider) => slider.querySelector("input"))"""
+        .every((slider) => slider.querySelector("input"))
+    && [...document.querySelectorAll('[class*="st-key-upload-"], [class*="st-key-download-"]')]
+        .every((element) => element.querySelector("button"))
+    && (!document.querySelector(".st-key-navigation") || window.unseenTab?.data)"""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
-from unittest.mock import patch
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -37,19 +36,13 @@ def steps(kind: str, rows: int) -> Iterator[str]:
     yield "two changes of prior"
     for path in page.every_view():
         yield " / ".join(path)
-    builders: dict[str, Callable[[], object]] = {}
-
-    def offered(label: str, build: Callable[[], object], *_: object, **options: object) -> None:
-        if not options["disabled"]:
-            builders[label] = build
-
     page.app.session_state["your_data/download"] = True
-    with patch("streamlit.download_button", offered):
-        page.run()
+    page.run()
     yield "the Download menu"
-    for label, build in builders.items():
-        build()
-        yield label
+    for offered in page.elements("download"):
+        if not offered["whyNot"]:
+            page.download(offered["label"])
+            yield offered["label"]
 
 
 def main(kinds: tuple[str, ...] = KINDS) -> None:

@@ -23,7 +23,11 @@ from pages.ui.text import Words, capital
 
 MOST_ARMS = 6
 ARM_NAMES = re.compile("arm|treat|trt|rx|group|drug|dose", re.I)
-EXAMPLE: tuple[str, Event, str | None] = "remission_weeks", {"event": "relapsed"}, "treatment"
+EXAMPLE: tuple[str, Event, str | None] = (
+    "remission_weeks",
+    {"event": "relapsed", "event_value": "1"},
+    "treatment",
+)
 
 
 def respond(page: Page) -> Answer:

@@ -23,7 +23,7 @@ def _from_1(old: Json, frame: pd.DataFrame) -> Json:
     if model["event"] is not None and model["event_value"] is None:
         # It took 1 or True for "seen", whatever the column's name.
         flags = frame[model["event"]].dropna().astype(str).isin(["True", "False"]).all()
-        model = model | {"event_value": True if flags else 1}
+        model = model | {"event_value": "True" if flags else "1"}
     window = window and window | {"by": window["column"]}
     prior = _prior_from_1(analysis["prior"])
     table = {"notes": old["notes"], "spellings": {}, "categories": {}}

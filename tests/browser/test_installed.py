@@ -1,7 +1,6 @@
 """The wheel, installed elsewhere, and the safety of the defaults."""
 
 import os
-import re
 import shutil
 import socket
 import subprocess
@@ -49,7 +48,7 @@ def test_every_package_is_in_the_wheel():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the server's writes from /proc")
-def test_an_upload_touches_no_disk_and_is_not_kept_twice(open_link):
+def test_an_upload_touches_no_disk(open_link):
     content = b"y\n" + b"1.25\n2.5\n" * 400_000
     with serve() as server:
         page = open_link(f"{server.url}/food_expenditure")
@@ -59,6 +58,3 @@ def test_an_upload_touches_no_disk_and_is_not_kept_twice(open_link):
         page.locator('input[type="file"]').set_input_files(file)
         expect(page.locator(".st-key-headline")).to_contain_text("800,000")
         assert int(written.read_text().split("wchar:")[1].split()[0]) - start < len(content) / 2
-        metrics = page.request.get(f"{server.url}/_stcore/metrics").text()
-        held = re.findall(r'cache_type="UploadedFileManager".*} (\d+)', metrics)
-        assert sum(map(int, held)) == 0

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import SLIDER, serve, settle
 from pages.ui.catalogue import PAGES
+from tests.browser.actions import headline, upload
 
 CHART = "document.querySelector('.js-plotly-plot')?.data"
 OVERLAPPING = """nodes => nodes.filter((one) => nodes.some((other) => {
@@ -13,15 +14,6 @@ OVERLAPPING = """nodes => nodes.filter((one) => nodes.some((other) => {
     return one !== other && shared("left", "right") && shared("top", "bottom");
 })).map((node) => node.innerText)"""
 FILE = "site,n,other\n" + "".join(f"s{i},{1 + i * 7 % 5},{9 + i * 3 % 7}\n" for i in range(20))
-
-
-def headline(page):
-    return page.locator(".st-key-headline")
-
-
-def upload(page, content, name="mine.csv"):
-    file = {"name": name, "mimeType": "text/csv", "buffer": content.encode()}
-    page.locator('input[type="file"]').first.set_input_files(file)
 
 
 def changes_the_chart(page, action):

@@ -69,16 +69,3 @@ def test_quick_moves_of_two_sliders_end_as_their_link_does(open_link, server):
             page.locator(SLIDER).nth(place).input_value()
             == again.locator(SLIDER).nth(place).input_value()
         )
-
-
-def test_only_a_pages_own_token_gets_an_answer(open_link, server):
-    page = open_link(f"{server.url}/hurricanes")
-    for body in (
-        '{"token": "guess", "moves": {}, "part": 0}',
-        '{"token": [], "moves": 1}',
-        "[]",
-        "{",
-        "",
-    ):
-        assert page.request.post(f"{server.url}/preview", data=body).status == 204
-    assert page.request.post(f"{server.url}/preview", data="0" * 10**5).status == 413

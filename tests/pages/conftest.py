@@ -47,6 +47,8 @@ class Visit:
         return self.state.memory.slots["posterior"][1]
 
     def set(self, values):
+        if "outcome" in values:  # first, as the other settings are about it
+            self.desk.change(self.desk.current, lambda work: work.about(values["outcome"]))
         self.desk.change(self.desk.current, lambda work: work.setting(values))
         return self.run()
 
@@ -85,7 +87,7 @@ class Visit:
         return [
             b.label
             for b in self.app.button
-            if re.search("/(model|reading/1|rows/1)/[A-Z]", str(b.key))
+            if re.search("/(model|reading/1|rows/1)/[A-Z']", str(b.key))
         ]
 
     @property

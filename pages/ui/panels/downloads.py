@@ -66,7 +66,7 @@ def _saved(page: Page, study: Study) -> Saved:
     """Defaults are saved too, so that a later release with other defaults opens it the same."""
     work, source = page.work, study.source
     imputes = not study.problem.complete.all() or study.case.isna().to_numpy().any()
-    model = resolved(study.problem) if imputes else study.analysis.model
+    model = resolved(study.problem) if imputes and not work.as_saved else study.analysis.model
     analysis = replace(study.analysis, model=model, prior=study.posterior.prior)
     view = View(page.name, {**work.settings, **page.settings.used}, work.pinned, not work.as_saved)
     saved = Saved(source.table, analysis, source.origin, view)

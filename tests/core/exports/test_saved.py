@@ -33,6 +33,11 @@ from core.models.model import Model
 from core.tables import read_text
 
 VERSION_1 = Path(__file__).parents[2] / "data" / "version-1" / "prices.unseen"
+EXPECTED = {
+    listed.with_name(f"{name}.unseen"): numbers
+    for listed in sorted(VERSION_1.parents[1].glob("version-*/expected.json"))
+    for name, numbers in json.loads(listed.read_bytes()).items()
+}
 TEXT = """id,day,dose,kind,y,odd
 007,2020-01-31,<0.5,a,3,1
 008,2020-02-01,1.5,b,,2
@@ -101,6 +106,26 @@ def test_version_1_opens_and_gives_its_numbers():
     future = saved.fit().predict({"area": 85, "district": "north"})
     # An end's posterior sd is about 0.5, so its Monte Carlo error is under 0.02 at 1,000 draws.
     assert np.ravel(future.interval()) == pytest.approx([59.50, 66.91], abs=0.08)
+
+
+@pytest.mark.parametrize("path", EXPECTED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_what_each_version_saved_gives_the_numbers_that_it_gave_then(path):
+    expected, posterior = EXPECTED[path], open_analysis(path).fit()
+    summary = posterior.summary()
+    assert list(summary.index) == list(expected["parameters"])
+    for name, (mean, _, error) in expected["parameters"].items():
+        both = np.hypot(error, summary.loc[name].get("mcse", 0))
+        assert summary.loc[name, "mean"] == pytest.approx(mean, rel=1e-9, abs=4 * both), name
+    # A chance varies from draw to draw by under 0.25, and 500 effective draws are guaranteed.
+    chance = posterior.predict(expected["case"] or None).sf(expected["median"])
+    allowed = 1e-9 if expected["exact"] else 3 * 0.25 * (2 / 500) ** 0.5
+    assert chance == pytest.approx(expected["above_median"], abs=allowed)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_categories_of_numbers_come_back_in_their_order(ordered):
+    frame = pd.DataFrame({"dose": pd.Categorical([100, None, 300], [300, 200, 100], ordered)})
+    pd.testing.assert_frame_equal(reopened(Saved(Table(frame), RICH).to_bytes()).table.frame, frame)
 
 
 def test_a_name_that_would_not_come_back_is_refused():

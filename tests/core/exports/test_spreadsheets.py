@@ -1,13 +1,17 @@
+import csv
 import io
+import re
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from core import InputError, as_table, example, fit, read_table
 from core.exports.predictions import Query, prediction_table
-from core.exports.spreadsheets import to_csv, to_excel
+from core.exports.spreadsheets import MARKED, to_csv, to_excel
 
 FORMULAS = ["=1+1", "+A1", "-A1*2", "@SUM(A1)", " =1", "\t=1", "{=1+1}"]
 
@@ -58,3 +62,12 @@ def test_predictions_keep_the_users_columns_and_leave_out_a_mean_that_does_not_e
     assert np.isnan(table["mean"])
     assert future.cdf([table["lower 90%"], table["upper 90%"]]) == pytest.approx([0.05, 0.95])
     assert table["chance above 600"] == future.sf(600)[0]
+
+
+@settings(max_examples=300, derandomize=True)
+@given(st.text("'+-=@ 1a\t", min_size=1, max_size=5))
+def test_taking_off_the_mark_gives_back_any_text(text):
+    content = to_csv(pd.DataFrame({"cell": [text], "n": 1})).decode("utf-8-sig")
+    cell = list(csv.reader(io.StringIO(content)))[1][0]
+    assert MARKED.sub("", cell) == text
+    assert not re.match(r"\s*[=@]|\s*[+-].*a", cell)
