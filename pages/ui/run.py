@@ -37,9 +37,9 @@ def show_page(name: str, question: str, respond: Respond) -> None:
             st.caption("Looking for your data…")
             return
         desk = visit.desks[name]
-        settings = Settings(visit, name, desk.current, desk.work)
+        settings = Settings(visit, name, desk.current)
         page = Page(name, visit, settings.data, settings, visit.memory)
-        visit.memory.hold_for((name, page.data, page.work.source))
+        visit.memory.hold_for((name, page.data, desk.work.source))
         visit.downloads = {}
         st.session_state.update({"charts drawn": 0, "exhibits": [], "questions asked": []})
         page.lay_out()

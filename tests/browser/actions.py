@@ -5,6 +5,7 @@ from pathlib import Path
 from benchmarks.serving import SETTLED
 
 QUIET = f"() => ({SETTLED})() && !window.unseenTab?.pending && document.querySelector('h1')"
+REMOVE = 'button[aria-label^="Remove"]:visible'
 RUNS = "window.unseenTab.data.run"
 
 

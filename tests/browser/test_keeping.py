@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import settle
 from tests.browser.actions import (
+    REMOVE,
     click,
     download,
     headline,
@@ -99,8 +100,8 @@ def test_typed_rows_outlast_a_new_predictor_and_a_reload(page):
     then_rerun(page, lambda: page.keyboard.press("Enter"))
     typed = pd.read_csv(io.BytesIO(download(page, "Predictions as CSV")))
     (name,) = typed.columns[(typed == 3.25).any()]
-    for _ in range(2):
-        then_rerun(page, page.get_by_role("button", name=re.compile("^Remove")).last.click)
+    while page.locator(REMOVE).count():
+        then_rerun(page, page.locator(REMOVE).last.click)
     click(page, "Use all that suit")
     reload(page)
     assert pd.read_csv(io.BytesIO(download(page, "Predictions as CSV")))[name].tolist() == [3.25]

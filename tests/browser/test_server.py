@@ -26,6 +26,8 @@ net_util.get_external_ip = net_util.get_internal_ip = (folder / "looked up").tou
 def count():
     while True:
         if (folder / "count").exists():
+            if (folder / "collect").exists():
+                gc.collect()
             frames = [o for o in gc.get_objects() if type(o).__name__ == "DataFrame"]
             (folder / "count").write_text(str(sum("secret" in frame for frame in frames)))
             (folder / "count").replace(folder / "counted")
@@ -83,12 +85,28 @@ def test_data_are_really_gone_when_the_promised_time_ends(open_link, tmp_path):
         assert ask(server, "/preview", preview, **token)[0] == 403
 
 
+def test_a_data_set_that_is_replaced_twice_is_let_go(open_link, tmp_path):
+    with watched(tmp_path) as server:
+        page = open_link(f"{server.url}/your_data")
+        upload(page, SECRET)
+        click(page, "Use all that suit")
+        for tab in ("Data", "Missing values"):
+            click(page, tab, "tab")
+        click(page, "Filled table", "radio")
+        upload(page, "y\n1.5\n2\n4\n")
+        assert secret_tables(tmp_path) > 0
+        upload(page, "y\n2.5\n2\n4\n")
+        (tmp_path / "collect").touch()
+        assert secret_tables(tmp_path) == 0
+
+
 def test_another_sites_handshake_is_refused_without_a_look_up(tmp_path):
     with watched(tmp_path) as server:
         address = f"ws://127.0.0.1:{server.port}/_stcore/stream"
         with pytest.raises(InvalidStatus, match="403"):
             connect(address, origin="http://elsewhere.test", proxy=None)
-        connect(address, origin=server.url, proxy=None).close()
+        with connect(address, origin=server.url, proxy=None):
+            pass
     assert not Path(tmp_path, "looked up").exists()
 
 

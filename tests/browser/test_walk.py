@@ -2,7 +2,6 @@
 the headline is that of a fresh fit of what the controls show."""
 
 import random
-import re
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pytest
 from core import fit
 from pages.ui.text import span
 from tests.browser.actions import (
+    REMOVE,
     click,
     download,
     headline,
@@ -52,7 +52,7 @@ class Walk:
             self.frame, self.earlier = self.earlier, self.frame
 
     def change_predictors(self):
-        remove = self.page.get_by_role("button", name=re.compile("^Remove"))
+        remove = self.page.locator(REMOVE)
         if remove.count():
             then_rerun(self.page, remove.first.click)
         else:
@@ -93,7 +93,7 @@ class Walk:
 
     def reopen(self):
         if not self.saved:
-            return self.save()
+            self.save()
         file, frame, answer = self.rng.choice(self.saved)
         upload(self.page, file, "analysis.unseen")
         self.earlier, self.frame = self.frame, frame

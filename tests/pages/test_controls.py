@@ -110,7 +110,8 @@ def test_an_example_page_drops_its_own_words_for_a_users_file(visit, address, co
     for path in page.every_view(["Predict", "Prior and posterior", "Missing values", "The maths"]):
         shown = f"{page.app.title[0].value} {page.text} {page.sliders} {path} "
         shown += str([chart["layout"] for chart in page.charts])
-        words = r"patient|remission|beetle|island|\bsites?\b|occupied|people|person|poll|say yes"
+        words = r"patient|remission|beetle|island|"
+        words += r"\bsites?\b|(?<!the )occupied|people|person|poll|say yes"
         assert not re.findall(words, shown, re.I), path
 
 

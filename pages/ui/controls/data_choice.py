@@ -35,7 +35,7 @@ def choose_data(page: Page) -> None:
         )
     if refused := desk.refused:
         with page.alerts:
-            rereader = Rereader(page, f"{page.name}/refused", refused, desk.receive)
+            rereader = Rereader(page, f"{page.name}/refused", lambda: desk.refused, desk.receive)
             show_refusal(rereader, refused.error, lambda: setattr(desk, "refused", None))
 
 

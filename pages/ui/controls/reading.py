@@ -39,8 +39,14 @@ class Rereader:
 
     page: Page
     key: str
-    source: Source | Refused
+    find: Callable[[], Source | Refused | None]  # not the file itself, which its widgets would keep
     receive: Callable[[Origin], None]
+
+    @property
+    def source(self) -> Source | Refused:
+        source = self.find()
+        assert source is not None
+        return source
 
     @property
     def table(self) -> Table | None:
@@ -51,6 +57,8 @@ class Rereader:
         return self.source.origin.readable(self.table) if self.table else self.source.origin
 
     def reread(self, changes: Mapping[str, Any]) -> None:
+        if not self.find():
+            return
         if "sheet" in changes:  # lines and columns mean nothing on another sheet
             changes = dict.fromkeys(self.source.origin.overrides.keys() - {"blank_rows"}) | {
                 **changes
@@ -65,13 +73,14 @@ class Rereader:
             cells = [*origin.overrides.get("corrections", ()), (int(lines[row]), column, text)]
             self.receive(origin.overriding({"corrections": cells}))
 
-        self.page.settings.defer(corrected)
+        if self.find():
+            self.page.settings.defer(corrected)
 
 
 def own_reading(page: Page) -> Rereader:
     desk, data = page.desk, page.data
     key = page.settings.widget("reading")
-    return Rereader(page, key, page.source, lambda origin: desk.reread(data, origin))
+    return Rereader(page, key, lambda: page.work.source, lambda origin: desk.reread(data, origin))
 
 
 def correction_form(rereader: Rereader, key: str, cell: tuple[int, str] | None = None) -> None:

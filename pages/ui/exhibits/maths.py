@@ -152,7 +152,7 @@ def _zero_inflation(study: Study) -> list[Step]:
         rf"({rate} + j)^{{-{shape}}}"
     )
     return [
-        ("If j of the zeros are occupied, the presence π and the rate λ are conjugate:", given),
+        ("Given presence at j of the zeros, its chance π and the rate λ are conjugate:", given),
         ("Data augmentation alternates between those and", occupied),
         ("The exact answer sums over j instead, with the weights", weights),
     ]

@@ -1,21 +1,35 @@
 """What the server does when it starts, and for as long as it runs."""
 
 import asyncio
+import gc
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from ..state.visit import forget_departed
+from ..state.visit import close_departed
+
+
+class _Nobody(runtime.SessionClient):
+    def write_forward_msg(self, msg: object) -> None:
+        pass
 
 
 async def _keep_forgetting() -> None:
-    promised = st.get_option("server.disconnectedSessionTTL")
+    promised, server = st.get_option("server.disconnectedSessionTTL"), runtime.get_instance()
     pause = max(promised / 600, 0.25)
     while True:
         await asyncio.sleep(pause)
-        forget_departed(after=promised - 3 * pause)  # Streamlit closes none that has expired
+        if close_departed(after=promised - 4 * pause):  # Streamlit closes none that has expired
+            # Its loop holds on to the session that it served last, so give it another.
+            nobody = server.connect_session(_Nobody(), {})
+            server.handle_backmsg(nobody, BackMsg(app_heartbeat=True))
+            await asyncio.sleep(0.1)
+            server.close_session(nobody)
+            gc.collect()  # a page's callbacks and its tables hold one another
 
 
 @asynccontextmanager

@@ -22,13 +22,19 @@ UNLIMITED: Pair = (-1e30, 1e30)
 
 @dataclass
 class Settings:
-    visit: Visit | None  # None where the settings are only supposed
+    """Streamlit keeps every callback for good, so this holds no table itself."""
+
+    visit: Visit
     page: str
     data: str  # the data set that they belong to, so that a late change reaches no other
-    work: Work
+    supposed: Work | None = None
     used: dict[str, Any] = field(default_factory=dict)  # in this run, defaults included
     sliders: dict[str, int] = field(default_factory=dict)  # drawn so far, with their moves
     drawing: bool = True
+
+    @property
+    def work(self) -> Work:
+        return self.supposed or self.visit.desks[self.page].works.get(self.data, Work())
 
     @property
     def values(self) -> Values:
@@ -51,24 +57,23 @@ class Settings:
 
     def supposing(self, edit: Callable[[Work], Work]) -> "Settings":
         """A copy that draws nothing and changes nothing."""
-        return replace(self, visit=None, work=edit(self.work), used={}, sliders={}, drawing=False)
+        return replace(self, supposed=edit(self.work), used={}, sliders={}, drawing=False)
 
     def change(self, edit: Callable[[Work], Work]) -> None:
-        self.work = edit(self.work)
-        if self.visit:
+        if self.supposed:
+            self.supposed = edit(self.supposed)
+        else:
             self.visit.desks[self.page].change(self.data, edit)
 
     def set(self, values: Values, dragging: bool = False) -> None:
         self.change(lambda work: work.setting(values))
-        if self.visit:
-            self.visit.dragging = dragging
+        self.visit.dragging = dragging
 
     def defer(self, action: Callable[..., None], *arguments: Any) -> None:
         """Leaves a callback's work to the run, if it moves sliders or is slow.
 
         Streamlit may call it ahead of an earlier move, and a later run does not wait for it.
         """
-        assert self.visit is not None
         self.visit.waiting.append(partial(action, *arguments))
 
     def button(self, label: str, edit: Callable[[Work], Work], **look: Any) -> None:

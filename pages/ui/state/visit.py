@@ -1,6 +1,5 @@
 """A browser tab's work. It lives in the server's memory, and outlasts a reload by its token."""
 
-import gc
 import secrets
 import threading
 import time
@@ -90,13 +89,8 @@ def claim(token: object) -> bool:
     return True
 
 
-def forget_departed(after: float) -> None:
-    """Streamlit drops an expired session only when another one ends, so they are closed here."""
-    if _close_sessions(after):
-        gc.collect()  # a page's callbacks and its tables hold one another
-
-
-def _close_sessions(after: float) -> bool:
+def close_departed(after: float) -> bool:
+    """Streamlit drops an expired session only when another ends. Returns whether any held data."""
     server, now, sessions = runtime.get_instance(), time.monotonic(), dict(_sessions)
     for name in filter(server.is_active_session, sessions):
         sessions[name].seen = now

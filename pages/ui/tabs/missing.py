@@ -92,7 +92,7 @@ class _Missing:
 
     def _table(self, cells: pd.DataFrame, places: dict[str, tuple[int, str]]) -> None:
         table, key = self.study.problem.table, self.page.settings.widget("filled")
-        frame = table.frame
+        frame, settings = table.frame, self.page.settings
 
         def written(name: str, value: object) -> str:
             return date(value) if isinstance(value, pd.Timestamp) else spelled(table, name, value)
@@ -121,7 +121,7 @@ class _Missing:
         def clicked() -> None:
             for position, name in st.session_state[key]["selection"]["cells"]:
                 if (place := f"{rows[position] + 1}, {name}") in places:
-                    self.page.settings.set({"cell": place})
+                    settings.set({"cell": place})
 
         which = f" These are the first {len(rows)} incomplete rows." * (len(rows) < len(frame))
         say(

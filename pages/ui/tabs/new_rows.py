@@ -59,7 +59,7 @@ def _uploaded(page: Page, study: Study) -> Table | None:
         st.caption("A file with the same column names. Its other columns come back with it.")
     if offered := desk.offered_rows:
         if reason := _why_not(study, offered):
-            rereader = Rereader(page, f"{key}/refused", offered, offer_again)
+            rereader = Rereader(page, f"{key}/refused", lambda: desk.offered_rows, offer_again)
             show_refusal(rereader, reason, lambda: setattr(desk, "offered_rows", None))
         elif isinstance(offered, Source):
             accepted = _with_labels_as_typed(study, offered)
@@ -67,7 +67,7 @@ def _uploaded(page: Page, study: Study) -> Table | None:
             desk.offered_rows = None
     if not (source := page.work.new_rows):
         return None
-    rereader = Rereader(page, key, source, offer_again)
+    rereader = Rereader(page, key, lambda: page.work.new_rows, offer_again)
     if st.toggle(markdown(f"Show how '{source.name}' was read")):
         how_it_was_read(rereader)
         show_table(source)
