@@ -1,18 +1,30 @@
 """Simulation-based calibration: with θ from the prior, its rank among the draws is uniform."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from core import Gamma, LogNormal, Normal, Posterior, fit
+from core import Gamma, LogNormal, Normal, fit
 from core.arrays import Array
 from core.families import FAMILIES
+from core.inference.samplers.resampling import Resampling
 from core.priors import ParameterPrior
 
-ROWS, DRAWS, BINS = 25, 99, 10
+ROWS, BLANKS, DRAWS, BINS = 25, 6, 99, 10
+SD = Gamma(1, 2)
+# Beside the plain one for every family: the families that each setting is tried with.
+SETTINGS = {
+    "hmc": ["weibull", "zero_inflated_poisson"],
+    "blanks": ["normal", "poisson"],
+    "groups": ["normal", "binomial", "negative_binomial"],
+    "crossed": ["poisson"],
+    "groups and blanks": ["weibull"],
+}
 PRIORS: dict[str, ParameterPrior] = {
     "Intercept": Normal(0.5, 1),
     "x": Normal(0, 0.7),
@@ -26,33 +38,55 @@ PRIORS: dict[str, ParameterPrior] = {
 
 
 def ranks(
-    name: str, runs: int, spoil: Callable[[Array], Array] = np.asarray, seed: int = 0
+    name: str,
+    runs: int,
+    spoil: Callable[[Array], Array] = np.asarray,
+    seed: int = 0,
+    setting: str = "plain",
 ) -> pd.DataFrame:
-    """A row a run. Continuous outcomes are censored at both ends. `spoil` may damage the draws."""
+    """A row a run, in one of SETTINGS. `spoil` may damage the draws."""
     family, rng = FAMILIES[name], np.random.default_rng(seed)
-    frame = pd.DataFrame({"x": rng.normal(size=ROWS), "n": rng.integers(1, 9, ROWS)})
-    sides = ["Intercept", "x", "presence:Intercept", "presence:x"][: 2 * len(family.predictors)]
-    prior = {key: PRIORS[key] for key in [*sides, *(extra.name for extra in family.extras)]}
+    sides = [f"{p.prefix}{term}" for p in family.predictors for term in ("Intercept", "x")]
+    groupings = {"groups": "g", "crossed": "gh", "groups and blanks": "g"}.get(setting, "")
+    named = [*sides, *(extra.name for extra in family.extras)]
+    prior = {key: PRIORS[key] for key in named} | {f"sd(Intercept | {g})": SD for g in groupings}
+    formula = " + ".join(["y ~ x", *(f"(1 | {g})" for g in groupings)])
+    formula += " | x" * (len(family.predictors) - 1)
+    # Continuous outcomes are censored at both ends, except that groups keep their quicker route.
+    limits = (-np.inf, np.inf) if family.support.discrete or setting == "groups" else (0.3, 3)
     keywords: dict[str, Any] = {"lower": "low", "upper": "high"}
     keywords = {family.sized_by: "n"} if family.sized_by else keywords
-    formula = "y ~ " + " | ".join("x" * len(family.predictors))
-
-    def fitted(y: Array, seed: int) -> Posterior:
-        low = np.select([y < 0.3, y > 3], [-np.inf, 3], y)
-        high = np.select([y < 0.3, y > 3], [0.3, np.inf], y)
-        data = frame.assign(y=np.where(family.support.discrete | (low == high), y, np.nan))
-        data = data.assign(low=low, high=high)
-        return fit(data, formula, name, prior=prior, draws=DRAWS, seed=seed, **keywords)
-
+    keywords |= {"families": {"x": "normal"}} if "blanks" in setting else {}
+    frame = pd.DataFrame({"x": rng.normal(size=ROWS), "n": rng.integers(1, 9, ROWS)})
+    frame = frame.assign(g=np.arange(ROWS) % 5, h=np.arange(ROWS) // 5)
     found = []
     for run in range(runs):
         truth = {key: _draw(part, rng) + (key == "df") for key, part in prior.items()}
-        etas = [truth[a] + truth[b] * frame.x.to_numpy() for a, b in np.reshape(sides, (-1, 2))]
+        x = rng.normal(size=ROWS) if "blanks" in setting else frame.x.to_numpy()
+        etas = [truth[a] + truth[b] * x for a, b in np.reshape(sides, (-1, 2))]
+        for g in groupings:
+            etas[0] += rng.normal(0, truth[f"sd(Intercept | {g})"], 5)[frame[g]]
         extras = [truth[extra.name] for extra in family.extras]
         law = family(*etas, *extras, size=frame.n.to_numpy() if family.sized_by else 1.0)
-        draws = fitted(law.sample(rng, (ROWS,)), run).draws[list(truth)].to_numpy()[:DRAWS]
+        data = frame.assign(**_censored(y := law.sample(rng, (ROWS,)), *limits))
+        # Blanks follow the outcome, so that dropping their rows would fail.
+        smallest = np.argsort(y, kind="stable")[: BLANKS * ("blanks" in setting)]
+        data["x"] = np.where(np.isin(np.arange(ROWS), smallest), np.nan, x)
+        with (
+            mock.patch.object(Resampling, "trusted", return_value=None)
+            if setting == "hmc"
+            else nullcontext()
+        ):
+            posterior = fit(data, formula, name, prior=prior, draws=DRAWS, seed=run, **keywords)
+        draws = posterior.draws[list(truth)].to_numpy()[:DRAWS]
         found.append((spoil(draws) < list(truth.values())).sum(axis=0))
     return pd.DataFrame(found, columns=list(prior))
+
+
+def _censored(y: Array, floor: float, ceiling: float) -> dict[str, Array]:
+    low = np.select([y < floor, y > ceiling], [-np.inf, ceiling], y)
+    high = np.select([y < floor, y > ceiling], [floor, np.inf], y)
+    return {"y": np.where(low == high, y, np.nan), "low": low, "high": high}
 
 
 def _draw(prior: ParameterPrior, rng: np.random.Generator) -> float:
@@ -84,9 +118,14 @@ def narrowed(draws: Array, factor: float = 0.6) -> Array:
 
 
 def main(runs: int = 500) -> None:
-    print(f"{runs} data sets of {ROWS} rows a family. A p-value under 0.001 fails.")
-    for name in FAMILIES:
-        p = p_value(ranks(name, runs, seed=1))
-        print(f"{name:32} p = {p:.3f}  {'ok' if p > 0.001 else 'FAILS'}", flush=True)
+    print(f"{runs} data sets of {ROWS} rows a family, and a fifth as many in the other settings.")
+    print("A p-value under 0.001 fails.")
+    for setting, name in [
+        (s, n) for s, own in {"plain": FAMILIES, **SETTINGS}.items() for n in own
+    ]:
+        p = p_value(ranks(name, runs if setting == "plain" else runs // 5, seed=1, setting=setting))
+        print(
+            f"{f'{name}, {setting}':40} p = {p:.3f}  {'ok' if p > 0.001 else 'FAILS'}", flush=True
+        )
     p = p_value(ranks("poisson", runs, lambda draws: narrowed(draws, 0.85)))
-    print(f"{'control: 15% too narrow':32} p = {p:.1e}  {'caught' if p < 0.001 else 'MISSED'}")
+    print(f"{'control: 15% too narrow':40} p = {p:.1e}  {'caught' if p < 0.001 else 'MISSED'}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from core import fit
 from core.families import FAMILIES
@@ -56,3 +57,17 @@ def assert_share(observed, expected, draws):
     """A share of so many independent draws agrees with its probability."""
     error = np.sqrt(np.maximum(expected * (1 - expected), 1 / draws) / draws)
     assert np.all(np.abs(observed - expected) < SIGMAS * error), (observed, expected)
+
+
+def assert_like_grid(posterior, log_density, points=61, **ranges):
+    """`log_density` takes the parameters in order. A range of three entries is one of logs."""
+    axes = [np.linspace(low, high, points) for low, high, *_ in ranges.values()]
+    grid = np.meshgrid(*axes, indexing="ij", sparse=True)
+    logged = [len(limits) == 3 for limits in ranges.values()]
+    values = [np.exp(axis) if log else axis for axis, log in zip(grid, logged, strict=True)]
+    jacobian = sum(axis for axis, log in zip(grid, logged, strict=True) if log)
+    weights = special.softmax(log_density(*values) + jacobian)
+    assert weights[(slice(1, -1),) * weights.ndim].sum() > 0.999, "the grid is too narrow"
+    for name, value in zip(ranges, values, strict=True):
+        mean = (weights * value).sum()
+        assert_moments(posterior, name, mean, np.sqrt((weights * (value - mean) ** 2).sum()))

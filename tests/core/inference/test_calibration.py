@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.calibration import narrowed, p_value, ranks
 from core.families import FAMILIES
+from core.inference.groups.quadratic import Standardised
 from core.inference.samplers.resampling import Resampling
 
 
@@ -22,3 +23,22 @@ def test_a_sampler_that_forgets_its_proposal_fails(monkeypatch):
 
     monkeypatch.setattr(Resampling, "_log_weights", without_proposal)
     assert p_value(ranks("poisson", 60)) < 0.001
+
+
+@pytest.mark.parametrize(
+    ("setting", "family", "runs"),
+    [
+        ("hmc", "weibull", 40),
+        ("blanks", "normal", 30),
+        ("blanks", "poisson", 30),
+        ("groups", "normal", 200),
+        ("groups", "binomial", 40),
+    ],
+)
+def test_ranks_are_uniform_on_the_other_routes(setting, family, runs):
+    assert p_value(ranks(family, runs, setting=setting)) > 0.001
+
+
+def test_group_effects_without_their_jacobian_fail(monkeypatch):
+    monkeypatch.setattr(Standardised, "log_jacobian", 0)
+    assert p_value(ranks("normal", 60, setting="groups")) < 0.001

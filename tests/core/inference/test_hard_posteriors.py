@@ -7,24 +7,10 @@ from pytest import approx
 from scipy import special, stats
 
 from core import Beta, Gamma, LogNormal, Normal, fit
-from tests.core.support import SIGMAS, assert_moments
+from tests.core.support import SIGMAS, assert_like_grid, assert_moments
 
 VAGUE = Normal(0, 2.5)
 vague = stats.norm(0, 2.5).logpdf
-
-
-def assert_like_grid(posterior, log_density, points=61, **ranges):
-    """`log_density` takes the parameters in order. A range of three entries is one of logs."""
-    axes = [np.linspace(low, high, points) for low, high, *_ in ranges.values()]
-    grid = np.meshgrid(*axes, indexing="ij", sparse=True)
-    logged = [len(limits) == 3 for limits in ranges.values()]
-    values = [np.exp(axis) if log else axis for axis, log in zip(grid, logged, strict=True)]
-    jacobian = sum(axis for axis, log in zip(grid, logged, strict=True) if log)
-    weights = special.softmax(log_density(*values) + jacobian)
-    assert weights[(slice(1, -1),) * weights.ndim].sum() > 0.999, "the grid is too narrow"
-    for name, value in zip(ranges, values, strict=True):
-        mean = (weights * value).sum()
-        assert_moments(posterior, name, mean, np.sqrt((weights * (value - mean) ** 2).sum()))
 
 
 def logistic(frame, prior):

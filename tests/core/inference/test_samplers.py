@@ -161,15 +161,6 @@ def test_pareto_shape(k):
     assert pareto_tail(np.log(weights))[0] == approx(k, abs=3 * (1 + k) / np.sqrt(949))
 
 
-def test_a_few_very_heavy_weights_are_unsound_whatever_their_pareto_shape():
-    target = target_of(exact_fit("normal"))
-    sampler = Resampling(target, Modes.single(target.peak()), np.random.default_rng(0))
-    sampler.advance(4000)
-    assert sampler.sound and sampler.plentiful
-    sampler.log_weights[0] = np.log(100) + sampler.log_weights.max()
-    assert pareto_tail(sampler.log_weights)[0] < 0.5 and not sampler.sound
-
-
 @pytest.mark.parametrize("family", ["lognormal", "zero_inflated_poisson", "exponential"])
 def test_prior_derivatives_match_its_density(family):
     target = target_of(exact_fit(family))

@@ -1,0 +1,76 @@
+"""Posteriors with several peaks, against sums over a grid."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from core import Gamma, LogNormal, Normal, fit
+from core.inference import modes
+from core.inference.samplers.resampling import Resampling
+from tests.core.support import assert_like_grid
+
+PINNED_DF = Gamma(1e6, 1e6 / 2)  # 3 degrees of freedom, which spares the grid an axis
+
+
+def mistyped(seed, noise, wrong=8):
+    """y = x + noise, with some of the x typed ten times too large."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(5, 2, 100)
+    y = x + noise * rng.normal(size=100)
+    return pd.DataFrame({"x": np.where(np.arange(100) < wrong, 10 * x, x), "y": y})
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_mistyped_predictors_do_not_flatten_the_slope(seed):
+    slope = fit(mistyped(seed, 0.3), "y ~ x", "student_t").parameter("x")
+    assert slope.ppf(0.025) > 0.93 and slope.ppf(0.975) < 1.07
+
+
+def test_without_the_search_they_do(monkeypatch):
+    monkeypatch.setattr(modes, "rival_guesses", lambda problem: [])
+    slopes = [fit(mistyped(seed, 0.3), "y ~ x", "student_t").parameter("x") for seed in range(5)]
+    assert min(slope.ppf(0.975) for slope in slopes) < 0.1
+
+
+@pytest.mark.parametrize("extra", ["blanks", "groups"])
+def test_nor_do_they_beside_blanks_or_groups(extra):
+    frame, formula = mistyped(0, 0.3).assign(g=np.arange(100) % 7), "y ~ x + (1 | g)"
+    if extra == "blanks":
+        frame, formula = frame.assign(z=np.r_[np.arange(90) % 9, [np.nan] * 10]), "y ~ x + z"
+    assert fit(frame, formula, "student_t", draws=1000).parameter("x").ppf(0.025) > 0.9
+
+
+@pytest.mark.parametrize("by_hmc", [False, True])
+def test_two_lines_are_weighed_against_each_other(by_hmc, monkeypatch):
+    if by_hmc:
+        monkeypatch.setattr(Resampling, "trusted", lambda self, draws: None)
+    rng = np.random.default_rng(0)
+    x = np.r_[rng.normal(size=20), 9, 10, 11]
+    frame = pd.DataFrame({"x": x, "y": np.r_[x[:20], 0, 0, 0] + 0.18 * rng.normal(size=23)})
+    prior = {"x": Normal(0, 2), "sigma": LogNormal(1, 1), "df": PINNED_DF}
+    posterior = fit(frame, "y ~ x - 1", "student_t", prior=prior)
+
+    def log_density(slope, sigma):
+        rows = zip(frame.x, frame.y, strict=True)
+        data = sum(stats.t.logpdf(y, 3, slope * x, sigma) for x, y in rows)
+        return data + stats.norm.logpdf(slope, 0, 2) + stats.lognorm.logpdf(sigma, 1)
+
+    assert 0.02 < posterior.parameter("x").sf(0.5) < 0.98
+    assert_like_grid(posterior, log_density, 400, x=(-0.5, 1.6), sigma=(-3.5, 1.5, "log"))
+
+
+@pytest.mark.parametrize("family", ["student_t", "normal"])
+@pytest.mark.parametrize("sd", [2.1, 2.2])
+def test_a_prior_at_odds_with_the_data(family, sd):
+    y = 20 + 0.7 * np.random.default_rng(0).normal(size=12)
+    prior = {"Intercept": Normal(0, sd), "sigma": LogNormal(1, 2)}
+    prior |= {"df": PINNED_DF} if family == "student_t" else {}
+    posterior = fit({"y": y}, "y ~ 1", family, prior=prior)
+    law = stats.t(3) if family == "student_t" else stats.norm
+
+    def log_density(centre, sigma):
+        data = sum(law.logpdf((value - centre) / sigma) - np.log(sigma) for value in y)
+        return data + stats.norm.logpdf(centre, 0, sd) + stats.lognorm.logpdf(sigma, 2)
+
+    assert_like_grid(posterior, log_density, 900, Intercept=(-9, 23), sigma=(-2.5, 5, "log"))
