@@ -50,9 +50,8 @@ def respond(page: Page) -> Answer:
             "Lasting beyond", "ask.cutoff", start, 0, longest, step, limits=(1e-30, 1e30)
         )
     cases, arms = survival.arm_cases(problem), list(survival.arm_rows(problem))
-    with page.case, settings.drawn_if(len(arms) > 1):
-        label = f"The tabs below are for a new {words.row} {words.arm}"
-        chosen = settings.choice(label, "case.arm", arms, kind="list", width=320)
+    with page.controls, settings.drawn_if(len(arms) > 1):
+        chosen = settings.choice("The arm that the tabs are about", "case.arm", arms, kind="list")
 
     study = fit_study(priors, question, source, cases.iloc[[arms.index(chosen)]].set_axis([0]))
     called = f"{capital(words.arm)} '{chosen}'" * bool(arm)

@@ -1,7 +1,6 @@
 """Times to an event, when some were cut short."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,17 +57,20 @@ def curves(study: Study, time: float, by_arm: bool = True) -> Exhibit:
     chances, traces = study.posterior.predict(cases).sf(time), []
     right_only = outcome.informative & (outcome.seen | np.isinf(outcome.upper))
     for arm, (name, rows) in enumerate(members.items()):
-        first, dash = arm == 0, ARM_DASHES[arm % len(ARM_DASHES)]
-        band = f"{share(study.level)} band" * first
-        traces.append(area(times, found.lower[:, arm], found.upper[:, arm], POSTERIOR, band, 0.13))
+        dash = ARM_DASHES[arm % len(ARM_DASHES)]
+        # Past two arms, more than one band would hide the curves.
+        in_full = len(members) < 3 or cases.iloc[arm].equals(study.case.iloc[0])
+        first = arm == 0 if len(members) < 3 else in_full
+        if in_full:
+            band = f"{share(study.level)} band" * first
+            ends = found.lower[:, arm], found.upper[:, arm]
+            traces.append(area(times, *ends, POSTERIOR, band, 0.16))
         if (rows & right_only).any():
             steps = kaplan_meier(outcome.lower[rows & right_only], outcome.seen[rows & right_only])
-            traces.append(
-                line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.6, dash=dash)
-            )
-        if study.plug_in:
-            look: dict[str, Any] = {"width": 1.4, "dash": dash} if members.keys() - {name} else {}
-            traces.append(line(times, found.plug_in[:, arm], PLUG_IN, "Plug-in" * first, **look))
+            traces.append(line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.4))
+        if study.plug_in and in_full:
+            plug_in = found.plug_in[:, arm]
+            traces.append(line(times, plug_in, PLUG_IN, "Plug-in" * first, width=1.6))
         called = f"Bayesian: {name}" if len(members) > 1 else "Bayesian"
         traces.append(
             line(times, found.predictive[:, arm], POSTERIOR, called, dash=dash, width=2.6)
