@@ -17,6 +17,7 @@ LESSONS = {
     "opinion_poll": "Will the next hundred say yes? A sample's majority against the country's.",
     "beetles": "Is an empty island really empty? Extra zeros, with presence as missing data.",
     "clinical_trial": "How long will remission last? Times that were cut short still count.",
+    "sleep_study": "How slow will this person be tomorrow? Groups, and what each learns from all.",
 }
 
 

@@ -25,6 +25,7 @@ PRESETS = {
     "food_expenditure": Preset("food", ["income", "persons"]),
     "hurricanes": Preset("named_storms", ["year"]),
     "poll": Preset("in_favour", trials="decided"),
+    "sleep_study": Preset("reaction_ms", ["day"], groups=["subject"]),
     "harry_potter": Preset("uk_pages", ["year"]),
 }
 MOST_BESIDE_THE_CHART = 4
@@ -44,8 +45,10 @@ def respond(page: Page) -> Answer:
         model = informed(page, source.table, model)
     problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
     priors = Priors(page, problem, Words(outcome), prefer_reference=True).draw()
-    beside = len(model.formula.predictors) <= MOST_BESIDE_THE_CHART
-    if model.formula.predictors and beside:
+    described = len(model.formula.predictors) + len(model.formula.group_columns)
+    # A grouping's prior takes the room of two controls.
+    beside = described + 2 * len(model.formula.groups) <= MOST_BESIDE_THE_CHART
+    if described and beside:
         say(bold("The new row"), page.controls)
     with page.controls if beside else page.case:
         case = describe_case(page, problem, allow_unknown=True, width=440 if beside else 240)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..fitting import solve
 from ..imputation import Imputed, cut_short, drawn_name, impute, long_form
-from ..models.formula import Factor
+from ..models.formula import Factor, Grouping
 from ..models.problem import Problem, prepare
 from ..posterior import Posterior
 from ..progress import step
@@ -68,7 +68,7 @@ def stacked(table: Table, tables: Imputed) -> pd.DataFrame:
 
 
 def r_recipe(problem: Problem) -> str:
-    """It fits the nearest model that base R has to each copy, and pools by Rubin's rules."""
+    """It fits the nearest model in base R or lme4 to each copy, and pools by Rubin's rules."""
     frame = problem.table.frame
     labels = [n for n, column in frame.items() if column.dtype.kind in "OUT"]
     texts = (text for name in labels for text in frame[name].unique())
@@ -82,6 +82,8 @@ def r_recipe(problem: Problem) -> str:
             "long[] <- lapply(long, function(x) if (is.character(x)) unmark(x) else x)",
             "names(long) <- unmark(names(long))",
         ]
+    if problem.groupings:
+        lines.append("library(broom.mixed)  # by which mice reads lme4's fits")
     return "\n".join(
         [
             *lines,
@@ -109,8 +111,21 @@ def _r_model(problem: Problem) -> str:
         y, kind = f"I({y} == {literal})", "binomial"
     elif name in table.frame and table.frame[name].dtype.kind == "M":
         y = f"as.numeric(as.Date({y}))"
-    formula = f"{y} ~ {' + '.join(terms) or '1'}"
+    groups = [_r_grouping(problem, g) for g in model.formula.groups if not g.presence]
+    formula = f"{y} ~ {' + '.join([*terms, *groups]) or '1'}"
+    if groups:  # lme4 has no quasi-families
+        return (
+            f"lme4::glmer({formula}, copy, {kind.removeprefix('quasi')})"
+            if kind
+            else f"lme4::lmer({formula}, copy)"
+        )
     return f"glm({formula}, {kind}, copy)" if kind else f"lm({formula}, copy)"
+
+
+def _r_grouping(problem: Problem, grouping: Grouping) -> str:
+    slopes = (":".join(_r_factor(problem, f) for f in term) for term in grouping.terms if term)
+    terms = " + ".join(["1" if () in grouping.terms else "0", *slopes])
+    return f"({terms} | {':'.join(map(_r_name, grouping.columns))})"
 
 
 def _r_factor(problem: Problem, factor: Factor) -> str:

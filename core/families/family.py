@@ -86,7 +86,7 @@ class Family(Distribution):
         return cls(*channels[:split], *extras, size=size)
 
     def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]] | None:
-        """`logpdf` and its slope in each channel, where a closed form beats differences."""
+        """`logpdf` up to a constant, and its slope in each channel, if a closed form is quicker."""
         return None
 
     @classmethod

@@ -22,6 +22,11 @@ class Gaussian(Family):
             self.sigma * (2 * np.pi) ** 0.5
         )
 
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        slope = (y - self.eta) * self.sigma**-2.0
+        square = slope * (y - self.eta)
+        return -0.5 * square - np.log(self.sigma), [slope, square - 1]
+
     def cdf(self, y: Numbers) -> Array:
         return special.ndtr((y - self.eta) / self.sigma)
 

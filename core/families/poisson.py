@@ -22,6 +22,12 @@ class Poisson(Family):
     def logpdf(self, y: Numbers) -> Array:
         return y * self.eta - self.mean() + (special.xlogy(y, self.size) - special.gammaln(y + 1))
 
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        # Measured from the count's own peak, the score stays small however large the count is.
+        mean = self.mean()
+        peak = np.log((y + 0.5) / np.maximum(self.size, 1e-100))
+        return y * (self.eta - peak) - (mean - y), [y - mean]
+
     def cdf(self, y: Numbers) -> Array:
         return special.gammaincc(y + 1, self.mean())
 

@@ -13,7 +13,7 @@ from .terms.design import Design
 from .terms.term import Term, TermRows
 from .variables import SIZE, Values
 
-MOST_KEPT_EFFECTS, FEWEST_DRAWS = 20_000_000, 1000
+MOST_KEPT_EFFECTS, FEWEST_DRAWS = 10_000_000, 1000
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ PAGES = {
     "opinion_poll": "Opinion poll",
     "beetles": "Beetles",
     "clinical_trial": "Clinical trial",
+    "sleep_study": "Sleep study",
     YOUR_DATA: "Your data",
 }
 EXAMPLES = {
@@ -19,11 +20,13 @@ EXAMPLES = {
     "opinion_poll": {"poll": "Chile, 1988"},
     "beetles": {"simulated": "Simulated beetles", "salamanders": "Real salamanders"},
     "clinical_trial": {"leukaemia": "Leukaemia trial"},
+    "sleep_study": {"sleep_study": "Eighteen people, short of sleep"},
     YOUR_DATA: {
         "air_quality": "Example: Air quality, with holes",
         "nhanes": "Example: A health survey, with holes",
         "salamanders": "Example: Salamander counts",
         "leukaemia": "Example: Censored remission times",
+        "sleep_study": "Example: Reaction times, by person",
         "highway": "Example: Highway accidents",
         "food_engel": "Example: Food and income, 1857",
         "food_expenditure": "Example: Food and income, US",

@@ -42,12 +42,23 @@ def describe_case(
             case[name] = _control(
                 page, problem, name, f"{prefix}.of.{name}", start, facts[name][1:], width
             )
+        for name in (name for name in model.formula.group_columns if name not in names):
+            options = {"": "A new one", **{label: label for label in group_labels(problem, name)}}
+            start = (starts or {}).get(name, "")
+            chosen = settings.choice(name, f"{prefix}.of.{name}", options, start, "list", width)
+            case[name] = chosen or None
         if allowed:
             label = "Not known for this case"
             settings.several(
                 label, f"{prefix}.unknown", allowed, width=width, placeholder="Nothing"
             )
     return pd.DataFrame([case], index=[0])
+
+
+def group_labels(problem: Problem, column: str) -> list[str]:
+    term = next(term for term in problem.groupings if column in term.grouping.columns)
+    place = term.grouping.columns.index(column)
+    return list(dict.fromkeys(label[place] for label in term.labels))
 
 
 def _facts(problem: Problem, name: str) -> tuple[Any, float, float, bool]:

@@ -18,6 +18,7 @@ from ..page import Page
 from ..panels.show import notes
 from ..state.source import Source
 from ..state.work import Work
+from . import groups
 from .columns import guess_outcome, pick_optional, suggested
 from .roles import pick_event, pick_success, tell_of_censoring
 
@@ -40,6 +41,7 @@ class Preset:
     outcome: str = ""
     predictors: Sequence[str] = ()
     trials: str = ""
+    groups: Sequence[str] = ()
 
 
 def pick_model(page: Page, source: Source, preset: Preset) -> Model:
@@ -53,13 +55,18 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
     predictor_place = page.pickers.container(
         horizontal=True, vertical_alignment="bottom", key="from"
     )
+    groups_place = page.pickers.container(width=240)
     family_place = page.pickers.container(width=250)
     more = page.pickers.popover("More", key=f"{page.name}/more", on_change="rerun")
     with more, settings.drawn_if(more.open):
         model = _roles(page, table, outcome, preset)
+    with groups_place:
+        grouped = groups.pick_groups(
+            page, [name for name in columns if name not in model.columns], preset.groups
+        )
     with predictor_place:
-        offered, predictors = _pick_predictors(page, table, model, preset)
-    table.require_settled([*model.columns, *predictors])
+        offered, predictors = _pick_predictors(page, table, model, preset, grouped)
+    table.require_settled([*model.columns, *predictors, *grouped])
 
     def shaped(logged: Collection[str]) -> Model:
         return replace(model, formula=Formula(outcome, _terms(page, table, predictors, logged)))
@@ -78,6 +85,8 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
             model = replace(model, formula=replace(model.formula, presence=presence))
         if family.sized_by == "trials" and model.trials is None:
             model = replace(model, success=pick_success(page, table, outcome))
+        found = groups.groupings(page, grouped, model.formula)
+        model = replace(model, formula=replace(model.formula, groups=found))
     with family_place:
         names = {name: FAMILIES[name].label for name in advice.suitable}
         settings.choice("Family", FAMILY, names, advice.family, "list")
@@ -115,6 +124,7 @@ def as_settings(model: Model) -> dict[str, Any]:
         PRESENCE: list(columns_of(presence)),
         **{role: column or "" for role, column in roles.items()},
         **forms,
+        **groups.as_settings(formula),
     }
 
 
@@ -138,12 +148,12 @@ def _logs(page: Page, table: Table, model: Model) -> list[str]:
 
 
 def _pick_predictors(
-    page: Page, table: Table, model: Model, preset: Preset
+    page: Page, table: Table, model: Model, preset: Preset, grouped: list[str]
 ) -> tuple[list[str], list[str]]:
     """What is on offer, likeliest first, and what is chosen."""
     found, settings = suggested(page, table), page.settings
     # Whether a time was cut short is part of the outcome, and unknown for a new row.
-    taken = (model.formula.outcome, model.event, model.lower, model.upper)
+    taken = (model.formula.outcome, model.event, model.lower, model.upper, *grouped)
     suitable = [name for name in found.predictors if name not in (*taken, model.size)]
     offered = list(dict.fromkeys([*suitable, *(n for n in table.frame.columns if n not in taken)]))
     chosen = settings.several(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core import Reference
+from core.errors import quoted
 from core.inference.exact.conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
 from core.inference.exact.linear import NormalLinear
 from core.inference.exact.zero_inflation import ZeroInflation
@@ -28,6 +29,17 @@ def steps(study: Study) -> list[Step]:
     found = [(f"The model for '{study.analysis.model.formula.outcome}':", model)]
     if study.problem.values:
         found.append(_linear_predictor(study))
+    for term in study.problem.groupings:
+        own = (
+            r"u_g \sim \text{Normal}(0,\ \tau^2)"
+            if term.columns == 1
+            else r"u_g \sim \text{Normal}(0,\ \Sigma)"
+        )
+        added = "u_g" if term.design.names == ["Intercept"] else r"z^\top u_g"
+        sentence = (
+            f"Each '{term.grouping.name}', g, adds its own effect on {quoted(term.design.names)}:"
+        )
+        found.append((sentence, rf"\eta \leftarrow \eta + {added},\quad {own}"))
     found.append(("A prediction averages the model over all that the parameters may be:", AVERAGE))
     match posterior.distribution:
         case PoissonGamma() | ExponentialGamma():

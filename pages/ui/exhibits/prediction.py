@@ -33,6 +33,7 @@ from ..charts.base import (
 from ..charts.distribution import Layer
 from ..study import Exhibit, Study
 from ..text import bold, capital, number, percent, share, short, span
+from .groups import whose
 
 
 def yes_label(study: Study) -> str:
@@ -45,11 +46,11 @@ def headline(study: Study) -> str:
     future, words = study.future, study.words
     if future.labels:
         chance = bold(percent(future.sf(0)[0]))
-        return f"The chance that {words.outcome} is '{yes_label(study)}' is {chance}."
+        return f"The chance that {words.outcome} is '{yes_label(study)}'{whose(study)} is {chance}."
     lead = "has a median of" if study.typical == "median" else "is expected to be"
     return (
-        f"For a new {words.row}{' like this' * bool(study.problem.values)}, {words.outcome} {lead} "
-        f"{bold(study.centre(future))}; {study.range(future)}."
+        f"For a new {words.row}{' like this' * bool(study.problem.values)}{whose(study)}, "
+        f"{words.outcome} {lead} {bold(study.centre(future))}; {study.range(future)}."
     )
 
 
@@ -100,8 +101,8 @@ def several(study: Study, summary: str, k: int) -> Exhibit:
     group = summarise(study.future)
     what = f"{summary} over the next {k:,} {study.words.rows}"
     sentence = (
-        f"The {what} is about {bold(study.centre(group))}; {study.range(group)}. These "
-        f"{study.words.rows} share the same unknown parameters, which the plug-in ignores."
+        f"The {what}{whose(study)} is about {bold(study.centre(group))}; {study.range(group)}. "
+        f"These {study.words.rows} share the same unknown parameters, which the plug-in ignores."
     )
     layers = [Layer("Bayesian", group), *_plug_in(study, summarise)]
     return Exhibit(
@@ -111,7 +112,7 @@ def several(study: Study, summary: str, k: int) -> Exhibit:
 
 def difference(study: Study) -> Exhibit:
     gap = study.future.difference()
-    sentence = f"Two new {study.words.rows} will differ by {study.range(gap)}."
+    sentence = f"Two new {study.words.rows}{whose(study)} will differ by {study.range(gap)}."
     layers = [Layer("Bayesian", gap), *_plug_in(study, Predictive.difference)]
     title = f"Difference in {study.words.outcome}, first less second"
     return Exhibit(sentence, study.chart("difference", layers, title))

@@ -16,7 +16,7 @@ from core.lessons.misfit import weighed_misfit
 from ..study import Exhibit, Study
 from ..text import as_html, counted
 from . import checks as check_exhibits
-from . import missing, parameters, prediction, presence
+from . import groups, missing, parameters, prediction, presence
 
 STYLE = Path(__file__).parents[3] / "assets" / "report.css"
 MOST_CHARTS_OF_A_KIND = 6
@@ -59,6 +59,11 @@ def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, 
             partial(parameters.summary, study),
             *(partial(parameters.prior_and_posterior, study, name) for name in names),
             *(partial(prediction.trend, study, name) for name in predictors),
+        ],
+        "Groups": [
+            partial(make, study, name)
+            for name in dict.fromkeys(term.grouping.name for term in study.problem.groupings)
+            for make in (groups.share_between, groups.each_group)
         ],
         "Missing values": missing.for_report(study),
         "Checks": [
@@ -113,7 +118,10 @@ def _model(study: Study) -> Exhibit:
 
 def _assumptions(study: Study) -> Iterator[str]:
     problem, family = study.problem, study.posterior.family
-    yield f"Rows are independent, and a new {study.words.row} is of the same kind as those seen."
+    if problem.groupings:
+        yield groups.assumption(study)
+    else:
+        yield f"Rows are independent, and a new {study.words.row} is like those seen."
     yield f"'{problem.model.formula.outcome}' follows the {family.label} family."
     if problem.values:
         yield f"The terms of the formula add up on {family.link.scale}. Slopes need not be causes."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from ..controls.priors import Priors
-from ..exhibits import maths, parameters
+from ..exhibits import groups, maths, parameters
 from ..page import Page
 from ..panels.answer import Answer
 from ..panels.show import Exhibits, View, Views, one_of, say, show
@@ -59,12 +59,31 @@ def _posterior_views(priors: Priors, study: Study) -> Views:
             show(parameters.prior_and_posterior(study, name))
         return None
 
-    views = {"Each parameter": one_at_a_time, "Table": lambda: [parameters.summary(study)]}
+    views = _group_views(priors.page, study) | {
+        "Each parameter": one_at_a_time,
+        "Table": lambda: [parameters.summary(study)],
+    }
     if not (priors.reference or study.future.labels):
         views["What the prior predicts"] = lambda: [parameters.prior_predictive(study)]
     if not study.posterior.exact:
         views["The sampler's draws"] = lambda: [parameters.traces(study, parameter())]
     return views
+
+
+def _group_views(page: Page, study: Study) -> dict[str, View]:
+    names = list(dict.fromkeys(term.grouping.name for term in study.problem.groupings))
+
+    def grouping() -> str:
+        with page.settings.drawn_if(len(names) > 1):
+            return page.settings.choice("Of", "grouping", names, kind="list", width=300)
+
+    def each() -> Exhibits:
+        return [groups.each_group(study, name := grouping()), groups.effects(study, name)]
+
+    def between() -> Exhibits:
+        return [groups.share_between(study, grouping())]
+
+    return {"Each group": each, "Between groups": between} if names else {}
 
 
 def _maths(study: Study) -> None:

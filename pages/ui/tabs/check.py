@@ -58,7 +58,24 @@ class _Checks:
             show(exhibits.shape(self.run("shape", lambda: checks.shape_tests(posterior))))
 
     def held_out(self) -> None:
-        show(exhibits.held_out(self.study, self.run("loo", self.study.posterior.loo)))
+        posterior, by = self.study.posterior, self.held_out_by()
+        found = (
+            self.run("loo by", lambda: posterior.loo(by), by)
+            if by
+            else self.run("loo", posterior.loo)
+        )
+        show(exhibits.held_out(self.study, found))
+
+    def held_out_by(self) -> str:
+        names = {
+            t.grouping.name: f"Each '{t.grouping.name}', whole"
+            for t in self.study.problem.groupings
+        }
+        with self.page.settings.drawn_if(bool(names)):
+            options = {"": "One row at a time", **names}
+            return self.page.settings.choice(
+                "Hold out", "hold out", options, kind="list", width=300
+            )
 
     def real_coverage(self) -> str:
         try:
@@ -167,8 +184,10 @@ class _Checks:
                 )
             )
         if not (time or group):
+            within = " within each group" * bool(self.study.problem.groupings)
             say(
-                "The intervals assume independent rows. Name a time or a group column to test that."
+                f"The intervals assume independent rows{within}. "
+                "Name a time or a group column to test that."
             )
 
     def prior(self) -> None:

@@ -69,17 +69,17 @@ def _several(page: Page, study: Study) -> Exhibits:
 
 def _two(page: Page, study: Study) -> Exhibits:
     problem = study.problem
-    if not problem.values:
+    if not (problem.values or problem.groupings):
         return [prediction.difference(study)]
     if page.settings.drawing:
         say(f"Describe a second {study.words.row}, to set against the one above.")
-    name, starts = next(iter(problem.values)), study.case.iloc[0].dropna().to_dict()
+    name, starts = next(iter(problem.values), None), study.case.iloc[0].dropna().to_dict()
     starts = {
         key: value for key, value in starts.items() if problem.table.frame[key].dtype.kind != "M"
     }
-    if name in problem.levels:
+    if name is not None and name in problem.levels:
         starts[name] = next((v for v in problem.levels[name] if v != starts.get(name)), None)
-    else:
+    elif name is not None:
         starts[name] = seen_range(problem, name)[0]
     other = describe_case(page, problem, "second", starts)
     return [prediction.comparison(study, other, ("the first", "the second"))]

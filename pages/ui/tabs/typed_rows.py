@@ -50,7 +50,7 @@ def _editable(rows: pd.DataFrame, study: Study) -> pd.DataFrame:
     fitted, rows = study.problem.table, rows.reset_index(drop=True)
     for name in study.case:
         column = rows[name] if name in rows else pd.Series(None, rows.index, dtype=object)
-        if name in study.problem.levels:
+        if name in study.problem.levels or name not in study.problem.model.asked_of_new_rows:
             labels = column.map(lambda v, name=name: spelled(fitted, name, v), na_action="ignore")
             rows[name] = labels.astype("str")
         elif fitted.frame[name].dtype.kind == "M":

@@ -52,7 +52,10 @@ def test_every_family_takes_groups_with_blanks_and_censoring(family):
     frame["site"] = np.arange(120.0) % 10
     frame.loc[:5, "x"], frame.loc[4:8, "site"], frame.loc[9, "y"] = np.nan, np.nan, np.nan
     if not FAMILIES[family].support.discrete:
-        frame, keywords = frame.assign(seen=~(frame.y > 5), y=frame.y.clip(upper=5)), {"event": "seen"}
+        frame, keywords = (
+            frame.assign(seen=~(frame.y > 5), y=frame.y.clip(upper=5)),
+            {"event": "seen"},
+        )
     posterior = fit(frame, "y ~ x + g + (1 | site)", family, draws=1000, **keywords)
     without = fit(frame, "y ~ x + g", family, draws=1000, **keywords).parameter("x")
     # The sites are arbitrary, so they change next to nothing.

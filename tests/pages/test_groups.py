@@ -1,0 +1,64 @@
+"""Groups on Your data, and the Sleep study page."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import open_analysis
+
+SPREAD = "prior.normal.sd(Intercept | subject)"
+PASTES = (Path(__file__).parents[1] / "data" / "groups" / "pastes.csv").read_text()
+
+
+def pooled_share(page):
+    return float(re.search(r"moved \*\*(?:under |over )?([\d.]+)%", page.text)[1])
+
+
+def test_one_slider_moves_from_each_persons_own_line_to_the_common_one(visit):
+    page = visit("sleep_study")
+    assert "for person 308" in page.headline and "For a new person" in page.headline
+    assert next(iter(page.elements("slider")))["key"] == SPREAD
+    shares = [pooled_share(page.set({SPREAD: spread})) for spread in (2000, 30, 6, 1)]
+    assert shares == sorted(shares) and shares[0] < 1 and shares[-1] > 97
+    # Person 308's least-squares line is 244.19 + 21.765 a day.
+    assert "**462 ms**" in page.set({SPREAD: 2000}).headline
+
+
+def test_the_sleep_study_takes_a_file_and_reopens_as_it_was_saved(visit):
+    rng, week = np.random.default_rng(0), np.tile(np.arange(6), 8)
+    grams = 40 + np.repeat(rng.uniform(5, 15, 8), 6) * week + rng.normal(size=48)
+    frame = pd.DataFrame({"grams": grams, "week": week, "chick": np.repeat(list("abcdefgh"), 6)})
+    page = visit("sleep_study").upload(frame.to_csv(index=False)).set({"case.group": "c"})
+    assert str(page.posterior.problem.model.formula) == "grams ~ week + (1 + week | chick)"
+    assert "'chick' c" in page.headline and not page.errors
+    page.set({"prior.normal.sd(Intercept | chick)": 3})
+    saved = page.download("Saved analysis")
+    assert visit("your_data").upload(saved, "chicks.unseen").headline == page.headline
+
+
+def test_your_data_nests_groups_and_shows_each(visit):
+    page = visit("your_data").upload(PASTES)
+    page.set({"outcome": "strength", "groups": ["batch", "cask"], "groups.nested": "yes"})
+    assert str(page.posterior.problem.model.formula).endswith("(1 | batch) + (1 | batch:cask)")
+    assert "in a new 'batch' and a new 'cask'" in page.headline
+    page.set({"tab": "Prior and posterior", "grouping": "batch:cask"})
+    assert page.app.dataframe[-1].value.iloc[0].tolist()[:3] == ["A:a", 2, "62.7"]
+    page.set({"posterior": "Between groups"})
+    assert re.search(r"\*\*7\d%\*\* lies between one", page.text)
+
+
+def test_a_known_group_slopes_downloads_and_checks(visit, tmp_path):
+    page = visit("your_data", data="sleep_study")
+    page.set({"slopes by subject": ["day"], "case.of.subject": "309", "case.of.day": 9})
+    assert "in 'subject' 309" in page.headline and "**228**" in page.headline
+    (path := tmp_path / "a.unseen").write_bytes(page.download("Saved analysis"))
+    assert open_analysis(path).analysis.model == page.posterior.problem.model
+    assert visit("hurricanes").upload(path.read_bytes(), "a.unseen").headline == page.headline
+    assert "lies between one" in page.download("Report").decode()
+    page.set({"tab": "Check", "check": "Held-out accuracy", "hold out": "subject"})
+    assert "held out whole" in page.text
+    page.set({"tab": "Predict", "predict": "Many rows"})
+    assert page.table("predictions")["median"][0] == pytest.approx(228, abs=1)
