@@ -167,10 +167,12 @@ def _read_origin(archive: zipfile.ZipFile, folder: str, source: Json) -> Origin:
 
 def _with_questions(table: Table, origin: Origin) -> Table:
     """A question left a note. It is asked afresh, so that its choices are this release's."""
-    if origin.own and table.notes:
+    rewritten = origin.kind == "text" and origin.content is not None  # perhaps from a workbook
+    if origin.own and (table.notes or rewritten):
         with suppress(InputError):
             again = origin.readable(table).read()
-            return replace(table, questions=again.questions, reading=again.reading)
+            lines = again.lines if rewritten and len(again) == len(table) else table.lines
+            return replace(table, questions=again.questions, reading=again.reading, lines=lines)
     return table
 
 

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from enum import IntEnum
 
-import numpy as np
+import pandas as pd
+from scipy import special
 
 from ..tables import Table
 from .variables import level_name, levels_of
@@ -17,17 +19,27 @@ SEEN = re.compile(
 CUT_SHORT = re.compile(r"(right.)?censored|alive|living|lost|withdr[ae]wn?|suspended", re.I)
 # In a column with such a name, a yes most likely means that the event has not come yet.
 NOT_YET = re.compile(
-    r"(?<!un)cens|(?<![a-z])(active|alive|surviv|ongoing|working|running|still|retained|intact)",
+    r"(?<!un)cens|cnsr|(?<![a-z])(active|alive|surviv|ongoing|working|running|still|retained|intact)",
     re.I,
 )
 EVENT = re.compile(r"(?<![a-z])(event|relaps|dead|death|died|fail|recur|churn|broke|uncens)", re.I)
-STATE = re.compile(r"status|outcome|observed|delta", re.I)
+STATE = re.compile(r"stat(us)?$|outcome|observed|delta", re.I)
 TIME = re.compile(
     r"time|(second|minute|hour|day|week|month|year)s|surv|duration|follow|tenure", re.I
 )
 PERHAPS_TIME = re.compile(
     r"(?<![a-z])(t|age|life\w*|stay|wait\w*|cycles|km|miles|hour|day|week|month)(?![a-z])", re.I
 )
+
+
+class Evidence(IntEnum):
+    """That a column is a status."""
+
+    NONE = 0
+    FLAG = 1
+    HINT = 2
+    STUDY_ENDED = 3
+    SAYS_SO = 4
 
 
 @dataclass(frozen=True)
@@ -51,7 +63,9 @@ def read_status(table: Table, name: str) -> Status:
         first, plain = seen or rest, len(counts) == 2 or seen == rest
     elif folded <= YES | NO:
         plain = not NOT_YET.search(name)
-        first = tuple(label for label in counts if label.casefold() in (YES if plain else NO))
+        # In R's data sets, a column called just "cens" marks the events.
+        likelier = YES if plain or name.casefold() == "cens" else NO
+        first = tuple(label for label in counts if label.casefold() in likelier)
     else:
         # Codes: the lowest is "not yet" by custom, and the commonest of the others the event.
         rest = tuple(label for label in counts if not NOT_YET.search(label))
@@ -66,8 +80,9 @@ def is_duration(table: Table, name: str) -> bool:
 
 
 def _could_be_duration(table: Table, name: str) -> bool:
+    """A few times below zero are slips, which the fit then points at."""
     column = table.frame[name]
-    return column.dtype.kind in "iuf" and not (column < 0).any() and column.nunique() > 2
+    return column.dtype.kind in "iuf" and (column < 0).mean() < 0.2 and column.nunique() > 2
 
 
 def status_columns(table: Table, time: str, timed: bool = False) -> tuple[list[Status], bool]:
@@ -77,46 +92,48 @@ def status_columns(table: Table, time: str, timed: bool = False) -> tuple[list[S
     """
     if not _could_be_duration(table, time):
         return [], False
-    named = timed or is_duration(table, time)
-    alone = not any(is_duration(table, name) for name in table.frame)
-    evidence = {
-        name: _evidence(table, time, name)
-        for name, column in table.frame.items()
-        if name != time and name not in table.strays and 2 <= column[:1000].nunique() <= MOST_STATES
-    }
-    if named:
-        needed = 1 if timed else 2
-    elif alone and PERHAPS_TIME.search(time):
-        needed = 3
+    others = [name for name in table.frame if name != time and name not in table.strays]
+    alone = not any(is_duration(table, name) for name in others)
+    if named := timed or is_duration(table, time):
+        needed = Evidence.FLAG if timed else Evidence.HINT
+    elif alone:
+        needed = Evidence.STUDY_ENDED
+        others = [name for name in others if PERHAPS_TIME.search(time) or "cens" in name.casefold()]
     else:
-        evidence = {name: 3 for name in evidence if alone and "cens" in name.casefold()}
-        needed = 3
-    best = max(evidence.values(), default=0)
+        return [], False
+    evidence = {name: _evidence(table, time, name) for name in others}
+    best = max(evidence.values(), default=Evidence.NONE)
     found = [read_status(table, name) for name, e in evidence.items() if e == best >= needed]
-    return found, named and best == 3 and len(found) == 1 and found[0].plain
+    # Beside other durations, a status may be theirs.
+    its_own = named and (alone or timed or time.casefold() == "time")
+    return found, its_own and best == Evidence.SAYS_SO and len(found) == 1 and found[0].plain
 
 
-def _evidence(table: Table, time: str, name: str) -> int:
-    """3 for a status column by its name or its labels, 2 for a likely one, 1 for any flag."""
+def _evidence(table: Table, time: str, name: str) -> Evidence:
     column = table.frame[name].dropna()
+    if column[:1000].nunique() > MOST_STATES or not 2 <= column.nunique() <= MOST_STATES:
+        return Evidence.NONE
     labels = {level_name(value).casefold() for value in column.unique()}
     coded = labels <= YES | NO or labels <= set("01234")
-    if len(labels) > MOST_STATES:
-        return 0
-    if any(SEEN.fullmatch(label) or CUT_SHORT.fullmatch(label) for label in labels):
-        return 3 if labels & {"dead", "died", "alive", "censored"} or _is_named(name) else 2
-    if coded and _is_named(name):
-        return 3
-    if _is_named(name) or (coded and STATE.search(name)):
-        return 2
-    if not (labels <= YES | NO or labels == {"1", "2"}):
-        return 0
-    # A study that ends on one day leaves its longest times tied, and all cut short.
-    times = table.frame[time]
-    last = table.frame[name][times == times.max()]
-    share = (column == last.iloc[0]).mean()
-    ended = last.nunique() == 1 and np.power(share, len(last) - 1) < 0.01
-    return 2 if ended or name.casefold().endswith("ed") else 1
+    worded = any(SEEN.fullmatch(label) or CUT_SHORT.fullmatch(label) for label in labels)
+    if labels & {"dead", "died", "alive", "censored"} or (_is_named(name) and (coded or worded)):
+        return Evidence.SAYS_SO
+    flag = labels <= YES | NO or labels == {"1", "2"}
+    if flag and _study_ended(table.frame[time], table.frame[name]):
+        return Evidence.STUDY_ENDED
+    past_tense = flag and name.casefold().endswith("ed")
+    if worded or past_tense or _is_named(name) or (coded and STATE.search(name)):
+        return Evidence.HINT
+    return Evidence.FLAG if flag else Evidence.NONE
+
+
+def _study_ended(times: pd.Series, flag: pd.Series) -> bool:
+    """A study that ends on one day leaves its longest times tied, nearly all with one status."""
+    last = flag[times == times.max()].value_counts()
+    if last.empty or last.iloc[0] < 0.95 * last.sum():
+        return False
+    share = (flag == last.index[0]).mean()
+    return bool(special.bdtrc(last.iloc[0] - 2, last.sum() - 1, share) < 0.001)
 
 
 def _is_named(name: str) -> bool:

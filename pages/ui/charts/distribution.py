@@ -133,6 +133,8 @@ def _grid(main: Predictive, low: float, high: float, interval: Pair) -> tuple[Ar
 
 
 def _heights(predictive: Predictive, x: Array, edges: Array | None) -> Array:
+    if not predictive.discrete and x[0] == 0:
+        x = np.append(x[1] / 4, x[1:])  # one draw in a thousand may be infinite at zero itself
     y = predictive.pdf(x) if edges is None else np.diff(predictive.cdf(edges))
     y = np.nan_to_num(y, posinf=0)
     # A density may be infinite at zero, which would flatten the rest of the chart.

@@ -74,6 +74,7 @@ class Settings:
 
         Streamlit may call it ahead of an earlier move, and a later run does not wait for it.
         """
+        self.visit.dragging = False
         self.visit.waiting.append(partial(action, *arguments))
 
     def button(self, label: str, edit: Callable[[Work], Work], **look: Any) -> None:

@@ -85,6 +85,7 @@ def claim(token: object) -> bool:
     connected, mine = runtime.get_instance().is_active_session, _session_id()
     if any(s.visit is visit and i != mine and connected(i) for i, s in list(_sessions.items())):
         visit = Visit(desks={page: desk.copy() for page, desk in visit.desks.items()})
+    visit.dragging = False
     _attach(visit)
     return True
 

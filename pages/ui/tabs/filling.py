@@ -66,11 +66,10 @@ def filling_view(page: Page, study: Study) -> None:
     tables = page.memory.recall("filled", (study.key, scope, m), lambda: _fill(study, scope, m))
     frame = study.problem.table.frame
     before, after = frame.isna().sum(), tables[0][frame.columns].isna().sum()
-    sentence = (
-        f"The table as it is, then {counted(m, 'copy', 'copies')} with "
-        f"{counted(before.sum() - after.sum(), 'blank', 'blanks')} filled, numbered in the column "
-        ".imp. "
-    )
+    filled = before.sum() - after.sum()
+    sentence = f"The table as it is, then {counted(m, 'copy', 'copies')}"
+    sentence += f" with {counted(filled, 'blank', 'blanks')} filled" * bool(filled)
+    sentence += ", numbered in the column .imp. "
     for drawn in tables[0].columns.difference(frame.columns):
         sentence += f"What was cut short stays as recorded, and is drawn in full in '{drawn}'. "
     sentence += f"Blanks remain in {quoted(after.index[after > 0])}. " * bool(after.any())

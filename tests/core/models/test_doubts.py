@@ -57,6 +57,8 @@ def test_several_values_may_mean_seen():
         ("weeks", "censored", ["yes", "no"], ("no",), False),
         ("y", "censored", [1, 0], ("0",), False),
         ("age", "died", [True, False], ("True",), False),
+        ("time", "cens", [0, 1], ("1",), False),
+        ("futime", "fustat", [0, 1], ("1",), False),
         ("weeks", "arrested", [0, 1], ("1",), False),
     ],
 )
@@ -82,8 +84,15 @@ def test_nothing_is_asked_where_there_is_no_real_doubt(outcome, other, values):
 
 def test_a_study_that_ended_on_one_day_gives_its_flag_away():
     weeks = np.minimum(np.arange(5, 85, 2), 52)
-    table = as_table({"weeks": weeks, "q7": (weeks < 52) * 1, "q8": np.resize([0, 1], 40)})
-    assert [found.column for found in status_columns(table, "weeks")[0]] == ["q7"]
+    table = as_table({"week": weeks, "q7": (weeks < 52) * 1, "q8": np.resize([0, 1], 40)})
+    assert [found.column for found in status_columns(table, "week")[0]] == ["q7"]
+
+
+def test_two_times_with_two_statuses_are_asked_about_however_the_rows_are_sorted():
+    times = np.arange(1, 2401)
+    flags = {"recur": (times > 1200) * 1, "death": times % 2}
+    found, plain = status_columns(as_table({"rtime": times, "dtime": times + 1, **flags}), "rtime")
+    assert ([status.column for status in found], plain) == (["recur", "death"], False)
 
 
 def test_filled_tables_keep_a_censored_time_and_its_status():
