@@ -29,6 +29,7 @@ TARGETS = {
     "opinion_poll": 0.6,
     "beetles": 1.0,
     "clinical_trial": 1.0,
+    "sleep_study": 1.0,
     "your_data?prior.kind=informative": 2.0,
 }
 

@@ -40,11 +40,10 @@ class OneSpread(Priors):
         found = super().opinions
         spread, (guess, worth) = found[self.spreads[0]], found[self.spreads[0]].dials
         if not self.page.source.own:
-            guess = replace(guess, label="How much people differ (ms)", low=1, high=2000)
+            guess = replace(guess, label="How much people differ (ms)", low=1, high=300)
             worth = replace(worth, label="Worth this many people")
-        dials = replace(guess, high=max(guess.high, 30 * spread.start[0])), worth
         rest = {n: replace(o, leading=False) for n, o in found.items() if n not in self.spreads}
-        return {spread.parameter: replace(spread, dials=dials), **rest}
+        return {spread.parameter: replace(spread, dials=(guess, worth)), **rest}
 
     @property
     def prior(self) -> Prior:

@@ -13,6 +13,7 @@ from scipy import special
 from ..arrays import Array, Generator
 from ..models.first_guess import rival_guesses
 from ..models.problem import Problem
+from .groups.marginal import Marginal
 from .target import Density, Ellipsoid, Target
 
 CONFLICT = 3  # of the prior's standard deviations
@@ -91,8 +92,7 @@ def _other_fits(problem: Problem, target: Target, peak: Ellipsoid) -> Iterator[A
 
 
 def _following_the_prior(target: Target, peak: Ellipsoid) -> Iterator[Array]:
-    """Starts at the prior's guess where the peak is far from it, with extras to suit; or the
-    other way round, at the data's own fit where the prior has drawn the peak away from it."""
+    """A start at the prior's guess, if the peak or the data lie far from it."""
     regression, size = target.likelihood.regression, len(peak.centre)
     if not regression.family.extras or target.prior_weight < 1:
         return
@@ -107,3 +107,19 @@ def _following_the_prior(target: Target, peak: Ellipsoid) -> Iterator[Array]:
             start = trials[target.value(trials).argmax()]
         yield start
         return
+
+
+def marginal_modes(marginal: Marginal) -> Modes:
+    """σ and the groups' spread can each excuse what a prior rules out for the other, or for β."""
+    peak, prior, anchor = marginal.peak(), marginal.prior, marginal.anchor
+    regression, wide = marginal.scales.regression, anchor.copy()
+    for place, (term, column) in regression.group_sds.items():
+        wide[place] = anchor[regression.sigma] - np.log(term.design.scale[column])
+    tops = {place: part.quantile(np.array([0.999]))[0] for place, _, part in prior.scalars}
+    starts = []
+    if any(wide[place] > tops[place] for place in regression.group_sds):
+        wide[regression.sigma] -= 1
+        starts.append(marginal.scales.read(wide[None])[0])
+    if np.abs(prior.target - prior.root @ anchor).max() > CONFLICT:
+        starts += [*(marginal.start + 4 * np.eye(len(peak.centre))[:2])]
+    return Modes.climbing(marginal, peak, starts)

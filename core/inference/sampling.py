@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..arrays import Array, Generator
 from ..families import Gaussian, LogGaussian
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
 from .groups.marginal import Marginal
 from .groups.update import GroupedUpdate
-from .modes import CONFLICT, Modes, find_modes
+from .modes import Modes, find_modes, marginal_modes
 from .parameters import Draws
 from .samplers.hmc import THOROUGH
 from .samplers.resampling import Resampling
@@ -33,7 +31,7 @@ def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> 
     if normal and len(regression.terms) == 1:
         marginal = Marginal.of_normal(problem, target)
         names = [regression.names[position] for position in marginal.scales.positions]
-        scales, method = sample(marginal, _marginal_modes(marginal), names, draws, rng)
+        scales, method = sample(marginal, marginal_modes(marginal), names, draws, rng)
         return Draws(
             regression,
             marginal.completed(scales, rng),
@@ -67,12 +65,3 @@ def by_hmc(
 def _mixed(update: Update, names: Sequence[str], draws: int) -> Array:
     sampler = MarkovChains({"θ": update}, len(update.theta), "θ", names)
     return sampler.until_mixed(sampler.length_for(draws), most_thinning=16)[0]["θ"]
-
-
-def _marginal_modes(marginal: Marginal) -> Modes:
-    """A wide spread can excuse data that are at odds with the slopes' prior."""
-    peak, prior = marginal.peak(), marginal.prior
-    if np.abs(prior.target - prior.root @ marginal.anchor).max() < CONFLICT:
-        return Modes.single(peak)
-    shifts = 4 * np.eye(len(peak.centre))
-    return Modes.climbing(marginal, peak, [*(marginal.start + shifts), *(marginal.start - shifts)])

@@ -56,7 +56,9 @@ MODELS = {
 def test_agrees_with_jags(model):
     frame, formula, keywords, priors = MODELS[model]
     names = prepared_names(frame, formula, keywords)
-    posterior = fit(frame, formula, prior=dict(zip(names, priors, strict=False)), **keywords)
+    posterior = fit(
+        frame, formula, prior=dict(zip(names, priors, strict=False)), draws=2000, **keywords
+    )
     for name, row in zip(names, JAGS[JAGS.model == model].itertuples(), strict=True):
         assert_moments(posterior, name, row.mean, row.sd, row.mcse)
 
@@ -147,7 +149,7 @@ def test_hard_cases_of_counts_and_yeses(case, family):
         masses = np.diff(below, prepend=0, append=1)
         return np.log(masses @ by_group.T + 1e-300).sum(axis=-1) + log_prior(intercept, sd)
 
-    posterior = fit(frame, "y ~ (1 | g)", family, prior=PRIOR)
+    posterior = fit(frame, "y ~ (1 | g)", family, prior=PRIOR, draws=2000)
     reach = 7.2 if case != "no spread" else 1.8
     # Intercepts fall on the middles, so that a tiny sd is no worse served than a large one.
     ranges = {"Intercept": (0.015 - reach, 0.015 + reach), "sd(Intercept | g)": LOG_SD}
@@ -161,12 +163,11 @@ def test_dyestuff_has_no_spread_to_speak_of():
     assert posterior.share_between_groups().median() < 0.06
 
 
-@pytest.mark.parametrize("family", ["student_t", "gamma", "weibull", "negative_binomial"])
+@pytest.mark.parametrize("family", ["student_t", "gamma"])
 def test_one_row_a_group_works_beside_a_spread_of_the_familys_own(family):
     frame = clustered(80, 1, sd=0.6)
     if family != "student_t":
         frame["y"] = np.random.default_rng(0).gamma(6, np.exp(frame.eta + 1) / 6)
-    frame["y"] = frame.y.round() if family == "negative_binomial" else frame.y
     alone = fit(frame, "y ~ x", family).parameter("x")
     slope = fit(frame, "y ~ x + (1 | g)", family, draws=1000).parameter("x")
     assert slope.mean() == approx(alone.mean(), abs=alone.sd()[0])

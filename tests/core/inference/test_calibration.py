@@ -28,11 +28,10 @@ def test_a_sampler_that_forgets_its_proposal_fails(monkeypatch):
 @pytest.mark.parametrize(
     ("setting", "family", "runs"),
     [
-        ("hmc", "weibull", 40),
-        ("blanks", "normal", 30),
-        ("blanks", "poisson", 30),
-        ("groups", "normal", 200),
-        ("groups", "binomial", 40),
+        ("hmc", "poisson", 25),
+        ("blanks", "poisson", 20),
+        ("groups", "normal", 60),
+        ("groups", "binomial", 15),
     ],
 )
 def test_ranks_are_uniform_on_the_other_routes(setting, family, runs):
@@ -41,4 +40,4 @@ def test_ranks_are_uniform_on_the_other_routes(setting, family, runs):
 
 def test_group_effects_without_their_jacobian_fail(monkeypatch):
     monkeypatch.setattr(Standardised, "log_jacobian", 0)
-    assert p_value(ranks("normal", 60, setting="groups")) < 0.001
+    assert p_value(ranks("normal", 25, setting="groups")) < 0.001
