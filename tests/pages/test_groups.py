@@ -65,4 +65,4 @@ def test_a_known_group_slopes_downloads_and_checks(visit, tmp_path):
     page.set({"tab": "Check", "check": "Held-out accuracy", "hold out": "subject"})
     assert "held out whole" in page.text
     page.set({"tab": "Predict", "predict": "Many rows"})
-    assert page.table("predictions")["median"][0] == pytest.approx(228, abs=2)
+    assert page.table("Predictions")["median"][0] == pytest.approx(228, abs=2)

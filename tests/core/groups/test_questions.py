@@ -168,7 +168,8 @@ def test_checks_hold_out_rows_or_whole_groups_and_say_which():
 
 
 def test_every_check_runs_on_groups():
-    posterior = fit(grouped("pastes"), "strength ~ cask + (1 | batch)")
+    spread = {"sd(Intercept | batch)": Gamma(16, 8)}
+    posterior = fit(grouped("pastes"), "strength ~ cask + (1 | batch)", prior=spread)
     case = {"cask": "a", "batch": "B"}
     found = [
         checks.resemblance(posterior),
