@@ -28,6 +28,9 @@ def fit(
     family: str = "normal",
     *,
     prior: Prior | str | None = None,
+    spread: str | None = None,
+    weights: str | None = None,
+    entry: str | None = None,
     exposure: str | None = None,
     trials: str | None = None,
     success: Hashable | None = None,
@@ -52,9 +55,15 @@ def fit(
         "whole": whole,
         "not_at_random": not_at_random,
     }
+    formula = formula if isinstance(formula, Formula) else parse_formula(formula)
+    for role, column in {"weights": weights, "entry": entry}.items():
+        if not isinstance(column, str | None):
+            raise InputError(f"Give {role} as the name of a column of the table.")
     model = Model(
-        formula if isinstance(formula, Formula) else parse_formula(formula),
+        formula if spread is None else formula.with_spread(spread),
         family,
+        weights=weights,
+        entry=entry,
         exposure=exposure,
         trials=trials,
         success=success,

@@ -12,6 +12,7 @@ from .arrays import Numbers
 from .errors import InputError, check_seed, quoted
 from .families import Family
 from .families.distribution import within_support
+from .families.labelled import Labelled
 from .imputation import Imputed, check_count, completed, cut_short, keeping_records
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
@@ -20,6 +21,7 @@ from .inference.routes import prior_distribution
 from .inference.samplers.stopping import CHAINS
 from .models.cases import Cases, read_cases
 from .models.problem import Problem
+from .models.variables import level_name
 from .prediction.cells import one_cell, summarise
 from .prediction.comparison import Comparison, compare
 from .prediction.completion import Completion
@@ -27,6 +29,7 @@ from .prediction.groups import group_averages, group_effects, share_between
 from .prediction.new_rows import Prediction
 from .prediction.predictors import PredictorModels
 from .predictive import Predictive
+from .predictive.predictive import UNORDERED
 from .priors import Prior
 from .tables import Table, read_like
 
@@ -46,6 +49,7 @@ class Posterior:
     draw_count: int
     seed: int
     prior_notes: tuple[str, ...] = ()
+    label: int | None = None  # the position of the one label that predictions are about
 
     def __repr__(self) -> str:
         model = self.problem.model
@@ -65,7 +69,7 @@ class Posterior:
 
     @property
     def parameters(self) -> list[str]:
-        return [*self.problem.regression.names, *self.problem.regression.naturals]
+        return list(self.problem.regression.reported_names)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -135,7 +139,7 @@ class Posterior:
         regression = self.problem.regression
         with np.errstate(all="ignore"):
             # The best fit of the complete rows alone, or without groups, answers another question.
-            if not (self.distribution.run or regression.terms):
+            if not (self.distribution.run or regression.multilevel):
                 return Draws(regression, estimate(self.problem)[None], "plug-in")
         best = np.median(self.distribution.theta, axis=0)
         # A new group's effect is still unknown, so it takes many components.
@@ -148,40 +152,69 @@ class Posterior:
         fitted, columns = self.problem.table, self.problem.model.asked_of_new_rows
         columns += self.problem.model.formula.group_columns
         table = None if new_rows is None else read_like(new_rows, fitted, columns)
-        return Prediction(
-            distribution or self.distribution, read_cases(self.problem, table), self._predictors
-        )
+        distribution = distribution or self.distribution
+        if self.label is not None and issubclass(self.family, Labelled):
+            yes_or_no = replace(distribution.regression, family=self.family.yes_or_no(self.label))
+            distribution = replace(distribution, regression=yes_or_no)
+        return Prediction(distribution, read_cases(self.problem, table), self._predictors)
+
+    def of_label(self, label: Hashable) -> "Posterior":
+        """The same fit, whose predictions are a yes for this label and a no for any other."""
+        names = list(map(level_name, self.problem.outcome.labels or ()))
+        if not self.family.support.labelled:
+            raise InputError("of_label is for the ordinal and the categorical family.")
+        if level_name(label) not in names:
+            raise InputError(f"There is no label '{label}'. There are {quoted(names, 30)}.")
+        one = replace(self, label=names.index(level_name(label)))
+        vars(one)["_predictors"] = self._predictors  # which may have been fitted at some cost
+        return one
+
+    @property
+    def ordered(self) -> bool:
+        """False where the predictions are labels without an order."""
+        return self.label is not None or getattr(self.family, "ordered", True)
+
+    def _values(self, prediction: Prediction) -> Predictive:
+        labels = self.problem.outcome.labels
+        if labels and self.label is not None:
+            labels = (f"not {level_name(labels[self.label])}", labels[self.label])
+        return replace(prediction.values(), labels=labels, ordered=self.ordered)
+
+    def _in_order(self, new_rows: NewRows) -> Prediction:
+        if not self.ordered:
+            raise InputError(UNORDERED)
+        return self.prediction(new_rows)
 
     def predict(self, new_rows: NewRows = None) -> Predictive:
         """A new value for each row, with all that is not known about the parameters."""
-        return replace(self.prediction(new_rows).values(), labels=self.problem.outcome.labels)
+        return self._values(self.prediction(new_rows))
 
     def predict_prior(self, new_rows: NewRows = None) -> Predictive:
         """The same before the data."""
-        return self.prediction(new_rows, self.prior_distribution).values()
+        return self._values(self.prediction(new_rows, self.prior_distribution))
 
     def plug_in(self, new_rows: NewRows = None) -> Predictive:
         """The same as if the best estimate were the truth."""
-        return self.prediction(new_rows, self.best_fit).values()
+        return self._values(self.prediction(new_rows, self.best_fit))
 
     def predict_mean(self, new_rows: NewRows = None) -> Predictive:
         """The mean of all values like each row, as against one new value."""
-        prediction = self.prediction(new_rows)
+        prediction = self._in_order(new_rows)
         if self.family.leads_with_median():
             return prediction.of(lambda family: family.mean())
         return prediction.typical()
 
     def predict_typical(self, new_rows: NewRows = None) -> Predictive:
         """As `predict_mean`, but the median for log-normal, exponential and Weibull outcomes."""
-        return self.prediction(new_rows).typical()
+        return self._in_order(new_rows).typical()
 
     def chance_above(self, threshold: Numbers, new_rows: NewRows = None) -> Predictive:
         """The posterior of each row's chance of exceeding `threshold`."""
         at = np.asarray(threshold, dtype=float)
-        return self.prediction(new_rows).of(lambda family: within_support(family, "sf", at), True)
+        return self._in_order(new_rows).of(lambda family: within_support(family, "sf", at), True)
 
     def compare(self, two_rows: NewRows) -> Comparison:
-        return compare(self.prediction(two_rows))
+        return compare(self._in_order(two_rows))
 
     def loo(self, by: str | None = None) -> "HeldOut":
         """How well each row is predicted from all the others or, with `by`, from other groups."""

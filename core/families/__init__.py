@@ -1,14 +1,18 @@
 """The families. A new one is a file here and a line in FAMILIES."""
 
 from ..errors import InputError, quoted
+from .beta import BetaFamily
 from .beta_binomial import BetaBinomial
 from .binomial import Binomial
+from .categorical import Categorical
 from .exponential import Exponential
 from .family import Family
 from .gamma import GammaFamily
+from .hurdle import HurdleGamma, HurdleLogGaussian
 from .lognormal import LogGaussian
 from .negative_binomial import NegativeBinomial
 from .normal import Gaussian
+from .ordinal import Ordinal
 from .poisson import Poisson
 from .student_t import StudentT
 from .weibull import Weibull
@@ -27,6 +31,11 @@ _ALL: list[type[Family]] = [
     Exponential,
     Weibull,
     GammaFamily,
+    HurdleGamma,
+    HurdleLogGaussian,
+    BetaFamily,
+    Ordinal,
+    Categorical,
 ]
 FAMILIES = {family.name: family for family in _ALL}
 

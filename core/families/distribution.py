@@ -192,3 +192,11 @@ def within_support(distribution: Distribution, method: str, y: Array) -> Array:
         return getattr(distribution, method)(y)
     inside = getattr(distribution, method)(np.where(too_low | too_high, 0.0, y))
     return np.where(too_low, below, np.where(too_high, above, inside))
+
+
+def mass_at(distribution: Distribution, y: Numbers) -> Array:
+    """The chance of exactly y: that of a count or of an atom, and else none."""
+    support = distribution.support
+    if not (support.discrete or support.atoms):
+        return np.zeros(())
+    return np.where(support.discrete | np.isin(y, support.atoms), np.exp(distribution.logpdf(y)), 0)

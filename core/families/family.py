@@ -1,8 +1,8 @@
 """What a family declares. Fitting, censoring, prediction and the pages all read it from here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from scipy import special
@@ -52,9 +52,12 @@ class Predictor:
 
     prefix: str  # of its coefficients' names
     natural: Natural | None = None
+    side: str = "terms"  # which of a formula's parts gives its terms: or "presence", or "spread"
+    extra: Extra | None = None  # the parameter whose log it is, if that was given terms
 
 
 LOCATION = Predictor("")  # `eta`, whose link and natural form are the family's own
+PRESENCE = Predictor("presence:", Natural("presence_probability", LOGIT), "presence")
 SIGMA = Extra("sigma", "the spread of single values about their prediction", None, power=1)
 RATE = Natural("rate", LOG)
 PROBABILITY = Natural("probability", LOGIT)
@@ -77,6 +80,32 @@ class Family(Distribution):
     sized_by: ClassVar[str | None] = None  # "exposure" or "trials"
     heavy_tailed: ClassVar[bool] = False  # if so, its likelihood can have several peaks
     mean_survives_mixing: ClassVar[bool] = True  # False if uncertainty makes the mean infinite
+    presence_follows_terms: ClassVar[bool] = False  # where a formula gives presence none of its own
+    derived_names: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def variant(cls, **changed: Any) -> type[Self]:
+        """The family as one outcome or one formula needs it, such as with five labels."""
+        return cast(type[Self], type(cls.__name__, (cls,), changed))
+
+    @classmethod
+    def spread(cls) -> Extra | None:
+        """The extra that sets how far values scatter, if it is one number for all the rows."""
+        return next((extra for extra in cls.extras[:1] if extra.power), None)
+
+    @classmethod
+    def with_varying_spread(cls) -> type[Self]:
+        """The spread's channel follows the linear predictors, so it can become the last of them."""
+        extra, *others = cls.extras
+        predictor = Predictor(f"{extra.name}:", side="spread", extra=extra)
+        return cls.variant(
+            predictors=(*cls.predictors, predictor), extras=tuple(others), at=staticmethod(cls.at)
+        )
+
+    @classmethod
+    def derived(cls, report: Mapping[str, Array]) -> Sequence[Array]:
+        """What other software reports, from the parameters by name: one for each derived name."""
+        return ()
 
     @classmethod
     def at(cls, channels: Sequence[Numbers], size: Numbers = 1.0) -> Self:

@@ -5,12 +5,11 @@ from scipy import special
 
 from ..arrays import Array, Generator, Numbers
 from .counting import DISPERSION, softplus
-from .family import LOCATION, LOG, LOGIT, RATE, Family, Natural, Predictor
+from .family import LOCATION, LOG, PRESENCE, RATE, Family
 from .negative_binomial import NegativeBinomial
 from .poisson import Poisson
 from .support import COUNTS
 
-PRESENCE = Predictor("presence:", Natural("presence_probability", LOGIT))
 IF_PRESENT = r"\quad \text{if present, else } 0;\quad \text{logit}\, P(\text{present}) = \zeta"
 
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Generator
-from ..families import Gaussian, LogGaussian
 from ..models.joint.equation import Equation
 from ..models.joint.joint_model import JointModel
 from ..models.joint_prior import JointPrior
 from ..models.likelihood import censoring_kinds
 from ..models.problem import Problem
-from ..models.variables import LOWER, SIZE, UPPER
+from ..models.variables import ENTRY, LOWER, SIZE, UPPER
 from .modes import find_modes
 from .parameters import Draws
 from .samplers.gibbs import Augmentation, Part, Run, sample_joint
@@ -77,6 +76,7 @@ def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
         LOWER: outcome.lower,
         UPPER: outcome.upper,
     }
+    values |= {} if outcome.entry is None else {ENTRY: outcome.entry}
     target, modes = Target.of(problem, prior), None
     if problem.least_squares.identified and problem.regression.family.extras:
         modes = find_modes(problem, target)
@@ -107,7 +107,7 @@ def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
 def _outcome_equation(problem: Problem, target: Target, uncensored: bool) -> Equation:
     regression, basis = problem.regression, problem.joint_model.basis
     column = problem.joint_model.columns[problem.model.formula.outcome]
-    normal = uncensored and regression.family in (Gaussian, LogGaussian) and not regression.terms
+    normal = uncensored and problem.plainly_normal and not regression.multilevel
     latent = basis.raw([(column.coding(),)])[0] if normal else None
     return Equation(
         column.name, regression, basis, target.prior, target.start, target.unit, latent, sized=True

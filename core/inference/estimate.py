@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..arrays import Array
-from ..families import Binomial, Gaussian, LogGaussian, Poisson
+from ..families import Binomial, Poisson
 from ..models.defaults import resolve_prior
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
@@ -29,7 +29,7 @@ def estimate(problem: Problem) -> Array:
 def _best(problem: Problem) -> Array:
     regression, fitted = problem.regression, problem.least_squares
     family, known = regression.family, problem.outcome.take(problem.usable)
-    if family in (Gaussian, LogGaussian) and known.seen.all() and fitted.identified:
+    if problem.plainly_normal and known.seen.all() and fitted.identified:
         return np.append(fitted.coefficients, np.log(fitted.sigma))
     if regression.naturals and family in (Poisson, Binomial):
         mean = np.clip(known.lower.sum() / known.size.sum(), 1e-300, None)

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array, Generator
+from ..families.family import SIGMA
 from ..models.first_guess import rival_guesses
 from ..models.problem import Problem
 from .groups.marginal import Marginal
@@ -75,7 +76,7 @@ def find_modes(problem: Problem, target: Target, tolerance: float = 1e-3) -> Mod
 
 def _other_fits(problem: Problem, target: Target, peak: Ellipsoid) -> Iterator[Array]:
     regression = problem.regression
-    if not regression.family.heavy_tailed:
+    if not regression.family.heavy_tailed or SIGMA not in regression.family.extras:
         return
     span = regression.spans[0]
     widths, tried = np.linalg.norm(peak.root[span], axis=1), [peak.centre]

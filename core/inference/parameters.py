@@ -9,11 +9,12 @@ import numpy as np
 
 from ..arrays import Array, Generator, Numbers
 from ..families.distribution import Distribution, Truncated
+from ..families.labelled import Labelled, Listed
 from ..models.formula import MOST_COEFFICIENTS
 from ..models.problem import Problem
 from ..models.regression import Regression, Rows
 from ..predictive import Mixture, Predictive, Sample
-from ..predictive.condensed import Condense, Condenser
+from ..predictive.condensed import MOST_CHANNELS, Condense, Condenser
 from ..predictive.predictive import Block
 from ..predictive.totals import row_blocks
 from .samplers.gibbs import Run
@@ -128,8 +129,22 @@ class Draws(ParameterDistribution):
 
     @cached_property
     def condensers(self) -> list[Condense]:
+        if self.regression.family.support.labelled:
+            return [self._average_chances]
+        if len(self.theta) <= 2 * MOST_COEFFICIENTS or len(self.regression.spans) > MOST_CHANNELS:
+            return []
         condenser = Condenser(self.regression, self.theta)
-        return [condenser.coarse, condenser.fine] if len(self.theta) > 2 * MOST_COEFFICIENTS else []
+        return [condenser.coarse, condenser.fine]
+
+    def _average_chances(self, rows: Rows) -> tuple[Mixture, Array]:
+        """A mixture over a few labels is just one more list of their chances."""
+        averages = []
+        for block in row_blocks(np.arange(len(rows)), len(self.theta) * len(self.regression.spans)):
+            parts = self.regression.given(self.theta, rows.take(block))
+            assert isinstance(parts, Labelled)
+            averages.append(parts.chances.mean(axis=1, keepdims=True))
+        listed = Listed(np.concatenate(averages, axis=-1))
+        return Mixture(listed, rows=len(rows)), np.ones(len(rows), dtype=bool)
 
     def draw(self, count: int, rng: Generator) -> Array:
         return self.theta[np.resize(rng.permutation(len(self.theta)), count)]

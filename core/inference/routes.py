@@ -29,7 +29,8 @@ def posterior_distribution(
     if exact_linear:
         return NormalLinear.after(problem, joint)
     known = problem.outcome.take(problem.usable)
-    if (conjugate := _conjugate(problem, prior)) and np.isinf(known.upper[~known.seen]).all():
+    plain = known.entry is None and np.isinf(known.upper[~known.seen]).all()
+    if plain and (conjugate := _conjugate(problem, prior)):
         return conjugate.after(known)
     return sampled(problem, joint, draws, rng)
 

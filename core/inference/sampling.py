@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..arrays import Array, Generator
-from ..families import Gaussian, LogGaussian
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
+from .curves import CurveUpdate, near_peak
 from .groups.marginal import Marginal
 from .groups.update import GroupedUpdate
 from .modes import Modes, find_modes, marginal_modes
@@ -19,28 +19,32 @@ from .target import Density, Target
 
 RESAMPLING, HAMILTONIAN = "importance resampling", "Hamiltonian Monte Carlo"
 MOST_CHAINS = 20
+MOST_INTEGRATED_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 
 
 def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> Draws:
     regression, target = problem.regression, Target.of(problem, prior)
-    if not regression.terms:
+    if not regression.multilevel:
         return Draws(
             regression, *sample(target, find_modes(problem, target), regression.names, draws, rng)
         )
-    normal = regression.family in (Gaussian, LogGaussian) and not problem.outcome.censored.any()
-    if normal and len(regression.terms) == 1:
-        marginal = Marginal.of_normal(problem, target)
+    normal = problem.plainly_normal and not problem.outcome.censored.any()
+    if normal and len(regression.terms) <= 1 and len(regression.curves) <= MOST_INTEGRATED_CURVES:
+        marginal = Marginal.of_normal(problem, near_peak(target) if regression.curves else target)
+        many = ["curves"] * bool(regression.curves) + ["group effects"] * len(regression.terms)
         names = [regression.names[position] for position in marginal.scales.positions]
         scales, method = sample(marginal, marginal_modes(marginal), names, draws, rng)
         return Draws(
             regression,
             marginal.completed(scales, rng),
-            f"{method}, with the group effects integrated out",
+            f"{method}, with the {' and the '.join(many)} integrated out",
         )
-    target = replace(target, start=find_modes(problem, target).peaks[0].centre)
+    if not regression.curves:
+        target = replace(target, start=find_modes(problem, target).peaks[0].centre)
     # More chains share each call's overhead, but each has to be warmed up.
     chains = min(CHAINS * -(-8000 // target.cost), MOST_CHAINS)
-    theta = _mixed(GroupedUpdate(lambda _: target, chains, rng), regression.names, draws)
+    update = CurveUpdate if regression.curves else GroupedUpdate
+    theta = _mixed(update(lambda _: target, chains, rng), regression.names, draws)
     return Draws(regression, theta[evenly(len(theta), draws)], HAMILTONIAN)
 
 

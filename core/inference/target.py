@@ -106,6 +106,9 @@ class Target(Density):
         start[regression.spans[0]], spread = first_guess(problem)
         for position, extra in enumerate(regression.family.extras, regression.coefficients):
             start[position] = np.log(spread) if extra is SIGMA else 0
+        last = len(regression.designs) - 1
+        if regression.family.predictors[last].extra is SIGMA:
+            start[regression.spans[last]] = np.log(spread) * regression.designs[last].constant
         unit = spread if regression.family.link is IDENTITY else min(spread, 1)
         unit = 1 if regression.family.support.discrete else unit
         return cls(problem.likelihood, prior, start, unit, held=no_effects(regression, prior))
@@ -141,7 +144,7 @@ class Target(Density):
 
 def no_effects(regression: Regression, prior: JointPrior) -> Array | None:
     """The rest of a θ whose scales are at their prior's median, and whose effects are zero."""
-    if not regression.terms:
+    if not regression.multilevel:
         return None
     theta = np.zeros((1, regression.width))
     for position, _, part in prior.scalars:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError, quoted
-from ..families import Exponential, Gaussian, LogGaussian
-from ..families.family import IDENTITY, LOGIT, Extra
+from ..families import Exponential, LogGaussian
+from ..families.family import IDENTITY, LOGIT, SIGMA, Extra
 from ..priors import (
     Beta,
     Gamma,
@@ -25,6 +25,8 @@ from .problem import Problem
 from .terms.term import Term
 
 WEAK_SD = 2.5
+SPREAD_SDS = (3.0, 1.5)  # of the log of a spread that has terms: at the average row, and its slopes
+USUAL_BEND, BEND_DOUBT = 0.1, 2.0  # a share of the outcome's spread, and the sd of its log
 
 
 def resolve_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, list[str]]:
@@ -34,7 +36,8 @@ def resolve_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, 
         stated = Reference()
     if isinstance(stated, Reference | NormalInverseChiSquared) and not linear:
         raise InputError(
-            f"{type(stated).__name__} is a prior for normal and log-normal models without groups."
+            f"{type(stated).__name__} is a prior for normal and log-normal models without groups, "
+            "smooth curves or late entry, and with one spread for all the rows."
         )
     if linear and (stated is None or isinstance(stated, Reference)):
         if not (obstacle := reference_obstacle(problem)):
@@ -56,7 +59,7 @@ def resolve_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, 
 
 
 def has_conjugate_prior(problem: Problem) -> bool:
-    return problem.regression.family in (Gaussian, LogGaussian) and not problem.regression.terms
+    return problem.plainly_normal and not problem.regression.multilevel
 
 
 def reference_obstacle(problem: Problem) -> str:
@@ -84,7 +87,7 @@ def weak_coefficients(problem: Problem) -> dict[str, Normal]:
     """Normal(0, 2.5²) for one standard deviation of each predictor, about the outcome's centre."""
     regression = problem.regression
     family, (centre, spread) = regression.family, problem.centre_and_spread
-    sd = WEAK_SD * (spread if family.link is IDENTITY or family is LogGaussian else 1)
+    sd = WEAK_SD * (spread if family.link is IDENTITY or issubclass(family, LogGaussian) else 1)
     known = problem.outcome.take(problem.outcome.informative)
     centre_sd = sd
     if family.support.discrete:
@@ -92,15 +95,25 @@ def weak_coefficients(problem: Problem) -> dict[str, Normal]:
     if family.link is LOGIT:
         centre, centre_sd = 0.0, max(sd, abs(centre))  # wide enough for a very rare event
     means, sds = [], []
-    for design, middle, middle_sd in zip(
-        regression.designs, (centre, 0.0), (centre_sd, WEAK_SD), strict=False
-    ):
-        means += list(middle * design.constant / design.scale)
-        sds += list(np.where(np.abs(design.constant) > 1e-9, middle_sd, sd) / design.scale)
+    for design, predictor in zip(regression.designs, family.predictors, strict=True):
+        middle, middle_sd, slope_sd = centre, centre_sd, sd
+        if predictor.extra:
+            middle, middle_sd, slope_sd = _usual_log(problem, predictor.extra), *SPREAD_SDS
+        elif predictor.side == "presence":
+            middle, middle_sd, slope_sd = 0.0, WEAK_SD, WEAK_SD
+        widths = np.where(np.abs(design.constant) > 1e-9, middle_sd, slope_sd)
+        means += list((middle * design.constant / design.scale)[~design.penalised])
+        sds += list((widths / design.scale)[~design.penalised])
     return {
         name: Normal(float(mean), float(width), centred=True)
-        for name, mean, width in zip(regression.names, means, sds, strict=False)
+        for name, mean, width in zip(regression.slope_names, means, sds, strict=True)
     }
+
+
+def _usual_log(problem: Problem, extra: Extra) -> float:
+    if extra is SIGMA:
+        return float(np.log(noise(problem)))
+    return float(_weak_extra(problem, extra).quantile(np.array([0.5]))[0])
 
 
 def _weak_natural(problem: Problem, name: str) -> ScalarPrior:
@@ -132,19 +145,20 @@ def _weak_extra(problem: Problem, extra: Extra) -> ScalarPrior:
 
 def _weak_group_sd(problem: Problem, term: Term, column: int) -> Gamma:
     """Exponential, which lets it be zero. Its mean is all of the outcome's spread."""
+    return Gamma(1, float(term.design.scale[column] / _reach(problem, term.channel)))
+
+
+def _reach(problem: Problem, channel: int) -> float:
+    """About how far one of the linear predictors may vary from row to row."""
     family, spread = problem.regression.family, problem.centre_and_spread[1]
-    if family.link is LOGIT or term.channel:
-        spread = 2.0
-    elif family.support.discrete:
-        spread = max(spread, 1.0)
-    return Gamma(1, float(term.design.scale[column] / spread))
+    if family.link is LOGIT or channel:
+        return 2.0
+    return max(spread, 1.0) if family.support.discrete else spread
 
 
 def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str, ParameterPrior]:
     regression = problem.regression
-    _check_named(
-        problem, stated, [*regression.names[: regression.coefficients], *regression.bounded]
-    )
+    _check_named(problem, stated, [*regression.slope_names, *regression.bounded])
     prior: dict[str, ParameterPrior] = dict(weak_coefficients(problem))
     for name, (position, _) in regression.naturals.items():
         intercept = regression.names[position]
@@ -156,6 +170,10 @@ def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str,
     names = regression.names[regression.coefficients :]
     for name, extra in zip(names, regression.family.extras, strict=False):
         prior[name] = _weak_extra(problem, extra)
+    for curve in regression.curves:
+        # Much of it lies next to a straight line, and its long tail still allows any number of turns.
+        usual = USUAL_BEND * _reach(problem, curve.channel)
+        prior[regression.names[curve.scale]] = LogNormal(usual, BEND_DOUBT)
     for position, (term, column) in regression.group_sds.items():
         prior[regression.names[position]] = _weak_group_sd(problem, term, column)
     return prior | dict(stated)
@@ -167,7 +185,7 @@ def _by_name(problem: Problem, stated: object) -> Mapping[str, ParameterPrior]:
     if stated is None or isinstance(stated, Mapping):
         return stated or {}
     if isinstance(stated, Normal):
-        return dict.fromkeys(regression.names[: regression.coefficients], stated)
+        return dict.fromkeys(regression.slope_names, stated)
     if not isinstance(stated, ScalarPrior):
         raise InputError(
             f"{stated!r} is not a prior. Give one such as Gamma(1, 0.1), or a dict of them by "
@@ -178,7 +196,7 @@ def _by_name(problem: Problem, stated: object) -> Mapping[str, ParameterPrior]:
             return {name: stated}
     raise InputError(
         f"A bare {type(stated).__name__} prior does not suit this model. Give a dict of priors "
-        f"by name; the parameters are {quoted([*regression.names, *regression.naturals], 20)}."
+        f"by name; the parameters are {quoted(regression.reported_names, 20)}."
     )
 
 

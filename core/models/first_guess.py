@@ -19,8 +19,9 @@ def noise(problem: Problem) -> float:
 def first_guess(problem: Problem) -> tuple[Array, float]:
     """Standardised coefficients, and the scatter about them."""
     fitted, (centre, spread) = problem.least_squares, problem.centre_and_spread
-    level = centre * problem.regression.designs[0].constant
-    if fitted.rows <= problem.usable.sum() / 2 or not fitted.noise:
+    design = problem.regression.designs[0]
+    level = centre * design.constant
+    if fitted.rows <= problem.usable.sum() / 2 or not fitted.noise or design.smooths:
         return level, spread
     if problem.regression.family.heavy_tailed:
         rows = problem.usable & problem.outcome.seen

@@ -21,19 +21,20 @@ TOKEN = re.compile(rf"`(?:[^`]|``)*`|{BARE_NAME}|[0-9]+|\S")
 
 @dataclass(frozen=True)
 class Factor:
-    """A column as it enters a term: as it is, transformed, as a polynomial or as categories."""
+    """A column as it enters a term: as it is, transformed, as a curve or as categories."""
 
     column: str
     transforms: tuple[str, ...] = ()  # innermost first
     degree: int = 0
     categorical: bool = False
+    smooth: bool = False
 
     def wrap(self, name: str) -> str:
         for transform in self.transforms:
             name = f"{transform}({name})"
         if self.degree:
             name = f"poly({name}, {self.degree})"
-        return f"C({name})" if self.categorical else name
+        return f"C({name})" if self.categorical else f"s({name})" if self.smooth else name
 
     def __str__(self) -> str:
         return self.wrap(quote(self.column))
@@ -50,6 +51,11 @@ class Grouping:
     columns: tuple[str, ...]
     terms: tuple[Interaction, ...] = (INTERCEPT,)
     presence: bool = False  # whether it stands after the formula's own bar
+    spread: bool = False  # whether it is among the terms of the spread
+
+    @property
+    def side(self) -> str:
+        return "spread" if self.spread else "presence" if self.presence else "terms"
 
     @property
     def name(self) -> str:
@@ -66,6 +72,7 @@ class Formula:
     terms: tuple[Interaction, ...] = (INTERCEPT,)
     presence: tuple[Interaction, ...] | None = None  # the terms after the bar
     groups: tuple[Grouping, ...] = ()
+    spread: tuple[Interaction, ...] | None = None  # written apart, so its text is `spread_text`
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -74,7 +81,7 @@ class Formula:
     @property
     def all_terms(self) -> list[Interaction]:
         varying = (term for grouping in self.groups for term in grouping.terms)
-        return [*self.terms, *(self.presence or ()), *varying]
+        return [*self.terms, *(self.presence or ()), *(self.spread or ()), *varying]
 
     @property
     def group_columns(self) -> tuple[str, ...]:
@@ -83,13 +90,30 @@ class Formula:
     def without_presence(self) -> "Formula":
         return replace(self, presence=None, groups=tuple(g for g in self.groups if not g.presence))
 
+    def without_spread(self) -> "Formula":
+        return replace(self, spread=None, groups=tuple(g for g in self.groups if not g.spread))
+
+    def with_spread(self, text: str) -> "Formula":
+        if not isinstance(text, str) or len(text) > MOST_CHARACTERS:
+            raise InputError("Give the spread's terms as a line of text, such as 's(age) + sex'.")
+        return _Parser(text).spread(self.without_spread())
+
+    def side(self, name: str) -> tuple[tuple[Interaction, ...], list[Grouping]]:
+        """The terms and the groupings of "terms", "presence" or "spread"."""
+        terms = {"terms": self.terms, "presence": self.presence, "spread": self.spread}[name]
+        return terms or (INTERCEPT,), [group for group in self.groups if group.side == name]
+
+    def _written(self, side: str) -> str:
+        terms, groups = self.side(side)
+        return " + ".join([_side_text(terms), *map(str, groups)])
+
+    @property
+    def spread_text(self) -> str | None:
+        return None if self.spread is None else self._written("spread")
+
     def __str__(self) -> str:
-        sides = [self.terms] if self.presence is None else [self.terms, self.presence]
-        texts = [
-            " + ".join([_side_text(terms), *(str(g) for g in self.groups if g.presence == side)])
-            for side, terms in enumerate(sides)
-        ]
-        return f"{quote(self.outcome)} ~ {' | '.join(texts)}"
+        sides = ["terms"] if self.presence is None else ["terms", "presence"]
+        return f"{quote(self.outcome)} ~ {' | '.join(map(self._written, sides))}"
 
 
 def main_effects(columns: Iterable[str]) -> tuple[Interaction, ...]:
@@ -133,7 +157,7 @@ def _checked(groups: list[Grouping]) -> tuple[Grouping, ...]:
     if len(groups) > MOST_GROUPINGS:
         raise InputError(f"A formula may have at most {MOST_GROUPINGS} groupings. Use fewer.")
     for a, b in itertools.combinations(groups, 2):
-        alike = (set(a.columns), a.presence) == (set(b.columns), b.presence)
+        alike = (set(a.columns), a.side) == (set(b.columns), b.side)
         if alike and set(a.terms) & set(b.terms):
             raise InputError(f"{a} and {b} give the groups the same effect twice. Keep one.")
     return tuple(groups)
@@ -154,9 +178,18 @@ class _Parser:
         first = len(self.groups)
         presence = self.side() if self.accept("|") else None
         self.groups[first:] = [replace(group, presence=True) for group in self.groups[first:]]
+        return self.finished(Formula(outcome, terms, presence, _checked(self.groups)))
+
+    def spread(self, formula: Formula) -> Formula:
+        self.accept("~")
+        terms = self.side()
+        groups = [*formula.groups, *(replace(group, spread=True) for group in self.groups)]
+        return self.finished(replace(formula, spread=terms, groups=_checked(groups)))
+
+    def finished(self, formula: Formula) -> Formula:
         if self.tokens[-1]:
             self.fail("'+', ':', '*' or the end")
-        formula = Formula(outcome, terms, presence, _checked(self.groups))
+        outcome = formula.outcome
         if outcome in (*formula.predictors, *formula.group_columns):
             raise InputError(f"'{outcome}' is the outcome, so it cannot be a predictor too.")
         return formula
@@ -204,6 +237,8 @@ class _Parser:
                 "Write a grouping as (1 | g) or (1 + x | g). For a slope that is independent of "
                 "the intercept, write (1 | g) + (0 + x | g)."
             )
+        if any(factor.smooth for term in terms for factor in term):
+            raise InputError("s() cannot stand in a grouping. For a curve a level, write s(x):g.")
         columns = [self.name()]
         while joint := self.accept(":", "/"):
             if joint == "/":
@@ -231,20 +266,38 @@ class _Parser:
 
     def bracket(self) -> list[Interaction]:
         if not self.open():
-            return [(self.factor(),)]
+            return [self.factors()]
         terms = self.sum([])
         if self.tokens[-1] == "|":
             raise InputError("Add a grouping as a term by itself, as in 'y ~ x + (1 | school)'.")
         self.close()
         return terms
 
+    def factors(self) -> Interaction:
+        """One factor or, for mgcv's `s(x, by = g)`, the two of `s(x):g`."""
+        if self.tokens[-2:] != ["(", "s"]:
+            return (self.factor(),)
+        self.name()
+        self.open()
+        inner, by = self.factor(), list[Factor]()
+        if inner.degree or inner.categorical:
+            raise InputError("poly() and C() cannot stand inside s().")
+        if self.accept(","):
+            for token in ("by", "="):
+                self.expect(token, "')' or a category, as in s(age, by = sex)")
+            by.append(self.factor())
+        self.close()
+        return (replace(inner, smooth=True), *by)
+
     def factor(self) -> Factor:
         name = self.name()
         if not self.open():
             return Factor(name)
+        if name == "s":
+            raise InputError("s() cannot stand inside another function. Write s(log(x)).")
         if name not in (*TRANSFORMS, "poly", "C"):
             raise InputError(
-                f"A formula knows log(), sqrt(), poly() and C(), but not '{name}()'. "
+                f"A formula knows log(), sqrt(), poly(), s() and C(), but not '{name}()'. "
                 "If this is a column's name, put all of it in backticks."
             )
         inner = self.factor()

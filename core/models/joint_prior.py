@@ -9,7 +9,7 @@ from scipy import special
 
 from ..arrays import Array, Generator, stratified
 from ..priors import InverseChiSquared, Normal, NormalInverseChiSquared, Prior, ScalarPrior
-from .regression import Regression
+from .regression import Curve, Regression
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class JointPrior:
     scalars: tuple[tuple[int, int, ScalarPrior], ...] = ()  # place in θ, sign, prior
     noise: InverseChiSquared | None = None  # conjugate: the normal part widens in step with σ
     sigma: int = 0  # the place of log σ, if so
+    curves: tuple[Curve, ...] = ()  # each one's bends are normal about zero, given its scale
 
     @classmethod
     def of(cls, regression: Regression, prior: Prior) -> Self:
@@ -42,11 +43,13 @@ class JointPrior:
                 scalars.append((position, natural.sign, part))
         for term, span in zip(regression.terms, regression.scale_spans, strict=True):
             scalars += [(span.start + j, 1, part) for j, part in term.fixed_priors.items()]
-        return cls(np.reshape(root, (-1, regression.dimension)), np.array(target), tuple(scalars))
+        matrix = np.reshape(root, (-1, regression.dimension))
+        return cls(matrix, np.array(target), tuple(scalars), curves=tuple(regression.curves))
 
     @property
     def proper(self) -> bool:
-        return len(self.target) + len(self.scalars) == self.dimension
+        bends = sum(curve.span.stop - curve.span.start for curve in self.curves)
+        return len(self.target) + len(self.scalars) + bends == self.dimension
 
     @property
     def dimension(self) -> int:
@@ -57,17 +60,28 @@ class JointPrior:
             theta[:, self.sigma] - np.log(self.noise.scale) if self.noise else np.zeros(len(theta))
         )
 
+    def penalties(self, theta: Array) -> Array:
+        """The precision that the curves' scales give each entry of θ before the effects."""
+        precision = np.zeros((len(theta), self.dimension))
+        for curve in self.curves:
+            precision[:, curve.span] = np.exp(-2 * theta[:, curve.scale, None])
+        return precision
+
     def value(self, theta: Array) -> Array:
         squares = ((theta @ self.root.T - self.target) ** 2).sum(axis=1)
         widening = self._log_widening(theta)
         total = -0.5 * squares * np.exp(-2 * widening) - len(self.target) * widening
         for position, sign, prior in self.scalars:
             total += prior.log_density(sign * theta[:, position])
+        for curve in self.curves:
+            bends, scale = theta[:, curve.span], theta[:, curve.scale]
+            total -= 0.5 * (bends**2).sum(axis=1) * np.exp(-2 * scale) + bends.shape[1] * scale
         return total
 
     def normal_gradient(self, theta: Array) -> Array:
         """In the coefficients, where σ does not widen their prior."""
-        return (self.target - theta @ self.root.T) @ self.root
+        gradient = (self.target - theta @ self.root.T) @ self.root
+        return gradient - self.penalties(theta) * theta if self.curves else gradient
 
     def gradient(self, theta: Array) -> Array:
         shortfall = self.target - theta @ self.root.T
@@ -78,10 +92,15 @@ class JointPrior:
         for position, sign, prior in self.scalars:
             up, down = prior.log_density(sign * (theta[:, position] + [[1e-5], [-1e-5]]))
             gradient[:, position] += (up - down) / 2e-5
+        for curve in self.curves:
+            bends, precision = theta[:, curve.span], np.exp(-2 * theta[:, curve.scale, None])
+            gradient[:, curve.span] -= bends * precision
+            gradient[:, curve.scale] += (bends**2 * precision - 1).sum(axis=1)
         return gradient
 
     def hessian(self, theta: Array) -> Array:
         hessian = -self.root.T @ self.root * np.exp(-2 * self._log_widening(theta[None]))
+        hessian -= np.diag(self.penalties(theta[None])[0])
         if places := [position for position, _, _ in self.scalars]:
             steps = 1e-3 * np.eye(len(theta))[places]
             slopes = self.gradient(np.concatenate([theta + steps, theta - steps]))
@@ -93,7 +112,9 @@ class JointPrior:
         theta = stratified(rng, count, self.root.shape[1])
         for position, sign, prior in self.scalars:
             theta[:, position] = sign * prior.quantile(theta[:, position])
-        normal = np.setdiff1d(np.arange(theta.shape[1]), [place for place, _, _ in self.scalars])
+        for curve in self.curves:
+            theta[:, curve.span] = special.ndtri(theta[:, curve.span]) * np.exp(theta[:, [curve.scale]])
+        normal = np.flatnonzero(self.root.any(axis=0))
         shocks = special.ndtri(theta[:, normal]) * np.exp(self._log_widening(theta))[:, None]
         theta[:, normal] = np.linalg.solve(self.root[:, normal], (self.target + shocks).T).T
         return theta

@@ -39,12 +39,15 @@ class Response:
     method: str  # of Distribution
     limits: tuple[Array, ...]
     size: Numbers
+    entry: Array | None = None  # the scores are given a value beyond this
 
     def score(self, channels: Sequence[Numbers]) -> Array:
-        return getattr(self.family.at(channels, self.size), self.method)(*self.limits)
+        given = self.family.at(channels, self.size)
+        score = getattr(given, self.method)(*self.limits)
+        return score if self.entry is None else score - given.logsf(self.entry)
 
     def _closed_form(self, channels: Sequence[Numbers]) -> tuple[Array, list[Array]] | None:
-        if self.method != "logpdf":
+        if self.method != "logpdf" or self.entry is not None:
             return None
         return self.family.at(channels, self.size).score_and_slopes(*self.limits)
 
@@ -95,16 +98,17 @@ class Likelihood:
         """Of complete rows. Identical ones are scored once."""
         family, limits = regression.family, {LOWER: outcome.lower, UPPER: outcome.upper}
         groups = [part for term in rows.terms for part in (term.index, term.matrix)]
-        first, twin = distinct_rows([*groups, *rows.matrices, rows.size, *limits.values()])
+        known = [*limits.values(), *([] if outcome.entry is None else [outcome.entry])]
+        first, twin = distinct_rows([*groups, *rows.matrices, rows.size, *known])
         repeats, batches = np.bincount(twin).astype(float), []
         # A family with an atom at zero is quicker on its zeros and its other values apart.
-        zero = (outcome.upper[first] == 0) & family.support.zero_atom
+        zero = (outcome.upper[first] == 0) & (family.support.zero_atom or 0 in family.support.atoms)
         for mask, method, sides in censoring_kinds(outcome.take(first), family.support):
             for kind in map(np.flatnonzero, (mask & zero, mask & ~zero)):
                 for part in slices(len(kind), CACHE_SIZED // (1 if groups else 16)):
                     at = first[kind[part]]
                     seen = tuple(limits[side][at] for side in sides)
-                    response = Response(family, method, seen, rows.size[at])
+                    response = Response(family, method, seen, rows.size[at], outcome.take(at).entry)
                     batches.append(Batch(rows.take(at), response, repeats[kind[part]]))
         return cls(regression, batches)
 

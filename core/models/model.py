@@ -86,6 +86,8 @@ class Model(ImputationSettings):
     upper: str | None = None
     candidates: tuple[Candidates, ...] = ()
     auxiliary: tuple[str, ...] = ()  # columns that inform the imputations and nothing else
+    weights: str | None = None  # the column that counts identical rows
+    entry: str | None = None  # the time from which each row was watched
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -96,12 +98,18 @@ class Model(ImputationSettings):
         return self.trials if self.exposure is None else self.exposure
 
     @property
+    def limit_columns(self) -> tuple[str, ...]:
+        """Those that say where an outcome was cut short, or from when it could be seen."""
+        roles = (self.event, self.lower, self.upper, self.entry)
+        return tuple(name for name in roles if name is not None)
+
+    @property
     def asked_of_new_rows(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.formula.predictors, *filter(None, [self.size])]))
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that the model reads."""
-        roles = (self.formula.outcome, self.size, self.event, self.lower, self.upper)
+        roles = (self.formula.outcome, self.size, *self.limit_columns, self.weights)
         named = [*(name for name in roles if name is not None), *self.formula.predictors]
         return tuple(dict.fromkeys([*named, *self.formula.group_columns, *self.auxiliary]))

@@ -8,10 +8,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError, quoted
-from ..families import FAMILIES, Family
+from ..families import FAMILIES, BetaFamily, Family
+from ..families.family import PRESENCE
+from ..families.labelled import Labelled
 from ..tables import Table, affirmative
 from .censoring import NOT_YET, read_status
 from .model import Model
+from .outcome_kinds import read_labels, whole_share
 from .variables import check_scale, encode, level_name, levels_of
 
 NO_WORDS = {"0", "false", "f", "no", "n", "failure"}
@@ -24,8 +27,9 @@ class Outcome:
     upper: Array
     size: Array
     informative: Array  # False where the row says nothing about the parameters
-    labels: tuple[Hashable, Hashable] | None = None  # of a yes/no outcome: no, then yes
+    labels: tuple[Hashable, ...] | None = None  # by position; of a yes/no outcome, no and then yes
     notes: tuple[str, ...] = ()
+    entry: Array | None = None  # a row is here only because its value lay beyond this
 
     @property
     def seen(self) -> Array:
@@ -42,24 +46,41 @@ class Outcome:
         return lower / 2 + np.where(np.isinf(self.upper), lower, self.upper) / 2
 
     def take(self, rows: Array | slice) -> Self:
-        arrays = ("lower", "upper", "size", "informative")
+        arrays = ["lower", "upper", "size", "informative", *["entry"] * (self.entry is not None)]
         return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
 
 
 def read_outcome(table: Table, model: Model, family: type[Family]) -> Outcome:
     name = model.formula.outcome
     _check_roles(model, family)
-    labels, notes = None, list[str]()
-    if family.sized_by == "trials" and model.trials is None:
+    labels: tuple[Hashable, ...] | None = None
+    notes: list[str] = []
+    if issubclass(family, Labelled):
+        labels, notes = read_labels(table, name, family.ordered)
+    elif family.sized_by == "trials" and model.trials is None:
         labels, notes = _yes_no_labels(table, name, model.success)
+    if labels:
         values = encode(table, name, {name: labels})
         lower, upper = np.nan_to_num(values, nan=-np.inf), np.nan_to_num(values, nan=np.inf)
     else:
         lower, upper = _limits(table, model)
+    family = _as_seen(family, name, labels, lower, upper)
     _check_support(table, name, family, lower, upper)
+    if model.event is not None:
+        _check_times(table, name, family, lower, upper)
+    if issubclass(family, BetaFamily) and family.support.upper > 1:
+        notes.append(f"'{name}' is read as a percentage, from 0 to 100.")
     if not family.leads_with_median():
         check_scale(table, name, np.where(np.isinf(lower), upper, lower))
-    floor = family.support.lower
+    floor, entry = family.support.lower, None
+    blanks = int(np.sum(np.isinf(lower) & np.isinf(upper)))
+    if model.entry is not None:
+        entry = _entry(table, model, lower, upper)
+        lower = np.maximum(lower, entry)
+        notes.append(
+            f"Each row counts only from its '{model.entry}' on. Predictions are for someone who is "
+            "followed from zero."
+        )
     informative = (lower == upper) | (lower > floor) | (upper < np.inf)
     size = np.ones(len(table)) if model.size is None else read_size(table, model)
     if model.size is not None:
@@ -68,12 +89,53 @@ def read_outcome(table: Table, model: Model, family: type[Family]) -> Outcome:
         _check_size(table, model, upper, size, informative)
         informative &= size > 0
     alone = not (model.auxiliary or model.not_at_random)
-    if blanks := int(np.sum(np.isinf(lower) & np.isinf(upper))):
+    if blanks:
         notes.append(
             f"'{name}' is blank in {blanks:,} of {len(table):,} rows. Each is predicted by the "
             f"model{', and none changes the fit of the others' * alone}."
         )
-    return Outcome(np.maximum(lower, floor), upper, size, informative, labels, tuple(notes))
+    return Outcome(np.maximum(lower, floor), upper, size, informative, labels, tuple(notes), entry)
+
+
+def family_of(family: type[Family], model: Model, outcome: Outcome) -> type[Family]:
+    """With the outcome's own labels or ends, and with the terms of its spread."""
+    lower = np.where(outcome.informative, outcome.lower, -np.inf)
+    family = _as_seen(family, model.formula.outcome, outcome.labels, lower, outcome.upper)
+    return family if model.formula.spread is None else family.with_varying_spread()
+
+
+def _as_seen(
+    family: type[Family], name: str, labels: tuple[Hashable, ...] | None, lower: Array, upper: Array
+) -> type[Family]:
+    if issubclass(family, Labelled) and labels:
+        return family.having(list(map(level_name, labels)))
+    if issubclass(family, BetaFamily):
+        top, seen = whole_share(name, np.where(np.isinf(upper), lower, upper)), lower[lower == upper]
+        return family.reaching(top, 0 in seen, top in seen)
+    return family
+
+
+def _check_times(table: Table, name: str, family: type[Family], lower: Array, upper: Array) -> None:
+    if family.support.positive and (wrong := np.isfinite(lower) & (lower < 0)).any():
+        table.refuse(name, wrong, f"{lower[wrong][0]:g} is below zero, so it cannot be a time. Correct it")
+
+
+def _entry(table: Table, model: Model, lower: Array, upper: Array) -> Array:
+    assert model.entry is not None
+    entry, name = table.numbers(model.entry), model.formula.outcome
+    if (blank := np.isnan(entry)).any():
+        table.refuse(model.entry, blank, "it is blank. Write 0 if the row was watched from the start")
+    if (wrong := entry < 0).any():
+        table.refuse(model.entry, wrong, f"{entry[wrong][0]:g} is below zero, so it cannot be a time. Correct it")
+    last = np.where(np.isinf(upper) & np.isfinite(lower), lower, upper)
+    if (early := (last < entry) | ((upper == entry) & (lower < upper))).any():
+        table.refuse(
+            name,
+            early,
+            f"{last[early][0]:g} is before the row's entry at {entry[early][0]:g} in "
+            f"'{model.entry}'. Both must count from the same zero. Correct one of the two",
+        )
+    return entry
 
 
 def read_size(table: Table, model: Model) -> Array:
@@ -91,12 +153,20 @@ def _check_roles(model: Model, family: type[Family]) -> None:
         if getattr(model, role) is not None and family.sized_by != role:
             suited = quoted(name for name, other in FAMILIES.items() if other.sized_by == role)
             raise InputError(f"The {family.name} family takes no {role}. These do: {suited}.")
-    if family.support.discrete and any(
-        c is not None for c in (model.event, model.lower, model.upper)
-    ):
-        raise InputError(f"Censoring needs a continuous family, and {family.name} is for counts.")
-    if model.formula.presence is not None and len(family.predictors) == 1:
-        raise InputError("Terms after '|' are for presence, so they need a zero-inflated family.")
+    if model.limit_columns and (family.support.discrete or family.support.atoms):
+        kind = "labels" if family.support.labelled else "counts"
+        kind = "amounts with exact zeros" if family.support.atoms else kind
+        what = "Censoring" if model.entry is None else "Late entry"
+        raise InputError(f"{what} needs a continuous family, and {family.name} is for {kind}.")
+    if model.entry is not None and family.support.upper < np.inf:
+        raise InputError(f"Late entry needs a family for times, and {family.name} is for shares.")
+    if model.formula.presence is not None and PRESENCE not in family.predictors:
+        raise InputError(
+            "Terms after '|' are for presence, so they need a zero-inflated or a hurdle family."
+        )
+    if model.formula.spread is not None and not family.spread():
+        suited = quoted((name for name, other in FAMILIES.items() if other.spread()), 20)
+        raise InputError(f"The {family.name} family has no spread of its own. These do: {suited}.")
 
 
 def _limits(table: Table, model: Model) -> tuple[Array, Array]:
@@ -201,9 +271,18 @@ def _check_support(
     table: Table, name: str, family: type[Family], lower: Array, upper: Array
 ) -> None:
     seen = lower == upper
-    rules = []
+    rules, limited = [], ~seen & (np.isfinite(lower) | np.isfinite(upper))
+    if family.support.atoms and limited.any():
+        reason = "this is a limit, which cannot be used beside values that are exactly"
+        table.refuse(name, limited, f"{reason} {family.support.atoms[0]:g}. Choose another family")
+    if family.support.atoms and seen.any() and np.isin(lower[seen], family.support.atoms).all():
+        ends = " or ".join(f"{atom:g}" for atom in family.support.atoms)
+        raise InputError(f"'{name}' is {ends} in every row, so it shows no amounts. Use the binomial family.")
+    if not family.support.discrete and (top := family.support.upper) < np.inf:
+        if (over := (lower > top) | ((lower == top) & ~seen)).any():
+            what = "a percentage" if top > 1 else "a share. For percentages, put % in the name"
+            table.refuse(name, over, f"{lower[over][0]:g} is above {top:g}, so it cannot be {what}. Correct it, or choose another family")
     if family.support.discrete:
-        limited = ~seen & (np.isfinite(lower) | np.isfinite(upper))
         if limited.any():
             table.refuse(name, limited, "this is a limit, not a count. Use a continuous family")
         whole = np.where(seen, upper, 0) % 1 == 0

@@ -8,9 +8,10 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError
-from ..families import family_named
+from ..families import Family, Gaussian, LogGaussian, family_named
+from ..families.family import LOGIT
 from ..tables import Table
-from .formula import INTERCEPT, Factor, Formula
+from .formula import MOST_COEFFICIENTS, Factor, Formula, Grouping, Interaction
 from .grouped import check_varies_within, group_notes
 from .joint.column import ImputedColumn
 from .joint.joint_model import JointModel, check_mentioned, choose_columns, in_force
@@ -19,7 +20,7 @@ from .joint.settings import within_bounds
 from .least_squares import LeastSquares
 from .likelihood import Likelihood
 from .model import Model
-from .outcome import Outcome, read_outcome
+from .outcome import Outcome, family_of, read_outcome
 from .regression import Regression, Rows
 from .terms.design import Design
 from .terms.groups import GroupEffects
@@ -33,6 +34,7 @@ from .variables import (
     find_levels,
     outside_domain,
 )
+from .weights import repeated
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,9 @@ class Problem:
     def least_squares(self) -> LeastSquares:
         """Of the complete, uncensored rows: the fit of a normal model, and a start for others."""
         rows = self.usable & self.outcome.seen
-        return LeastSquares.of(self.rows.matrices[0][rows], self.rough_eta[rows])
+        straight = self.rows.matrices[0][rows]
+        straight[:, self.regression.designs[0].penalised] = 0
+        return LeastSquares.of(straight, self.rough_eta[rows])
 
     @cached_property
     def centre_and_spread(self) -> tuple[float, float]:
@@ -107,6 +111,11 @@ class Problem:
         columns.append(outcome_column(model, self.regression.family, self.outcome))
         named = {c.name: c for c in choose_columns(table, model.auxiliary, levels, model, columns)}
         return JointModel(named, terms, model.formula.outcome, in_force(model.not_at_random, named))
+
+    @property
+    def plainly_normal(self) -> bool:
+        """Normal on the scale of η, with one σ and no late entry: what the closed forms need."""
+        return self.regression.family in (Gaussian, LogGaussian) and self.outcome.entry is None
 
     @property
     def groupings(self) -> list[GroupEffects]:
@@ -169,7 +178,9 @@ def prepare(table: Table, model: Model) -> Problem:
     table.require_settled(model.columns)
     name = model.formula.outcome
     table = within_bounds(table, (b for b in model.bounds if b.row is not None or b.column == name))
+    table, counted = repeated(table, model)
     outcome = read_outcome(table, model, family)
+    family = family_of(family, model, outcome)
     if not outcome.informative.any() and len(table):
         raise InputError(
             f"Column '{model.formula.outcome}' has no value to learn from. Choose another outcome."
@@ -178,21 +189,26 @@ def prepare(table: Table, model: Model) -> Problem:
         raise InputError("The table has no rows. Add at least one.")
     for cell in model.candidates:
         table = table.hide(cell.column, [table.position(cell.row)])
-    sides = [model.formula.terms, model.formula.presence or (INTERCEPT,)]
-    sides = sides[: len(family.predictors)]
+    sides = _sides(model.formula, family)
     factors = factors_of(model.formula)
     levels = find_levels(table, factors)
     values = {name: encode(table, name, levels) for name in model.formula.predictors}
-    notes = [*outcome.notes, *_check_predictors(table, factors, values, levels)]
+    notes = [*counted, *outcome.notes, *_check_predictors(table, factors, values, levels)]
     # Rows without an outcome must not move the scales that default priors follow.
     told = {name: column[outcome.informative] for name, column in values.items()}
     rows = int(outcome.informative.sum())
-    designs = tuple(Design.learn(terms, told, levels, rows) for terms in sides)
+    learnt = {own: Design.learn(own, told, levels, rows) for own in dict(sides)}
+    designs = tuple(learnt[own] for own, _ in sides)
+    if (size := sum(len(design.scale) for design in designs)) > 2 * MOST_COEFFICIENTS:
+        raise InputError(
+            f"The model would have {size:,} coefficients in all, and the limit is "
+            f"{2 * MOST_COEFFICIENTS}. Use fewer predictors, or merge rare labels."
+        )
     if not all(design.names for design in designs):
         raise InputError("The formula leaves no coefficient to fit. Keep the intercept.")
     terms, groups = [], {}
-    for grouping in model.formula.groups:
-        design, channel = Design.learn(grouping.terms, told, levels, rows), int(grouping.presence)
+    for channel, grouping in ((j, g) for j, (_, own) in enumerate(sides) for g in own):
+        design = Design.learn(grouping.terms, told, levels, rows)
         term = GroupEffects.learn(
             grouping, table, design, channel, family.predictors[channel].prefix
         )
@@ -201,10 +217,26 @@ def prepare(table: Table, model: Model) -> Problem:
         terms.append(term)
     regression, notes = Regression(family, designs, tuple(terms)), notes + group_notes(terms)
     problem = Problem(table, model, regression, levels, values, outcome, tuple(notes), groups)
+    if (family.support.atoms or model.entry or family.link is LOGIT and not family.support.discrete) and (
+        model.auxiliary or (model.not_at_random and model.not_at_random.column == name)
+    ) and not outcome.seen.all():
+        raise InputError(
+            f"The unseen values of '{name}' can be predicted in this model, but not with auxiliary "
+            "columns or as missing not at random. Leave those settings out."
+        )
     if model.mentioned or model.auxiliary:
         with np.errstate(all="ignore"):
             problem.joint_model  # noqa: B018 - a wrong setting is refused now, not at the first blank
     return problem
+
+
+def _sides(
+    formula: Formula, family: type[Family]
+) -> list[tuple[tuple[Interaction, ...], list[Grouping]]]:
+    """The terms and the groupings of each of the family's linear predictors."""
+    follows = family.presence_follows_terms and formula.presence is None
+    names = (predictor.side for predictor in family.predictors)
+    return [formula.side("terms" if follows and name == "presence" else name) for name in names]
 
 
 def _check_settings(model: Model) -> None:
@@ -212,7 +244,7 @@ def _check_settings(model: Model) -> None:
     check_mentioned(model, [outcome, *predictors, *model.auxiliary])
     for name in set(model.auxiliary) & {outcome, *predictors}:
         raise InputError(f"'{name}' is in the formula already, so it cannot be auxiliary too.")
-    for role in {model.event, model.lower, model.upper} & {
+    for role in set(model.limit_columns) & {
         *predictors,
         *model.auxiliary,
         *model.formula.group_columns,

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array, Generator, Numbers, runs
 from ..families import Family
 from ..families.family import LOG, SIGMA, Natural
+from .formula import Interaction
 from .terms.design import Design
 from .terms.term import Term, TermRows
 from .variables import SIZE, Values
@@ -53,12 +54,23 @@ class Rows:
         return cls(tuple(matrices), stacked(part.size for part in parts), tuple(terms))
 
 
+@dataclass(frozen=True)
+class Curve:
+    """A smooth term's bends: some of a design's coefficients, normal with an unknown scale."""
+
+    term: Interaction
+    channel: int
+    span: slice  # of the bends in θ
+    scale: int  # the place in θ of the log of their standard deviation
+
+
 @dataclass(frozen=True, eq=False)
 class Regression:
     """Each of the family's linear predictors is its design's slopes, plus any terms.
 
-    θ holds each design's standardised coefficients, the log of each extra parameter, and each
-    term's scales. Those are its `dimension`, and have names. The terms' effects come after them.
+    θ holds each design's standardised coefficients, the log of each extra parameter, and the
+    scales of each curve and each term. Those are its `dimension`, and have names. The terms'
+    effects come after them.
     """
 
     family: type[Family]
@@ -71,8 +83,29 @@ class Regression:
         return runs([len(d.scale) for d in self.designs] + [1] * len(self.family.extras))
 
     @cached_property
+    def curves(self) -> list[Curve]:
+        curves: list[Curve] = []
+        for channel, (design, span) in enumerate(zip(self.designs, self.spans, strict=False)):
+            for term, own in design.smooths:
+                bends = slice(span.start + own.start, span.start + own.stop)
+                curves.append(Curve(term, channel, bends, self.spans[-1].stop + len(curves)))
+        return curves
+
+    @cached_property
+    def penalised(self) -> Array:
+        """Which entries of θ, before the effects, are a curve's bends."""
+        bends = np.concatenate([design.penalised for design in self.designs])
+        return np.pad(bends, (0, self.dimension - len(bends)))
+
+    @property
+    def multilevel(self) -> bool:
+        """Whether some coefficients have a prior whose scale is learnt from the data."""
+        return bool(self.terms or self.curves)
+
+    @cached_property
     def scale_spans(self) -> list[slice]:
-        return runs([len(term.names) for term in self.terms], self.spans[-1].stop)
+        start = self.spans[-1].stop + len(self.curves)
+        return runs([len(term.names) for term in self.terms], start)
 
     @cached_property
     def effect_spans(self) -> list[slice]:
@@ -80,11 +113,11 @@ class Regression:
 
     @property
     def dimension(self) -> int:
-        return (self.scale_spans or self.spans)[-1].stop
+        return self.spans[-1].stop + len(self.curves) + sum(len(term.names) for term in self.terms)
 
     @property
     def width(self) -> int:
-        return (self.effect_spans or self.spans)[-1].stop
+        return self.effect_spans[-1].stop if self.terms else self.dimension
 
     def affordable(self, draws: int) -> int:
         """How many of these draws of every effect fit in memory."""
@@ -109,7 +142,24 @@ class Regression:
             for name in design.names:
                 names.append(_unused(predictor.prefix + name, names))
         names += [_unused(extra.name, names) for extra in self.family.extras]
+        for curve in self.curves:
+            written = ":".join(factor.wrap(factor.column) for factor in curve.term)
+            names.append(_unused(f"{self.family.predictors[curve.channel].prefix}sd({written})", names))
         return names + [_unused(name, names) for term in self.terms for name in term.names]
+
+    @cached_property
+    def slope_names(self) -> list[str]:
+        """Of the coefficients that have a prior of their own: all but the bends."""
+        return [self.names[j] for j in range(self.coefficients) if not self.penalised[j]]
+
+    @cached_property
+    def derived_names(self) -> list[str]:
+        return [_unused(name, self.names) for name in self.family.derived_names]
+
+    @cached_property
+    def reported_names(self) -> list[str]:
+        rest = self.names[self.coefficients :]
+        return [*self.slope_names, *rest, *self.naturals, *self.derived_names]
 
     @cached_property
     def naturals(self) -> dict[str, tuple[int, Natural]]:
@@ -125,7 +175,8 @@ class Regression:
     def bounded(self) -> dict[str, tuple[int, Natural]]:
         """Every parameter that is positive or a probability."""
         extras = enumerate(self.family.extras, self.coefficients)
-        links = {j: extra.link for j, extra in extras} | dict.fromkeys(self.group_sds, LOG)
+        scales = [*(curve.scale for curve in self.curves), *self.group_sds]
+        links = {j: extra.link for j, extra in extras} | dict.fromkeys(scales, LOG)
         named = {self.names[j]: (j, Natural(self.names[j], link)) for j, link in links.items()}
         return named | self.naturals
 
@@ -204,7 +255,8 @@ class Regression:
             report[name] = natural.link.inverse(natural.sign * theta[:, position])
         for term, span in zip(self.terms, self.scale_spans, strict=True):
             report.update(zip(self.names[span], term.report(theta[:, span]), strict=True))
-        return {name: report[name] for name in [*self.names, *self.naturals]}
+        report.update(zip(self.derived_names, self.family.derived(report), strict=True))
+        return {name: report[name] for name in self.reported_names}
 
 
 def _unused(name: str, taken: list[str]) -> str:

@@ -14,7 +14,7 @@ from .formula import Factor
 Levels = Mapping[str, tuple[Hashable, ...]]
 Values = Mapping[str, Array]
 # Keys, beside the columns' names, of what else a regression reads from a row.
-SIZE, LOWER, UPPER = "\0size", "\0lower", "\0upper"
+SIZE, LOWER, UPPER, ENTRY = "\0size", "\0lower", "\0upper", "\0entry"
 
 
 def take(values: Values, positions: Array | slice) -> dict[str, Array]:
@@ -27,7 +27,7 @@ def find_levels(table: Table, factors: Iterable[Factor]) -> dict[str, tuple[Hash
     for factor in factors:
         column = table.column(factor.column)
         if factor.categorical or not (
-            factor.transforms or factor.degree or table.is_numeric(factor.column)
+            factor.transforms or factor.degree or factor.smooth or table.is_numeric(factor.column)
         ):
             levels[factor.column] = levels_of(column)
         else:

@@ -134,7 +134,7 @@ class Completion:
         return np.where(np.isin(column.positions, listed), values, tidied) if listed else tidied
 
     def _outcomes(self, parts: Family, rows: Array, count: int, rng: Generator) -> Array:
-        if parts.support.discrete:
+        if parts.support.discrete or parts.support.atoms:
             return parts.sample(rng, (count, len(rows)))
         column = self.problem.shown_outcome.unrounded
         limits = column.limits(column.lower[rows], column.upper[rows])

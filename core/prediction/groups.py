@@ -8,6 +8,7 @@ from ..errors import InputError, check_level, quoted
 from ..models.problem import Problem
 from ..models.terms.groups import GroupEffects
 from ..predictive import Predictive, Sample
+from ..predictive.predictive import UNORDERED
 from .completion import Completion
 
 MOST_EVALUATIONS, DRAW_LIMITS = 20_000_000, (200, 2000)
@@ -18,6 +19,12 @@ def _groupings(problem: Problem) -> list[GroupEffects]:
     if not problem.groupings:
         raise InputError("This model has no groups. Add them to the formula, as in '(1 | school)'.")
     return problem.groupings
+
+
+def _with_means(completion: Completion) -> Problem:
+    if not getattr(completion.problem.regression.family, "ordered", True):
+        raise InputError(UNORDERED.partition(" Ask")[0] + " See each group's effect on each label.")
+    return completion.problem
 
 
 def _described(problem: Problem, term: GroupEffects, draws: Array, level: float) -> pd.DataFrame:
@@ -45,7 +52,7 @@ def group_effects(problem: Problem, theta: Array, level: float) -> pd.DataFrame:
 def group_averages(completion: Completion, level: float) -> pd.DataFrame:
     """For one trial or unit of exposure, if there are any. Censored values leave `raw` blank."""
     check_level(level)
-    problem, rng = completion.problem, np.random.default_rng(completion.seed)
+    problem, rng = _with_means(completion), np.random.default_rng(completion.seed)
     terms = {term.key: term for term in _groupings(problem)}
     rows = np.flatnonzero(problem.outcome.informative)
     outcome = problem.outcome.take(rows)
@@ -72,7 +79,7 @@ def share_between(completion: Completion, grouping: str | None) -> Predictive:
     It is the variance of a row's mean from group to group, against that plus the variance about
     the mean. For a normal model with one intercept a group, that is the intraclass correlation.
     """
-    problem, rng = completion.problem, np.random.default_rng(completion.seed)
+    problem, rng = _with_means(completion), np.random.default_rng(completion.seed)
     regression, names = problem.regression, [term.grouping.name for term in _groupings(problem)]
     if grouping not in (None, *names):
         raise InputError(f"There is no grouping '{grouping}'. There are {quoted(names)}.")

@@ -80,7 +80,7 @@ class Prediction:
 
         def mixed(parts: Family) -> Mixture:
             finite_mean = parts.mean_survives_mixing or len(self.distribution.theta) == 1
-            rows = np.shape(parts.eta)[1]
+            rows = np.shape(parts.eta)[-1]
             return Mixture(parts, np.full(FILLINGS, 1 / FILLINGS), rows, finite_mean)
 
         predictive = self._predictive(self.distribution.condensed, MOST_COMPONENTS, mixed)

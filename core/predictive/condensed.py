@@ -18,6 +18,7 @@ from .mixture import Mixture
 
 Condense = Callable[[Rows], tuple[Mixture, Array]]
 MOST_COMPONENTS = 36  # of the coarse rule, which serves nearly every row
+MOST_CHANNELS = 3
 FEW_DRAWS = 500
 MOST_UNEVEN = 1.65  # mean square over squared mean: past this, rare draws carry a tail
 LEVELS = np.array([[0.025], [0.5], [0.975]])

@@ -1,7 +1,6 @@
 """A block of rows, each a weighted average of distributions: one if exact, one a draw if not."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
@@ -23,6 +22,10 @@ class Mixture:
     @property
     def discrete(self) -> bool:
         return self.parts.support.discrete
+
+    @property
+    def atoms(self) -> tuple[float, ...]:
+        return self.parts.support.atoms
 
     def _average(self, method: str, y: Array) -> Array:
         result = np.empty(y.shape)
@@ -74,10 +77,26 @@ class Mixture:
         guess = searched(self.guide.ppf(q)) if self.guide else guess
         spread = values[3 * len(values) // 4] - values[len(values) // 4]
         step = np.maximum(spread / 8, np.maximum(1e-9 * np.abs(guess), 1e-12))
-        invert = partial(invert_discrete if self.discrete else invert_continuous, q=q, step=step)
-        if on_log:
-            return np.exp(invert(lambda log: self.cdf(np.exp(log)), guess=guess))
-        return invert(self.cdf, guess=guess)
+        if self.discrete:
+            return invert_discrete(self.cdf, q, guess, step)
+        if not on_log:
+            return invert_continuous(self.cdf, q, guess, step)
+        exactly = self._atom_at(q)
+        if self.atoms:  # the log of a zero is no place to start from
+            inner = np.where(values > -700, values, np.nan)
+            guess = np.where(guess > -700, guess, np.nan_to_num(np.fmin.reduce(inner, axis=0)))
+            step = step.clip(0.01, 0.5)
+        log = invert_continuous(lambda log: self.cdf(np.exp(log)), q, guess, step, np.isnan(exactly))
+        return np.where(np.isnan(exactly), np.minimum(np.exp(log), self.parts.support.upper), exactly)
+
+    def _atom_at(self, q: Array) -> Array:
+        """Each quantile that falls on an atom, and NaN for the others."""
+        found = np.full(q.shape, np.nan)
+        for atom in self.atoms:
+            at = np.full((1, self.rows), atom)
+            top = self.cdf(at)
+            found[(q <= top) & (q > top - self.pdf(at))] = atom
+        return found
 
     def _scatter(self, least: int = 32) -> Array:
         shape = (-(-least // len(self.weights)), len(self.weights), self.rows)
@@ -106,6 +125,7 @@ class Sample:
 
     values: Array  # (draws, rows)
     discrete: bool = False
+    atoms: tuple[float, ...] = ()
 
     def cdf(self, y: Array) -> Array:
         columns = zip(np.sort(self.values, axis=0).T, y.T, strict=True)
@@ -119,6 +139,8 @@ class Sample:
         """The slope of the cdf, smoothed over a kernel of Silverman's width."""
         if self.discrete:
             return self.cdf(y) - self.cdf(np.nextafter(y, -np.inf))
+        if self.atoms:
+            return self._beside_atoms(y)
         low, high = np.quantile(self.values, [0.25, 0.75], axis=0)
         width = 0.8 * (high - low) * len(self.values) ** -0.2
         width = np.maximum(width, 1e-9 * np.abs(high) + 1e-300)  # most draws may be one value
@@ -127,6 +149,17 @@ class Sample:
         around = self.cdf((y + scores[:, None, None] * width).reshape(-1, y.shape[1]))
         smooth = np.tensordot(slopes / (slopes @ scores), around.reshape(-1, *y.shape), 1)
         return np.maximum(smooth, 0) / width
+
+    def _beside_atoms(self, y: Array) -> Array:
+        """An atom's own mass, and elsewhere the density of the other draws."""
+        found = Sample(self.values, discrete=True).pdf(y) * np.isin(y, self.atoms)
+        for row, values in enumerate(self.values.T):
+            if len(rest := values[~np.isin(values, self.atoms)]):
+                at = y[:, row]
+                inside = ~np.isin(at, self.atoms) & (at >= values.min()) & (at <= values.max())
+                density = Sample(rest[:, None]).pdf(y[:, [row]])[:, 0] * len(rest) / len(values)
+                found[:, row] += density * inside
+        return found
 
     def ppf(self, q: Array) -> Array:
         ranks = np.ceil(q * len(self.values) - 1e-9).astype(int).clip(1) - 1
@@ -149,6 +182,7 @@ class Choices:
     values: Array
     weights: Array
     discrete = True
+    atoms = ()
 
     def pdf(self, y: Array) -> Array:
         return (y[..., None] == self.values) @ self.weights

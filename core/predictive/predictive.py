@@ -15,6 +15,10 @@ from .totals import Shared, maximum_of, row_blocks, sum_of
 
 Block = tuple[Array, Callable[[], "Marginal | Predictive"]]  # row positions, and their builder
 MOST_COPIES = 10_000
+UNORDERED = (
+    "Labels without an order have no sum, mean or difference. Ask about one of them, with "
+    "posterior.of_label(label)."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,7 @@ class Predictive:
     labels: tuple[Hashable, ...] | None = None  # what the values 0, 1, … stand for
     unit: float = 1.0  # a mean of counts is their total in smaller steps
     known_mean: Callable[[], Array] | None = None
+    ordered: bool = True  # False for labels whose positions mean nothing
 
     @classmethod
     def of(cls, single: Marginal) -> "Predictive":
@@ -53,6 +58,18 @@ class Predictive:
         with np.errstate(all="ignore"):
             return any(build().discrete for _, build in self.blocks[:1])
 
+    @cached_property
+    def atoms(self) -> tuple[float, ...]:
+        """Among continuous values, those that have a chance of their own, which `pdf` gives."""
+        with np.errstate(all="ignore"):
+            return tuple(atom * self.unit for _, build in self.blocks[:1] for atom in build().atoms)
+
+    def chances(self) -> Array:
+        """Of each of the `labels`, with shape (rows, labels)."""
+        if self.labels is None:
+            raise InputError("Only an outcome with labels has a chance for each. Use pdf or cdf.")
+        return self.pdf(np.arange(len(self.labels))[:, None]).T
+
     def _apply(self, method: str, *argument: Numbers) -> Array:
         try:
             points = [np.asarray(a, dtype=float) for a in argument]
@@ -73,8 +90,11 @@ class Predictive:
         return result.reshape(shape)
 
     def pdf(self, value: Numbers) -> Array:
-        """The density or, for counts, the mass."""
-        return self._apply("pdf", value) / (1 if self.discrete else self.unit)
+        """The density or, for counts, labels and `atoms`, the mass."""
+        found = self._apply("pdf", value)
+        if self.unit == 1 or self.discrete:
+            return found
+        return found / np.where(np.isin(value, self.atoms), 1, self.unit)
 
     def cdf(self, value: Numbers) -> Array:
         """The chance of `value` or less."""
@@ -109,7 +129,9 @@ class Predictive:
 
     def between(self, lower: Numbers, upper: Numbers) -> Array:
         """The chance of a value from `lower` to `upper`, both included."""
-        return self.cdf(upper) - self.cdf(lower) + (self.pdf(lower) if self.discrete else 0)
+        inside = self.cdf(upper) - self.cdf(lower)
+        massed = self.discrete | np.isin(lower, self.atoms)
+        return inside + np.where(massed, self.pdf(lower), 0) if massed.any() else inside
 
     def sample(self, count: int, seed: int | Generator = 0) -> Array:
         """Shape (count, rows). The values in one line share one draw of the parameters."""
@@ -165,6 +187,8 @@ class Predictive:
         return replace(combined, known_mean=mean)
 
     def _group(self) -> Shared:
+        if not self.ordered:
+            raise InputError(UNORDERED)
         if self.shared is None or not self.rows:
             raise InputError("Totals, differences and maxima are for new rows from `predict`.")
         answered = np.concatenate([[], *(positions for positions, _ in self.blocks)])

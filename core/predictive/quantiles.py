@@ -31,9 +31,15 @@ def invert_discrete(cdf: Cdf, q: Array, guess: Array, step: Array) -> Array:
     return high
 
 
-def invert_continuous(cdf: Cdf, q: Array, guess: Array, step: Array) -> Array:
-    """By false position."""
-    gap = _in_scores(cdf, q)
+def invert_continuous(
+    cdf: Cdf, q: Array, guess: Array, step: Array, wanted: Array | bool = True
+) -> Array:
+    """By false position. Where an answer is not `wanted`, it is the guess."""
+    scores = _in_scores(cdf, q)
+
+    def gap(y: Array) -> Array:
+        return np.where(wanted, scores(y), y - guess)
+
     far, best, far_gap, best_gap = _bracket(gap, guess, step)
     for turn in range(200):
         going = (np.abs(best_gap) > 1e-9) & (np.abs(best - far) > 1e-14 * np.abs(best))

@@ -11,7 +11,7 @@ from ..arrays import CACHE_SIZED, Array, Generator, Numbers, slices
 from ..families import Family
 from ..families.distribution import Distribution, Shifted, within_support
 from ..progress import report
-from .mixture import Mixture
+from .mixture import Mixture, Sample
 
 DRAWS = 4000
 Given = Callable[[Array], Family]  # from row positions, with a component for each θ
@@ -32,21 +32,28 @@ def row_blocks(positions: Array, components: int) -> Iterator[Array]:
         yield positions[block]
 
 
-def sum_of(shared: Shared, added: Array, subtracted: Array) -> Mixture:
+def sum_of(shared: Shared, added: Array, subtracted: Array) -> Mixture | Sample:
     """One value keeps its distribution and the rest are drawn, which leaves the result smooth."""
     if exact := shared.exact_sum(added, subtracted):
         return exact
     rng = np.random.default_rng(0)
-    given, rest = shared.given(DRAWS, rng), np.zeros(DRAWS)
-    first = np.arange(len(added)) == 0
+    given = shared.given(DRAWS, rng)
+    # One value's atom, shifted by each draw of the rest, would leave thousands of them.
+    atoms = given(np.array([0])).support.atoms
+    repeats = max(1, 16 // int((added + subtracted).sum())) if atoms else 1
+    first, rest = (np.arange(len(added)) == 0) & (not atoms), np.zeros((repeats, DRAWS))
     for sign, copies in ((1, added - first), (-1, subtracted)):
         for block in row_blocks(np.flatnonzero(copies), DRAWS):
             report("Adding up the rows", block[0] / len(added))
             parts = given(block)
             for copy in range(copies[block].max()):
-                values = parts.sample(rng, (DRAWS, len(block)))
-                rest += sign * values[:, copies[block] > copy].sum(axis=1)
-    return Mixture(Shifted(given(np.array([0])), rest[:, None]), np.full(DRAWS, 1 / DRAWS))
+                values = parts.sample(rng, (repeats, DRAWS, len(block)))
+                rest += sign * values[..., copies[block] > copy].sum(axis=-1)
+    if atoms:
+        wholes = np.arange(-subtracted.sum(), added.sum() + 1)
+        ends = np.intersect1d(np.outer(atoms, wholes), rest)
+        return Sample(rest.reshape(-1, 1), atoms=tuple((ends + 0.0).tolist()))
+    return Mixture(Shifted(given(np.array([0])), rest.T), np.full(DRAWS, 1 / DRAWS))
 
 
 def maximum_of(shared: Shared, rows: int, copies: int) -> Mixture:
@@ -84,7 +91,10 @@ class Largest(Distribution):
             return np.log(np.maximum(self.cdf(y) - self.cdf(y - 1), 0))
         pairs = zip(self._each("logpdf", y), self._each("cdf", y), strict=True)
         hazard = sum((np.exp(f) / np.maximum(F, 1e-300)).sum(-1, keepdims=True) for f, F in pairs)
-        return self.logcdf(y) + np.log(self.copies * hazard)
+        density = self.logcdf(y) + np.log(self.copies * hazard)
+        if not (on_atom := np.isin(y, self.support.atoms)).any():
+            return density
+        return np.where(on_atom, np.log(self.cdf(y) - self.cdf(np.nextafter(y, -np.inf))), density)
 
     def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
         largest = np.full(shape, -np.inf)

@@ -32,6 +32,8 @@ class Table:
     """The doubts that could change a number. Each is among the notes too."""
     spellings: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """For a column of False and True: how the file wrote the two, in that order."""
+    repeats_rows: bool = False
+    """Whether rows with one label are copies of one row, as a column of counts makes them."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -157,7 +159,7 @@ class Table:
     def position(self, row: Hashable) -> int:
         """Where the row with this label stands."""
         found = self.frame.index.get_indexer_for([row])
-        if len(found) > 1:
+        if len(found) > 1 and not self.repeats_rows:
             raise InputError(f"Several rows have the label {row!r}. Give each row its own label.")
         if found[0] < 0:
             raise InputError(f"No row has the label {row!r}. Use a label from the table's index.")
@@ -172,7 +174,7 @@ class Table:
 
     def refuse(self, name: str, wrong: Array, reason: str) -> NoReturn:
         """Raise an error that points at the first row under the mask `wrong`."""
-        others = int(wrong.sum()) - 1
+        others = (self.frame.index[wrong].nunique() if self.repeats_rows else int(wrong.sum())) - 1
         more = f" {others:,} more {'row is' if others == 1 else 'rows are'} like it." * (others > 0)
         raise InputError(f"Column '{name}', {self.row_name(int(wrong.argmax()))}: {reason}.{more}")
 

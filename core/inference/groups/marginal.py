@@ -10,6 +10,7 @@ from ...arrays import CACHE_SIZED, Array, Generator, differences, slices
 from ...models.joint_prior import JointPrior
 from ...models.problem import Problem
 from ...models.regression import Regression
+from ...models.terms.term import TermRows
 from ..target import Density, Target, possible
 from .quadratic import Quadratic, Standardised
 
@@ -26,16 +27,31 @@ class Scales:
     """
 
     regression: Regression
-    which: int  # of the terms
+    which: int | None  # of the terms; None where there are curves only
     rows: int
     with_noise: bool = True
     yes_no: bool = False
+    with_curves: bool = False
+
+    @property
+    def channel(self) -> int:
+        return 0 if self.which is None else self.regression.terms[self.which].channel
+
+    @property
+    def own(self) -> slice:
+        """The term's scales in θ."""
+        return slice(0, 0) if self.which is None else self.regression.scale_spans[self.which]
+
+    def root(self, theta: Array) -> Array:
+        if self.which is None:
+            return np.zeros((len(theta), 1, 1))
+        return self.regression.terms[self.which].root(theta[:, self.own])
 
     @cached_property
     def noise(self) -> tuple[int, float] | None:
         """The place and the power of the extra that sets the spread within groups, such as σ."""
         regression = self.regression
-        if self.with_noise and not regression.terms[self.which].channel:
+        if self.with_noise and not self.channel:
             for place, extra in enumerate(regression.family.extras, regression.coefficients):
                 if extra.power:
                     return place, extra.power
@@ -43,8 +59,8 @@ class Scales:
 
     @cached_property
     def positions(self) -> list[int]:
-        span = self.regression.scale_spans[self.which]
-        own = list(range(span.start, span.stop))
+        own = list(range(self.own.start, self.own.stop))
+        own += [curve.scale for curve in self.regression.curves if self.with_curves]
         return [self.noise[0], *own] if self.noise else own
 
     def log_noise(self, theta: Array) -> Array:
@@ -52,6 +68,8 @@ class Scales:
 
     @cached_property
     def ridge(self) -> bool:
+        if self.which is None:
+            return False
         term = self.regression.terms[self.which]
         return term.blocks > MOSTLY_ALONE * self.rows and term.design.codings[0] == ()
 
@@ -59,7 +77,7 @@ class Scales:
         """With one yes or no a group, the data fix only the slopes over this factor."""
         if not (self.yes_no and self.ridge):
             return np.ones(len(theta))
-        variance = np.exp(2 * theta[:, self.regression.scale_spans[self.which].start])
+        variance = np.exp(2 * theta[:, self.own.start])
         return np.sqrt(1 + LOGIT_TO_PROBIT**2 * variance)
 
     def read(self, theta: Array) -> Array:
@@ -96,15 +114,17 @@ class Marginal(Density):
 
     @classmethod
     def of_normal(cls, problem: Problem, target: Target) -> Self:
-        """Exact, for a normal outcome with one term and no censoring."""
+        """Exact, for a normal outcome with curves, at most one term and no censoring."""
         regression, rows = problem.regression, problem.rows.take(problem.usable)
         anchor = target.whole(target.start[None])[0, : regression.dimension]
         matrix, weight = rows.matrices[0], np.exp(-2 * anchor[regression.sigma])
         errors = problem.rough_eta[problem.usable] - matrix @ anchor[regression.spans[0]]
         weights = np.full(len(rows), weight)
-        quadratic = Quadratic.of(matrix, rows.terms[0], weights, regression.terms[0].blocks)
+        which, blocks = (0, regression.terms[0].blocks) if regression.terms else (None, 1)
+        nothing = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp))
+        quadratic = Quadratic.of(matrix, (*rows.terms, nothing)[0], weights, blocks)
         xy, zy = quadratic.projected(weight * errors[None])
-        scales = Scales(regression, 0, len(rows))
+        scales = Scales(regression, which, len(rows), with_curves=True)
         return cls(scales, target.prior, anchor, quadratic, xy, zy, weight * errors @ errors)
 
     @property
@@ -117,8 +137,7 @@ class Marginal(Density):
 
     @cached_property
     def span(self) -> slice:
-        regression = self.scales.regression
-        return regression.spans[regression.terms[self.scales.which].channel]
+        return self.scales.regression.spans[self.scales.channel]
 
     @cached_property
     def _slopes_prior(self) -> tuple[Array, Array]:
@@ -139,15 +158,18 @@ class Marginal(Density):
         return np.outer(self.stretch(theta), self.anchor[self.span])
 
     def standardised(self, theta: Array) -> Standardised:
-        regression, which = self.scales.regression, self.scales.which
-        root = regression.terms[which].root(theta[:, regression.scale_spans[which]])
-        xy, zy = self.xy, self.zy
+        root, xy, zy = self.scales.root(theta), self.xy, self.zy
+        precision, shift = self._slopes_prior
+        if self.prior.curves:
+            penalties = self.prior.penalties(theta)[:, self.span]
+            precision = precision + penalties[..., None] * np.eye(len(precision))
+            shift = shift - penalties * self.origin(theta)
         if len(xy) not in (1, len(theta)):  # several points for each chain
             xy, zy = (np.concatenate([part] * (len(theta) // len(part))) for part in (xy, zy))
         if self.scales.yes_no:
             stretch = self.stretch(theta)[:, None]
             xy, zy = xy * stretch, zy * stretch[..., None]
-        return self.quadratic.given(root, self.sharpness(theta), xy, zy, self._slopes_prior)
+        return self.quadratic.given(root, self.sharpness(theta), xy, zy, (precision, shift))
 
     def _blocks(self, count: int) -> list[slice]:
         return list(slices(count, 2 * CACHE_SIZED // self.cost))

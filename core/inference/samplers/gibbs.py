@@ -13,6 +13,7 @@ from ...models.joint.joint_model import JointModel
 from ...models.likelihood import Likelihood
 from ...models.variables import Values
 from ...priors import InverseChiSquared
+from ..curves import CurveUpdate
 from ..groups.update import GroupedUpdate
 from ..modes import Modes
 from ..target import Target, no_effects
@@ -151,6 +152,8 @@ class Gibbs(MarkovChains):
             likelihood, held = Likelihood(regression, parts), no_effects(regression, prior)
             return Target(likelihood, prior, equation.start, equation.unit, held=held)
 
+        if regression.curves:
+            return CurveUpdate(target, chains, rng)
         if regression.terms:
             return GroupedUpdate(target, chains, rng)
         modes = self.joint.modes if name == self.joint.model.outcome else None
@@ -217,7 +220,7 @@ def _chains(joint: Augmentation, draws: int) -> int:
     rows, normal = np.arange(joint.model.rows), all(e.normal for e in joint.equations.values())
     work = joint.incomplete(rows).sum() + (0 if normal else len(rows))
     best = min(math.sqrt(500 * draws / max(work, 1)), max(draws / 25, 20), 100)
-    if any(equation.regression.terms for equation in joint.equations.values()):
+    if any(equation.regression.multilevel for equation in joint.equations.values()):
         best = min(best / 2, 20)  # their warm-up is long
     return CHAINS * max(round(best / CHAINS), 1)
 

@@ -11,6 +11,7 @@ from ...arrays import Array
 from ...errors import InputError, quoted
 from ...families import FAMILIES, Exponential, Family, Gaussian, LogGaussian
 from ...families.categorical import Categorical
+from ...families.family import LOGIT
 from ...families.negative_binomial import NegativeBinomial
 from ...families.poisson import Poisson
 from ...families.weibull import Weibull
@@ -22,8 +23,9 @@ from .bounds import domain, evident_bounds, known_values, overruled
 from .column import ImputedColumn, centre_and_spread, rough_values
 
 COLUMN_FAMILIES: dict[str, type[Family]] = {
-    **{name: family for name, family in FAMILIES.items() if family.sized_by != "trials"},
-    Categorical.name: Categorical,
+    name: family
+    for name, family in FAMILIES.items()
+    if family is Categorical or not (family.link is LOGIT or family.support.atoms)
 }
 MOST_LEVELS = 30
 LOOSE = 0.5  # a column tied more tightly to others is much quicker to impute as log-normal

@@ -10,7 +10,7 @@ from ..joint_prior import JointPrior
 from ..likelihood import Batch, Response
 from ..regression import Regression, Rows
 from ..terms.term import TermRows
-from ..variables import SIZE, Values
+from ..variables import ENTRY, SIZE, Values
 from .basis import Basis
 
 IS_BLANK = "\0is blank"  # a key beside the columns' names
@@ -77,7 +77,8 @@ class Equation:
         if self.codes is not None:
             limits = (np.searchsorted(self.codes, limits[0]),)
         size = values[SIZE] if self.sized else 1.0
-        return Response(self.regression.family, self.method, limits, size)
+        entry = values.get(ENTRY) if self.sized else None
+        return Response(self.regression.family, self.method, limits, size, entry)
 
     def score(self, linear: Array, weights: Weights, values: Values) -> Array:
         """Each row's log likelihood. A normal one's is of the latent value, up to a constant."""

@@ -15,7 +15,7 @@ from .column import ImputedColumn
 def outcome_column(model: Model, family: type[Family], outcome: Outcome) -> ImputedColumn:
     name = model.formula.outcome
     lower = np.where(outcome.informative | outcome.seen, outcome.lower, -np.inf)
-    bounded = family.support.discrete or any(
+    bounded = family.support.discrete or family.support.upper < np.inf or any(
         b.column == name and b.row is None for b in model.bounds
     )
     return ImputedColumn(
@@ -24,7 +24,8 @@ def outcome_column(model: Model, family: type[Family], outcome: Outcome) -> Impu
         np.where(outcome.seen, lower, np.nan),
         lower,
         outcome.upper,
-        options=None if outcome.labels is None else np.arange(2.0),
+        labels=outcome.labels if family.support.labelled else None,
+        options=None if outcome.labels is None else np.arange(float(len(outcome.labels))),
         bounds=(-np.inf, np.inf)
         if bounded
         else evident_bounds(name, lower, outcome.upper, Gaussian),
@@ -35,7 +36,7 @@ def outcome_column(model: Model, family: type[Family], outcome: Outcome) -> Impu
 
 
 def as_shown(column: ImputedColumn, table: Table, model: Model, outcome: Outcome) -> ImputedColumn:
-    """Rounded if the column is whole, and with its labels if it is a yes or a no."""
+    """Rounded if the column is whole, and with its labels if it has any."""
     seen, cut = column.values[~column.unseen], outcome.censored
     typed = column.name in table.frame and table.frame[column.name].dtype.kind in "iu"
     evident = bool(len(seen) and (seen % 1 == 0).all() and (typed or not cut.any()))

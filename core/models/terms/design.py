@@ -13,6 +13,7 @@ from ...arrays import Array, Numbers, runs
 from ...errors import InputError
 from ..formula import INTERCEPT, MOST_COEFFICIENTS, Factor, Interaction
 from ..variables import Levels, Values, level_name, transform
+from .spline import MOST_KNOTS, Spline
 
 MOST_ENTRIES = 50_000_000
 
@@ -25,19 +26,23 @@ class Coding:
     levels: tuple[Hashable, ...] | None = None
     first_level: int = 1  # 0 where no simpler term stands for the baseline
     recurrence: tuple[tuple[float, float], ...] = ()  # of the orthonormal polynomials
+    spline: Spline | None = None  # the bends of a smooth, whose straight part is a term apart
 
     @property
     def names(self) -> list[str]:
         name = self.factor.wrap(self.factor.column)
         if self.levels is not None:
             return [f"{name}[{level_name(level)}]" for level in self.levels[self.first_level :]]
-        return [f"{name}[{power + 1}]" for power in range(self.factor.degree)] or [name]
+        count = self.spline.columns if self.spline else self.factor.degree
+        return [f"{name}[{column + 1}]" for column in range(count)] or [name]
 
     def columns(self, values: Values) -> list[Array]:
         x = transform(self.factor, values[self.factor.column])
         if self.levels is not None:
             blank = x * 0
             return [(x == code) + blank for code in range(self.first_level, len(self.levels))]
+        if self.spline:
+            return list(np.moveaxis(self.spline.at(x), -1, 0))
         if not self.recurrence:
             return [x]
         (_, norm), *steps = self.recurrence
@@ -68,22 +73,23 @@ class Design:
 
     @classmethod
     def learn(cls, terms: Sequence[Interaction], values: Values, levels: Levels, rows: int) -> Self:
-        codings = _code(terms, values, levels)
+        smooths, terms = [t for t in terms if any(f.smooth for f in t)], _straight(terms)
+        codings = _code(terms, values, levels) + _code_bends(smooths, values, levels)
         widths = [math.prod(len(coding.names) for coding in term) for term in codings]
-        _check_size(terms, widths, rows)
+        _check_size([*terms, *smooths], widths, rows)
         size = sum(widths)
         raw = cls(codings, np.eye(size), np.ones(size), np.zeros(size))
         matrix = raw.raw_matrix(values, rows)
         # Without an intercept, a category that keeps all its levels does the same work.
         base = next((t for t in terms if len(t) < 2 and all(f.column in levels for f in t)), None)
-        spans = dict(zip(terms, raw.spans, strict=True))
+        spans = dict(zip(terms, raw.spans, strict=False))  # the bends come ready to use
         for term in sorted(terms, key=lambda term: term != base):
             simpler = [spans[t] for t in terms if set(t) < set(term) or t == base != term]
             columns = [j for span in simpler for j in range(span.start, span.stop)]
             raw._standardise(matrix, spans[term], columns)
         if INTERCEPT in terms:
             return replace(raw, constant=np.eye(size)[raw.spans[terms.index(INTERCEPT)].start])
-        matrix = matrix[np.isfinite(matrix).all(axis=1)]
+        matrix = matrix[np.isfinite(matrix).all(axis=1)] * ~raw.penalised
         return replace(raw, constant=np.linalg.lstsq(matrix, np.ones(len(matrix)))[0])
 
     def _standardise(self, matrix: Array, span: slice, simpler: list[int]) -> None:
@@ -116,6 +122,23 @@ class Design:
     def spans(self) -> list[slice]:
         """The columns of each term."""
         return runs(map(len, self.term_names))
+
+    @cached_property
+    def smooths(self) -> list[tuple[Interaction, slice]]:
+        """Each smooth term, and the columns of its bends."""
+        return [
+            (tuple(coding.factor for coding in term), span)
+            for term, span in zip(self.codings, self.spans, strict=True)
+            if any(coding.spline for coding in term)
+        ]
+
+    @cached_property
+    def penalised(self) -> Array:
+        """Which columns are bends."""
+        mask = np.zeros(len(self.scale), dtype=bool)
+        for _, span in self.smooths:
+            mask[span] = True
+        return mask
 
     @property
     def to_user(self) -> Array:
@@ -160,6 +183,41 @@ def _code(terms: Sequence[Interaction], values: Values, levels: Levels) -> tuple
                 covered, has_constant = has_constant, True
             coded.append(Coding(factor, levels[factor.column], first_level=int(covered)))
         codings.append(tuple(coded))
+    return tuple(codings)
+
+
+def _straight(terms: Sequence[Interaction]) -> Sequence[Interaction]:
+    """With a line in place of each smooth: one for each level, if it has a category."""
+    if not any(factor.smooth for term in terms for factor in term):
+        return terms
+    straight: dict[frozenset[Factor], Interaction] = {}
+    for term in terms:
+        line = tuple(dict.fromkeys(replace(factor, smooth=False) for factor in term))
+        for part in [*((factor,) for factor in line if line != term), line]:
+            straight.setdefault(frozenset(part), part)
+    return sorted(straight.values(), key=len)
+
+
+def _code_bends(terms: Sequence[Interaction], values: Values, levels: Levels) -> tuple[Coded, ...]:
+    """Many curves get fewer knots each, so that they take at most half of the limit."""
+    curves = sum(math.prod(len(levels.get(f.column, "1")) for f in term) for term in terms)
+    knots = int(np.clip(2 + MOST_COEFFICIENTS // 2 // max(curves, 1), 6, MOST_KNOTS))
+    codings = []
+    for term in terms:
+        numbers = [factor for factor in term if factor.column not in levels]
+        if len(numbers) > 1 or len(term) > 2:
+            raise InputError(
+                f"{':'.join(map(str, term))} cannot be fitted: a smooth can be crossed only with "
+                "one category, as in s(age):sex. For codes, write C() around the category."
+            )
+        x = transform(numbers[0], values[numbers[0].column])
+        if len(np.unique(x := x[~np.isnan(x)])) < 3:
+            raise InputError(
+                f"{numbers[0]} needs at least 3 different values of '{numbers[0].column}'. "
+                "Use it without the curve."
+            )
+        others = (Coding(f, levels[f.column], first_level=0) for f in term if f not in numbers)
+        codings.append((Coding(numbers[0], spline=Spline.learn(x, knots)), *others))
     return tuple(codings)
 
 

@@ -1,0 +1,212 @@
+"""Samples a regression with smooth curves, whose bends and their scale form a funnel.
+
+A quadratic stands in for the log likelihood. Given the scales it sets the metric of the other
+parameters. With the bends integrated out it proposes each scale, and the bends are carried along to
+the like place under the new scale. Metropolis's rule corrects for what the quadratic gets wrong.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..arrays import Array, Generator
+from ..models.regression import Curve
+from ..priors import ScalarPrior
+from .groups.update import GroupedUpdate
+from .samplers.hmc import HMC, QUICK
+from .samplers.updates import Update
+from .target import Target
+
+EXPANDED_CHAINS, SCALE_STEPS = 6, 8
+NEARLY_NORMAL = 0.7  # from this acceptance on, a fresh draw from the quadratic beats HMC
+
+
+@dataclass(frozen=True, eq=False)
+class Bends:
+    """The quadratic in one curve's bends, with the unpenalised parameters following them."""
+
+    curve: Curve
+    prior: ScalarPrior  # of the scale
+    turn: Array  # to coordinates in which the bends are independent
+    moves: Array  # how each of those coordinates moves θ: (parameters, bends)
+    curvatures: Array
+
+    @classmethod
+    def all_of(cls, target: Target, precision: Array) -> list[Self]:
+        curves, found = target.likelihood.regression.curves, []
+        priors = {position: prior for position, _, prior in target.prior.scalars}
+        plain = ~target.likelihood.regression.penalised[: len(precision)]
+        following = -np.linalg.solve(precision[np.ix_(plain, plain)], precision[plain])
+        for curve in curves:
+            moves = np.eye(len(precision))[:, curve.span]
+            moves[plain] = following[:, curve.span]
+            curvatures, turn = np.linalg.eigh(moves.T @ precision @ moves)
+            found.append(cls(curve, priors[curve.scale], turn, moves @ turn, curvatures.clip(0)))
+        return found
+
+    def pull(self, theta: Array, gradient: Array) -> Array:
+        """The quadratic's gradient where the bends are zero."""
+        return gradient @ self.moves + self.curvatures * (theta[:, self.curve.span] @ self.turn)
+
+    def precision(self, scale: Array) -> Array:
+        return self.curvatures + np.exp(-2 * scale)[:, None]
+
+    def log_marginal(self, pull: Array, scale: Array) -> Array:
+        precision = self.precision(scale)
+        evidence = (pull**2 / precision - np.log(precision)).sum(axis=1) / 2
+        return evidence - len(self.turn) * scale + self.prior.log_density(scale)
+
+    def proposal(self, theta: Array, gradient: Array, rng: Generator) -> tuple[Array, Array]:
+        """Another θ, and the log of Hastings's correction for it."""
+        pull, scale = self.pull(theta, gradient), theta[:, self.curve.scale]
+        start = height = self.log_marginal(pull, scale)
+        old, shape = self.precision(scale), (SCALE_STEPS, len(theta))
+        steps = rng.standard_normal(shape) * np.exp(rng.uniform(-1.5, 1.2, shape))
+        for step, slack in zip(steps, rng.standard_exponential(shape), strict=True):
+            reached = self.log_marginal(pull, scale + step)
+            taken = reached + slack > height
+            scale, height = scale + step * taken, np.where(taken, reached, height)
+        new, bends = self.precision(scale), theta[:, self.curve.span] @ self.turn
+        carried = pull / new + (bends - pull / old) * np.sqrt(old / new)
+        trial = theta.copy()
+        trial[:, : len(self.moves)] += (carried - bends) @ self.moves.T
+        trial[:, self.curve.scale] = scale
+        return trial, np.log(old / new).sum(axis=1) / 2 + start - height
+
+
+def _unpenalised(target: Target, theta: Array) -> Target:
+    """Without the bends' prior, and with what is not free held as in this θ."""
+    prior = replace(target.prior, curves=())
+    return replace(target, prior=prior, held=theta[:, len(target.start) :])
+
+
+def _positive(matrix: Array) -> Array:
+    scale = np.sqrt(np.maximum(np.abs(np.diag(matrix)), 1e-150))
+    sizes, directions = np.linalg.eigh(np.nan_to_num(matrix / np.outer(scale, scale)))
+    directions *= scale[:, None]
+    return directions * np.maximum(np.abs(sizes), 1e-11) @ directions.T
+
+
+def near_peak(target: Target) -> Target:
+    """With its start and its held scales where the posterior is about highest."""
+    free, levels = len(target.start), np.linspace(0.001, 0.999, 40)
+    theta = target.whole(target.start[None])
+    for _ in range(4):
+        target = replace(target, held=theta[:, free:].copy())
+        theta[0, :free] = target.peak(theta[0, :free], tolerance=0.1).centre
+        gradient, hessian = _unpenalised(target, theta).derivatives(theta[0, :free])
+        for bends in Bends.all_of(target, _positive(-hessian)):
+            grid = bends.prior.quantile(levels)
+            grid = np.append(grid, grid[-1] + np.arange(1, 12) / 2)
+            heights = bends.log_marginal(bends.pull(theta, gradient[None]), grid)
+            theta[0, bends.curve.scale] = grid[np.nan_to_num(heights, nan=-np.inf).argmax()]
+    target = replace(target, held=theta[:, free:].copy())
+    return replace(target, start=target.peak(theta[0, :free], tolerance=0.1).centre)
+
+
+class CurveUpdate(Update):
+    """`target` gives the log density on one chain's rows or, for None, on each chain's own."""
+
+    warm_up = 40
+
+    def __init__(self, target: Callable[[int | None], Target], chains: int, rng: Generator) -> None:
+        self.target, self.rng, self.turns, self.acceptance = target, rng, 0, 0.0
+        first = near_peak(target(0))
+        self.regression, self.free = first.likelihood.regression, len(first.start)
+        self.kernel, self.groups = HMC(np.eye(0), self.free, QUICK, rng), None
+        if self.regression.terms:
+            self.groups = GroupedUpdate(
+                lambda chain: replace(target(chain), start=first.start, held=first.held), chains, rng
+            )
+            self.groups.rest, self.theta, self.warm_up = None, self.groups.theta, self.groups.warm_up
+        else:
+            shocks = 0.5 * rng.standard_normal((chains, self.free))
+            self.theta = first.whole(first.peak(tolerance=0.1).place(shocks))
+        self._expand(memory=0)
+
+    def _expand(self, memory: float) -> None:
+        """Fit the quadratic, on average over a few chains and the earlier fits."""
+        chains = self.rng.permutation(len(self.theta))[:EXPANDED_CHAINS].tolist()
+        curvatures = (
+            _unpenalised(self.target(chain), self.theta[[chain]]).derivatives(
+                self.theta[chain, : self.free]
+            )[1]
+            for chain in chains
+        )
+        precision = _positive(-np.mean(list(curvatures), axis=0))
+        self.precision: Array = memory * self.precision + (1 - memory) * precision if memory else precision
+        target, points = self.target(None), self.theta[:, : self.free]
+        self.anchor, self.bends = points.mean(axis=0), Bends.all_of(target, self.precision)
+        gradients = _unpenalised(target, self.theta).value_and_gradient(points)[1]
+        self.pull = gradients.mean(axis=0) - self._own_pull(target).mean(axis=0)
+
+    def _own_pull(self, target: Target) -> Array:
+        """A chain's own group effects and unseen cells add to its gradient at the anchor."""
+        if not (self.groups or any(batch.by_chain for batch in target.likelihood.batches)):
+            return np.zeros((1, self.free))
+        anchors = np.tile(self.anchor, (len(self.theta), 1))
+        return _unpenalised(target, self.theta).value_and_gradient(anchors)[1]
+
+    def step(self, adapting: bool) -> None:
+        if self.groups:
+            self.groups.theta = self.theta
+            self.groups.step(adapting)
+            self.theta = self.groups.theta
+        self.turns += 1
+        if adapting and self.turns % 5 == 0:
+            self._expand(memory=min(self.turns / 50, 0.8))
+        target = self.target(None)
+        pull = self.pull + self._own_pull(target)
+        height = self._given_scales(target, pull, adapting)
+        for bends in self.bends:
+            gradient = pull - (self.theta[:, : self.free] - self.anchor) @ self.precision
+            height = self._try(target, height, *bends.proposal(self.theta, gradient, self.rng))[0]
+
+    def _height(self, target: Target, theta: Array) -> Array:
+        return replace(target, held=None).value(theta)
+
+    def _try(
+        self, target: Target, height: Array, trial: Array, correction: Array
+    ) -> tuple[Array, float]:
+        """Each chain's height after a Metropolis step, and the share of chains that took it."""
+        reached = self._height(target, trial)
+        taken = reached - height + correction > -self.rng.standard_exponential(len(trial))
+        self.theta = np.where(taken[:, None], trial, self.theta)
+        return np.where(taken, reached, height), float(taken.mean())
+
+    def _given_scales(self, target: Target, pull: Array, adapting: bool) -> Array:
+        """Redraws the coefficients and the extras, and returns each chain's new height."""
+        free, penalties = self.free, target.prior.penalties(self.theta)[:, : self.free]
+        factors = np.linalg.cholesky(self.precision + penalties[..., None] * np.eye(free))
+        inverses = np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])
+        if adapting or self.acceptance > NEARLY_NORMAL:
+            z = _times(self.theta[:, :free] - self.anchor, factors)
+            z -= _times(pull - penalties * self.anchor, inverses.swapaxes(1, 2))
+            fresh, trial = self.rng.standard_normal(z.shape), self.theta.copy()
+            trial[:, :free] += _times(fresh - z, inverses)
+            correction = (fresh**2 - z**2).sum(axis=1) / 2
+            height, taken = self._try(target, self._height(target, self.theta), trial, correction)
+            self.acceptance += 0.15 * adapting * (taken - self.acceptance)
+            if self.acceptance > NEARLY_NORMAL and self.turns % 4:
+                return height
+        start, held = self.theta[:, :free], replace(target, held=self.theta[:, free:])
+
+        def density(z: Array) -> tuple[Array, Array]:
+            value, gradient = held.value_and_gradient(start + _times(z, inverses))
+            return value, _times(gradient, inverses.swapaxes(1, 2))
+
+        z = self.kernel.transition(density, np.zeros(start.shape), adapting)
+        self.theta = held.whole(start + _times(z, inverses))
+        return self._height(target, self.theta)
+
+    @property
+    def sound(self) -> bool:  # type: ignore[override]
+        return self.groups is None or self.groups.sound
+
+
+def _times(vectors: Array, matrices: Array) -> Array:
+    """Each chain's row vector times its own matrix."""
+    return (vectors[:, None] @ matrices)[:, 0]
