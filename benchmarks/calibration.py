@@ -11,8 +11,10 @@ from scipy import stats
 
 from core import Gamma, LogNormal, Normal, fit
 from core.arrays import Array
-from core.families import FAMILIES
+from core.families import FAMILIES, Family
+from core.families.labelled import Labelled
 from core.inference.samplers.resampling import Resampling
+from core.models.terms.spline import Spline
 from core.priors import ParameterPrior
 
 ROWS, BLANKS, DRAWS, BINS = 25, 6, 99, 10
@@ -20,10 +22,15 @@ SD = Gamma(1, 2)
 # Beside the plain one for every family: the families that each setting is tried with.
 SETTINGS = {
     "hmc": ["weibull", "zero_inflated_poisson"],
-    "blanks": ["normal", "poisson"],
-    "groups": ["normal", "binomial", "negative_binomial"],
+    "blanks": ["normal", "poisson", "categorical"],
+    "groups": ["normal", "binomial", "negative_binomial", "ordinal"],
     "crossed": ["poisson"],
-    "groups and blanks": ["weibull"],
+    "groups and blanks": ["weibull", "hurdle_gamma"],
+    "curve": ["normal", "poisson", "ordinal", "weibull"],
+    "curve and groups": ["normal", "poisson"],
+    "spread": ["normal", "negative_binomial", "beta"],
+    "curve and spread": ["normal"],
+    "entry": ["weibull", "lognormal"],
 }
 PRIORS: dict[str, ParameterPrior] = {
     "Intercept": Normal(0.5, 1),
@@ -34,7 +41,22 @@ PRIORS: dict[str, ParameterPrior] = {
     "shape": LogNormal(1.3, 0.4),
     "df": Gamma(2, 0.25),
     "dispersion": Gamma(2, 5),
+    "precision": LogNormal(8, 0.4),
+    "width[1]": Gamma(6, 5),
+    "width[2]": Gamma(6, 5),
+    **{f"{k}:{term}": Normal(0, 0.6) for k in "123" for term in ("Intercept", "x")},
+    **{f"{spread}:x": Normal(0, 0.4) for spread in ("sigma", "dispersion", "precision")},
+    "sigma:Intercept": Normal(0, 0.5),
+    "dispersion:Intercept": Normal(-1, 0.5),
+    "precision:Intercept": Normal(2, 0.4),
 }
+BEND = LogNormal(0.4, 0.8)
+
+
+def settled(name: str) -> type[Family]:
+    """A family of labels has the four labels 0 to 3."""
+    family = FAMILIES[name]
+    return family.having("0123") if issubclass(family, Labelled) else family
 
 
 def ranks(
@@ -45,30 +67,48 @@ def ranks(
     setting: str = "plain",
 ) -> pd.DataFrame:
     """A row a run, in one of SETTINGS. `spoil` may damage the draws."""
-    family, rng = FAMILIES[name], np.random.default_rng(seed)
+    family, rng = settled(name), np.random.default_rng(seed)
+    family = family.with_varying_spread() if "spread" in setting else family
     sides = [f"{p.prefix}{term}" for p in family.predictors for term in ("Intercept", "x")]
-    groupings = {"groups": "g", "crossed": "gh", "groups and blanks": "g"}.get(setting, "")
+    groupings = "gh" if setting == "crossed" else "g" * ("groups" in setting)
     named = [*sides, *(extra.name for extra in family.extras)]
     prior = {key: PRIORS[key] for key in named} | {f"sd(Intercept | {g})": SD for g in groupings}
-    formula = " + ".join(["y ~ x", *(f"(1 | {g})" for g in groupings)])
-    formula += " | x" * (len(family.predictors) - 1)
+    curved = [p.prefix for p in family.predictors if "curve" in setting]
+    prior |= {f"{prefix}sd(s(x))": BEND for prefix in curved}
+    term = "s(x)" if curved else "x"
+    formula = " + ".join([f"y ~ {term}", *(f"(1 | {g})" for g in groupings)])
+    formula += " | x" * ("presence:x" in prior)
     # Continuous outcomes are censored at both ends, except that groups keep their quicker route.
-    limits = (-np.inf, np.inf) if family.support.discrete or setting == "groups" else (0.3, 3)
-    keywords: dict[str, Any] = {"lower": "low", "upper": "high"}
-    keywords = {family.sized_by: "n"} if family.sized_by else keywords
+    whole = family.support.discrete or family.support.atoms or name == "beta"
+    quicker = setting == "groups" or (name == "normal" and curved)
+    limits = (-np.inf, np.inf) if whole or quicker else (0.3, 3)
+    keywords: dict[str, Any] = {} if whole else {"lower": "low", "upper": "high"}
+    keywords |= {family.sized_by: "n"} if family.sized_by else {}
+    keywords |= {"spread": term} if "spread" in setting else {}
+    keywords |= {"entry": "entry"} if setting == "entry" else {}
     keywords |= {"families": {"x": "normal"}} if "blanks" in setting else {}
     frame = pd.DataFrame({"x": rng.normal(size=ROWS), "n": rng.integers(1, 9, ROWS)})
     frame = frame.assign(g=np.arange(ROWS) % 5, h=np.arange(ROWS) // 5)
-    found = []
-    for run in range(runs):
+    frame["entry"] = np.linspace(0, 2, ROWS)
+    found: list[Array] = []
+    while (run := len(found)) < runs:
         truth = {key: _draw(part, rng) + (key == "df") for key, part in prior.items()}
         x = rng.normal(size=ROWS) if "blanks" in setting else frame.x.to_numpy()
         etas = [truth[a] + truth[b] * x for a, b in np.reshape(sides, (-1, 2))]
         for g in groupings:
             etas[0] += rng.normal(0, truth[f"sd(Intercept | {g})"], 5)[frame[g]]
-        extras = [truth[extra.name] for extra in family.extras]
-        law = family(*etas, *extras, size=frame.n.to_numpy() if family.sized_by else 1.0)
-        data = frame.assign(**_censored(y := law.sample(rng, (ROWS,)), *limits))
+        for eta, prefix in zip(etas, curved, strict=False):
+            bends = Spline.learn(x).at(x)
+            eta += bends @ rng.normal(0, truth[f"{prefix}sd(s(x))"], bends.shape[1])
+        extras = [extra.link.forward(truth[extra.name]) for extra in family.extras]
+        law = family.at([*etas, *extras], frame.n.to_numpy() if family.sized_by else 1.0)
+        y = law.sample(rng, (ROWS,))
+        if setting == "entry":
+            y = law.isf(rng.random(ROWS) * law.sf(frame.entry.to_numpy() + 1e-300))
+        # Choosing among data sets by their data alone leaves the ranks uniform.
+        if family.support.labelled and len(set(y)) < 4:
+            continue
+        data = frame.assign(**_censored(y, *limits))
         # Blanks follow the outcome, so that dropping their rows would fail.
         smallest = np.argsort(y, kind="stable")[: BLANKS * ("blanks" in setting)]
         data["x"] = np.where(np.isin(np.arange(ROWS), smallest), np.nan, x)

@@ -8,6 +8,7 @@ from .fitting import fit
 from .imputation import impute
 from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates
+from .models.where import Where
 from .pooling import pool
 from .posterior import Posterior
 from .predictive import Predictive
@@ -40,6 +41,7 @@ __all__ = [
     "SamplingError",
     "Saved",
     "Table",
+    "Where",
     "Window",
     "as_table",
     "example",

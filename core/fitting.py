@@ -14,6 +14,7 @@ from .models.formula import Formula, parse_formula
 from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates, Model
 from .models.problem import Problem, prepare
+from .models.where import Where, as_filters
 from .posterior import Posterior
 from .priors import Prior
 from .tables import Table, as_table
@@ -31,6 +32,7 @@ def fit(
     spread: str | None = None,
     weights: str | None = None,
     entry: str | None = None,
+    where: Where | Iterable[Where] = (),
     exposure: str | None = None,
     trials: str | None = None,
     success: Hashable | None = None,
@@ -64,6 +66,7 @@ def fit(
         family,
         weights=weights,
         entry=entry,
+        where=as_filters(where),
         exposure=exposure,
         trials=trials,
         success=success,
@@ -74,7 +77,8 @@ def fit(
         candidates=tuple(candidates),
         **unseen,
     )
-    return solve(prepare(as_table(data, model.columns), model), prior, draws, seed)
+    table = as_table(data, (*model.columns, *(one.column for one in model.where)))
+    return solve(prepare(table, model), prior, draws, seed)
 
 
 def solve(

@@ -35,7 +35,8 @@ def refit(
     posterior: Posterior, problem: Problem, prior: Prior | None, most_draws: float = np.inf
 ) -> Posterior:
     """Other data or another prior, with the same seed. No prior means the default."""
-    return solve(problem, prior, int(min(posterior.draw_count, most_draws)), posterior.seed)
+    fitted = solve(problem, prior, int(min(posterior.draw_count, most_draws)), posterior.seed)
+    return replace(fitted, label=posterior.label)
 
 
 def without_outcomes(problem: Problem, hidden: Array) -> Problem:
@@ -73,6 +74,15 @@ def known_rows(problem: Problem, fewest: int) -> Array:
             f"{'is' if len(positions) == 1 else 'are'} {len(positions)}. Add more rows."
         )
     return positions
+
+
+def require_order(posterior: Posterior, check: str) -> None:
+    if not getattr(posterior.family, "ordered", True):
+        raise InputError(
+            f"{check} needs values that can be high or low, and the labels of "
+            f"'{posterior.problem.model.formula.outcome}' have no order. The held-out score and "
+            "the comparison with simulated data judge their chances."
+        )
 
 
 def at_most(count: int, positions: Array, rng: Generator) -> Array:

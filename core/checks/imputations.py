@@ -52,7 +52,7 @@ def check_imputations(
     if not (rounds := max(map(len, plans.values()), default=0)):
         raise InputError("Too few cells are known for any to be hidden. Add more rows.")
     # Cells are hidden at random, whatever is believed of the real blanks.
-    model, found = replace(problem.model, not_at_random=None), []
+    model, found = replace(problem.model, not_at_random=None, where=()), []
     prior = None if isinstance(posterior.prior, Reference) else posterior.prior
     for turn in range(rounds):
         report("Imputing hidden cells", turn / rounds)

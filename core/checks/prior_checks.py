@@ -11,6 +11,7 @@ from ..arrays import Array
 from ..errors import InputError, SamplingError, check_level
 from ..models.defaults import resolve_prior
 from ..models.joint_prior import JointPrior
+from ..models.variables import level_name
 from ..posterior import Posterior
 from ..predictive import Predictive
 from ..priors import (
@@ -157,8 +158,13 @@ def prior_sensitivity(
     """The prediction for one case as the prior weakens and strengthens."""
     check_level(level)
     problem, prior = posterior.problem, _stated_prior(posterior)
+    labels = problem.outcome.labels or ()
+    if len(labels) > 2 and posterior.label is None:
+        posterior = posterior.of_label(labels[one_case(posterior, new_row).chances()[0].argmax()])
     of_chance, rows, notes = problem.outcome.labels is not None, [], []
     in_steps = one_case(posterior, new_row).discrete and not of_chance
+    if posterior.label is not None:
+        notes.append(f"The interval is for the chance of '{level_name(labels[posterior.label])}'.")
     for done, weight in enumerate(WEIGHTS):
         try:
             with step("Varying the prior", done / len(WEIGHTS)):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array, Generator, Numbers
-from ..families.distribution import Distribution, within_support
+from ..families.distribution import Distribution, mass_at, within_support
 from ..models.outcome import Outcome
 from ..prediction.completion import CompletedDraws
 
@@ -18,13 +18,16 @@ def log_likelihood(parts: Distribution, outcome: Outcome) -> Array:
     """Of each row: the log density, the log mass or, if censored, the log chance of its range."""
     seen = outcome.seen
     at_value = parts.logpdf(outcome.rough)
-    if seen.all():
-        return at_value
-    return np.where(seen, at_value, parts.log_between(outcome.lower, outcome.upper))
+    if not seen.all():
+        at_value = np.where(seen, at_value, parts.log_between(outcome.lower, outcome.upper))
+    return at_value if outcome.entry is None else at_value - parts.logsf(outcome.entry)
 
 
 def chance_below(parts: Distribution, outcome: Outcome) -> Array:
-    return within_support(parts, "cdf", outcome.lower - parts.support.discrete)
+    if outcome.entry is not None:
+        return -np.expm1(parts.logsf(outcome.lower) - parts.logsf(outcome.entry))
+    below = within_support(parts, "cdf", outcome.lower - parts.support.discrete)
+    return below - mass_at(parts, outcome.lower) if parts.support.atoms else below
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +59,10 @@ class Scores:
         peak = np.nan_to_num(terms.max(axis=0), neginf=0)
         log = peak + np.log(np.exp(terms - peak).sum(axis=0))
         below = (np.exp(log_weights) * np.atleast_2d(chance_below(parts, outcome))).sum(axis=0)
-        return cls(log, below, np.where(parts.support.discrete | ~outcome.seen, np.exp(log), 0))
+        massed = (
+            parts.support.discrete | ~outcome.seen | np.isin(outcome.lower, parts.support.atoms)
+        )
+        return cls(log, below, np.where(massed, np.exp(log), 0))
 
     @classmethod
     def of_completed(cls, draws: CompletedDraws, positions: Array) -> Self:

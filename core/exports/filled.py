@@ -104,7 +104,12 @@ def _r_model(problem: Problem) -> str:
         terms.append(f"offset(log({_r_name(model.exposure)}))")
     if model.trials:
         y, kind = f"cbind({y}, {_r_name(model.trials)} - {y})", "quasibinomial"
-    elif labels := problem.outcome.labels:
+    elif (labels := problem.outcome.labels) and len(labels) > 2:
+        levels = (json.dumps(spelled(table, name, one), ensure_ascii=False) for one in labels)
+        y = f"factor({y}, c({', '.join(levels)}))"
+        fitter = "MASS::polr" if family.name == "ordinal" else "nnet::multinom"
+        return f"{fitter}({y} ~ {' + '.join(terms) or '1'}, copy, Hess = TRUE)"
+    elif labels:
         no, yes = (spelled(table, name, label) for label in labels)
         logical = {no.upper(), yes.upper()} in ({"T", "F"}, {"TRUE", "FALSE"})  # as R reads them
         literal = str(yes[0] in "Tt").upper() if logical else json.dumps(yes, ensure_ascii=False)
@@ -132,6 +137,8 @@ def _r_factor(problem: Problem, factor: Factor) -> str:
     name = _r_name(factor.column)
     if problem.table.frame[factor.column].dtype.kind == "M":
         name = f"as.numeric(as.Date({name}))"
+    if factor.smooth:
+        return f"splines::ns({replace(factor, smooth=False).wrap(name)}, 4)"
     return f"factor({name})" if factor.column in problem.levels else factor.wrap(name)
 
 

@@ -26,7 +26,12 @@ def prediction_table(posterior: Posterior, query: Query) -> pd.DataFrame:
     rows, fitted = query.rows, posterior.problem.table
     outcome, future = posterior.problem.model.formula.outcome, posterior.predict(rows)
     notes, added = dict(future.notes), dict[str, object]()
-    if future.labels:
+    if future.labels and len(future.labels) > 2:
+        names, chances = [spelled(fitted, outcome, one) for one in future.labels], future.chances()
+        likeliest = np.array(names, dtype=object)[np.nan_to_num(chances).argmax(axis=1)]
+        added["likeliest"] = np.where(np.isnan(chances[:, 0]), None, likeliest)
+        added |= {f"chance of {name}": own for name, own in zip(names, chances.T, strict=True)}
+    elif future.labels:
         yes = spelled(fitted, outcome, future.labels[1])
         added[f"chance of {yes}"] = future.sf(0)
     if query.total_of:
@@ -39,6 +44,7 @@ def prediction_table(posterior: Posterior, query: Query) -> pd.DataFrame:
         values |= {f"lower {percent}": lower, f"upper {percent}": upper}
         dated = outcome in fitted.frame and fitted.frame[outcome].dtype.kind == "M"
         added |= {k: as_dates(v, fitted.frame[outcome]) if dated else v for k, v in values.items()}
+        added |= {f"chance of exactly {atom:g}": future.pdf(atom) for atom in future.atoms}
         if query.threshold is not None and not dated:
             added[f"chance above {query.threshold:.12g}"] = future.sf(query.threshold)
     for row, why in unlike_the_data(posterior, rows).items():

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..models.formula import parse_formula
 from ..models.joint.settings import Bounds, NotAtRandom
 from ..models.model import Candidates, Model
+from ..models.where import Where
 from ..priors import (
     Beta,
     Gamma,
@@ -90,7 +91,14 @@ def _write_model(model: Model) -> Json:
     odds = model.not_at_random
     return {
         "formula": str(model.formula),
+        "spread": model.formula.spread_text,
         "family": model.family,
+        "weights": model.weights,
+        "entry": model.entry,
+        "where": [
+            {"column": w.column, "values": w.values, "lower": w.lower, "upper": w.upper}
+            for w in model.where
+        ],
         "exposure": model.exposure,
         "trials": model.trials,
         "success": model.success,
@@ -116,9 +124,16 @@ def _write_model(model: Model) -> Json:
 def _read_model(saved: Json) -> Model:
     if (odds := saved["not_at_random"]) is not None:
         odds = NotAtRandom(checked(odds["column"], str), odds["odds_ratio"])
+    formula, spread = parse_formula(saved["formula"]), _name(saved.get("spread"))
     return Model(
-        parse_formula(saved["formula"]),
+        formula if spread is None else formula.with_spread(spread),
         checked(saved["family"], str),
+        weights=_name(saved.get("weights")),
+        entry=_name(saved.get("entry")),
+        where=tuple(
+            Where(checked(w["column"], str), _label(w["values"]), w["lower"], w["upper"])
+            for w in checked(saved.get("where", []), list)
+        ),
         exposure=_name(saved["exposure"]),
         trials=_name(saved["trials"]),
         success=_label(saved["success"]),

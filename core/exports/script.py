@@ -21,6 +21,7 @@ def script(saved: Saved, posterior: Posterior, query: Query) -> str:
     stated = {part.name: getattr(model, part.name) for part in fields(model)}
     formula = str(stated.pop("formula"))
     keywords = {"family": stated.pop("family"), "prior": analysis.prior}
+    stated["spread"] = model.formula.spread_text
     keywords |= {name: value for name, value in stated.items() if value not in (None, ())}
     keywords |= {"draws": analysis.draws, "seed": analysis.seed}
     lines = [
@@ -33,7 +34,7 @@ def script(saved: Saved, posterior: Posterior, query: Query) -> str:
         ")",
         f"print(posterior.summary({level!r}))",
         "",
-        *_prediction(query, yes_or_no=posterior.problem.outcome.labels is not None),
+        *_prediction(query, labels=len(posterior.problem.outcome.labels or ())),
     ]
     body = "\n".join(lines)
     used = [name for name in public_names if re.search(rf"\b{name}\(", body)]
@@ -76,19 +77,22 @@ def _cells(column: pd.Series) -> list[object]:
 def _column(column: pd.Series) -> str:
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return _literal(_cells(column), 8)
-    return f"Categorical({_literal(_cells(column), 8)}, {plain(column.cat.categories.tolist())})"
+    levels = f"{plain(column.cat.categories.tolist())}{', ordered=True' * column.cat.ordered}"
+    return f"Categorical({_literal(_cells(column), 8)}, {levels})"
 
 
-def _prediction(query: Query, yes_or_no: bool) -> list[str]:
+def _prediction(query: Query, labels: int) -> list[str]:
     cells = {name: _cells(column) for name, column in query.rows.frame.items()}
     rows = f"rows = {_literal(cells, 7)}" * bool(cells)
     lines = [rows, "print(rows)"] if rows else []
     lines.append(f"future = posterior.predict({'rows' * bool(rows)})")
-    if yes_or_no:
+    if labels > 2:
+        return [*lines, "print(future.labels)", "print(future.chances())"]
+    if labels:
         lines.append('print("chance of", future.labels[1], future.sf(0))')
     if query.total_of:
         lines.append(f"future = future.total({int(query.total_of)})")
-    elif yes_or_no:
+    elif labels:
         return lines
     if query.threshold is not None:
         threshold = float(query.threshold)

@@ -22,7 +22,12 @@ RARE = LogNormal(0.1, 3)
 NONE = Extra("odds_of_none", "the odds of exactly none, where the mean is a half", RARE)
 ALL = Extra("odds_of_all", "the odds of exactly all, where the mean is a half", RARE)
 BETWEEN = Extra("width", "the stretch of log odds between none and all", LogNormal(4, 1.5))
-ENDS = {(False, False): (), (True, False): (NONE,), (False, True): (ALL,), (True, True): (NONE, BETWEEN)}
+ENDS = {
+    (False, False): (),
+    (True, False): (NONE,),
+    (False, True): (ALL,),
+    (True, True): (NONE, BETWEEN),
+}
 INSIDE = 1e-15  # how near an end a drawn share may come, and still be told from it
 
 
@@ -94,7 +99,9 @@ class BetaFamily(Family):
     def sf(self, y: Numbers) -> Array:
         _, between, whole = map(np.exp, self._log_chances)
         rest = 1 - np.clip(y / self.support.upper, 0, 1)
-        return np.where(rest == 0, 0.0, whole + between * special.betainc(*self._shapes[::-1], rest))
+        return np.where(
+            rest == 0, 0.0, whole + between * special.betainc(*self._shapes[::-1], rest)
+        )
 
     def ppf(self, q: Numbers) -> Array:
         none, between, _ = map(np.exp, self._log_chances)

@@ -29,7 +29,9 @@ class Ordinal(Labelled):
 
     name = "ordinal"
     label = "Ordinal"
-    maths = r"\text{logit}\, P(y > k) = \eta - c_k,\quad c_1 < c_2 < \dots,\quad c_\text{middle} = 0"
+    maths = (
+        r"\text{logit}\, P(y > k) = \eta - c_k,\quad c_1 < c_2 < \dots,\quad c_\text{middle} = 0"
+    )
 
     @classmethod
     def having(cls, labels: Sequence[str]) -> type[Self]:
@@ -58,12 +60,16 @@ class Ordinal(Labelled):
     @cached_property
     def _edges(self) -> Array:
         edges = np.array(np.broadcast_arrays(-FAR, *_cuts(self.widths), FAR))
-        return edges.reshape(len(edges), *[1] * (np.ndim(self.eta) + 1 - edges.ndim), *edges.shape[1:])
+        return edges.reshape(
+            len(edges), *[1] * (np.ndim(self.eta) + 1 - edges.ndim), *edges.shape[1:]
+        )
 
     @cached_property
     def chances(self) -> Array:
         low, high = self._edges[:-1], self._edges[1:]
-        return special.expit(self.eta - low) * special.expit(high - self.eta) * -np.expm1(low - high)
+        return (
+            special.expit(self.eta - low) * special.expit(high - self.eta) * -np.expm1(low - high)
+        )
 
     def _parts(self, y: Numbers) -> tuple[Array, Array, Array]:
         """The log odds of at least y and of at most y, and the log of a factor for its width."""

@@ -119,9 +119,15 @@ class CurveUpdate(Update):
         self.kernel, self.groups = HMC(np.eye(0), self.free, QUICK, rng), None
         if self.regression.terms:
             self.groups = GroupedUpdate(
-                lambda chain: replace(target(chain), start=first.start, held=first.held), chains, rng
+                lambda chain: replace(target(chain), start=first.start, held=first.held),
+                chains,
+                rng,
             )
-            self.groups.rest, self.theta, self.warm_up = None, self.groups.theta, self.groups.warm_up
+            self.groups.rest, self.theta, self.warm_up = (
+                None,
+                self.groups.theta,
+                self.groups.warm_up,
+            )
         else:
             shocks = 0.5 * rng.standard_normal((chains, self.free))
             self.theta = first.whole(first.peak(tolerance=0.1).place(shocks))
@@ -137,7 +143,9 @@ class CurveUpdate(Update):
             for chain in chains
         )
         precision = _positive(-np.mean(list(curvatures), axis=0))
-        self.precision: Array = memory * self.precision + (1 - memory) * precision if memory else precision
+        self.precision: Array = (
+            memory * self.precision + (1 - memory) * precision if memory else precision
+        )
         target, points = self.target(None), self.theta[:, : self.free]
         self.anchor, self.bends = points.mean(axis=0), Bends.all_of(target, self.precision)
         gradients = _unpenalised(target, self.theta).value_and_gradient(points)[1]

@@ -37,6 +37,7 @@ def along(problem: Problem, case: pd.DataFrame, name: str, points: int = 25) -> 
     if name in problem.levels:
         values = pd.Series(problem.levels[name])
     else:
+        points *= 3 if problem.regression.curves else 1
         low, high = ends = pd.concat([problem.table.frame[name], case[name].dropna()]).agg(
             ["min", "max"]
         )
@@ -68,7 +69,7 @@ def has_plug_in(problem: Problem) -> bool:
     regression = problem.regression
     if regression.family.support.discrete or not regression.family.extras:
         return True
-    return int(problem.outcome.informative.sum()) > regression.coefficients
+    return int(problem.outcome.informative.sum()) > len(regression.slope_names)
 
 
 def true_coverage_of_plug_in(posterior: Posterior, case: NewRows, level: float) -> float | None:

@@ -113,7 +113,9 @@ class JointPrior:
         for position, sign, prior in self.scalars:
             theta[:, position] = sign * prior.quantile(theta[:, position])
         for curve in self.curves:
-            theta[:, curve.span] = special.ndtri(theta[:, curve.span]) * np.exp(theta[:, [curve.scale]])
+            theta[:, curve.span] = special.ndtri(theta[:, curve.span]) * np.exp(
+                theta[:, [curve.scale]]
+            )
         normal = np.flatnonzero(self.root.any(axis=0))
         shocks = special.ndtri(theta[:, normal]) * np.exp(self._log_widening(theta))[:, None]
         theta[:, normal] = np.linalg.solve(self.root[:, normal], (self.target + shocks).T).T

@@ -16,6 +16,7 @@ from .joint.settings import (
     as_not_at_random,
     as_whole,
 )
+from .where import Where, as_filters
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,12 @@ class Model(ImputationSettings):
     auxiliary: tuple[str, ...] = ()  # columns that inform the imputations and nothing else
     weights: str | None = None  # the column that counts identical rows
     entry: str | None = None  # the time from which each row was watched
+    where: tuple[Where, ...] = ()  # only the rows that pass these are used
 
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "auxiliary", as_names(self.auxiliary or ()))
+        object.__setattr__(self, "where", as_filters(self.where or ()))
 
     @property
     def size(self) -> str | None:

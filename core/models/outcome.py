@@ -110,23 +110,34 @@ def _as_seen(
     if issubclass(family, Labelled) and labels:
         return family.having(list(map(level_name, labels)))
     if issubclass(family, BetaFamily):
-        top, seen = whole_share(name, np.where(np.isinf(upper), lower, upper)), lower[lower == upper]
+        top, seen = (
+            whole_share(name, np.where(np.isinf(upper), lower, upper)),
+            lower[lower == upper],
+        )
         return family.reaching(top, 0 in seen, top in seen)
     return family
 
 
 def _check_times(table: Table, name: str, family: type[Family], lower: Array, upper: Array) -> None:
     if family.support.positive and (wrong := np.isfinite(lower) & (lower < 0)).any():
-        table.refuse(name, wrong, f"{lower[wrong][0]:g} is below zero, so it cannot be a time. Correct it")
+        table.refuse(
+            name, wrong, f"{lower[wrong][0]:g} is below zero, so it cannot be a time. Correct it"
+        )
 
 
 def _entry(table: Table, model: Model, lower: Array, upper: Array) -> Array:
     assert model.entry is not None
     entry, name = table.numbers(model.entry), model.formula.outcome
     if (blank := np.isnan(entry)).any():
-        table.refuse(model.entry, blank, "it is blank. Write 0 if the row was watched from the start")
+        table.refuse(
+            model.entry, blank, "it is blank. Write 0 if the row was watched from the start"
+        )
     if (wrong := entry < 0).any():
-        table.refuse(model.entry, wrong, f"{entry[wrong][0]:g} is below zero, so it cannot be a time. Correct it")
+        table.refuse(
+            model.entry,
+            wrong,
+            f"{entry[wrong][0]:g} is below zero, so it cannot be a time. Correct it",
+        )
     last = np.where(np.isinf(upper) & np.isfinite(lower), lower, upper)
     if (early := (last < entry) | ((upper == entry) & (lower < upper))).any():
         table.refuse(
@@ -277,11 +288,14 @@ def _check_support(
         table.refuse(name, limited, f"{reason} {family.support.atoms[0]:g}. Choose another family")
     if family.support.atoms and seen.any() and np.isin(lower[seen], family.support.atoms).all():
         ends = " or ".join(f"{atom:g}" for atom in family.support.atoms)
-        raise InputError(f"'{name}' is {ends} in every row, so it shows no amounts. Use the binomial family.")
-    if not family.support.discrete and (top := family.support.upper) < np.inf:
-        if (over := (lower > top) | ((lower == top) & ~seen)).any():
-            what = "a percentage" if top > 1 else "a share. For percentages, put % in the name"
-            table.refuse(name, over, f"{lower[over][0]:g} is above {top:g}, so it cannot be {what}. Correct it, or choose another family")
+        raise InputError(
+            f"'{name}' is {ends} in every row, so it shows no amounts. Use the binomial family."
+        )
+    top = np.inf if family.support.discrete else family.support.upper
+    if (over := (lower > top) | ((lower == top) & ~seen)).any():
+        what = "a percentage" if top > 1 else "a share (for percentages, put % in the name)"
+        reason = f"{lower[over][0]:g} is above {top:g}, so it cannot be {what}"
+        table.refuse(name, over, f"{reason}. Correct it, or choose another family")
     if family.support.discrete:
         if limited.any():
             table.refuse(name, limited, "this is a limit, not a count. Use a continuous family")

@@ -22,7 +22,9 @@ def read_labels(table: Table, name: str, ordered: bool) -> tuple[tuple[Hashable,
     if name in table.bounds:
         limited = column.isna().to_numpy() & np.isfinite(table.bounds[name]).any(axis=1)
         if limited.any():
-            table.refuse(name, limited, "this is a limit, not a label. Correct it or leave it blank")
+            table.refuse(
+                name, limited, "this is a limit, not a label. Correct it or leave it blank"
+            )
     if column.dtype.kind in "mM":
         raise InputError(f"'{name}' holds dates or durations, not labels. Choose another family.")
     if table.is_numeric(name):
@@ -44,7 +46,9 @@ def read_labels(table: Table, name: str, ordered: bool) -> tuple[tuple[Hashable,
     labels = _whole_scale(column, seen)
     notes = [f"'{name}' runs from low to high as {quoted(map(level_name, labels), MOST_LABELS)}."]
     if unused := [level_name(label) for label in labels if label not in seen]:
-        notes.append(f"No row has {quoted(unused)} in '{name}', so the prior gives it a small chance.")
+        notes.append(
+            f"No row has {quoted(unused)} in '{name}', so the prior gives it a small chance."
+        )
     return labels, notes
 
 

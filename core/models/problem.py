@@ -9,7 +9,6 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError
 from ..families import Family, Gaussian, LogGaussian, family_named
-from ..families.family import LOGIT
 from ..tables import Table
 from .formula import MOST_COEFFICIENTS, Factor, Formula, Grouping, Interaction
 from .grouped import check_varies_within, group_notes
@@ -35,6 +34,7 @@ from .variables import (
     outside_domain,
 )
 from .weights import repeated
+from .where import filtered
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +175,7 @@ class Problem:
 def prepare(table: Table, model: Model) -> Problem:
     family = family_named(model.family)
     _check_settings(model)
+    table, model, chosen = _rows_in_use(table, model)
     table.require_settled(model.columns)
     name = model.formula.outcome
     table = within_bounds(table, (b for b in model.bounds if b.row is not None or b.column == name))
@@ -193,7 +194,7 @@ def prepare(table: Table, model: Model) -> Problem:
     factors = factors_of(model.formula)
     levels = find_levels(table, factors)
     values = {name: encode(table, name, levels) for name in model.formula.predictors}
-    notes = [*counted, *outcome.notes, *_check_predictors(table, factors, values, levels)]
+    notes = [*chosen, *counted, *outcome.notes, *_check_predictors(table, factors, values, levels)]
     # Rows without an outcome must not move the scales that default priors follow.
     told = {name: column[outcome.informative] for name, column in values.items()}
     rows = int(outcome.informative.sum())
@@ -217,17 +218,34 @@ def prepare(table: Table, model: Model) -> Problem:
         terms.append(term)
     regression, notes = Regression(family, designs, tuple(terms)), notes + group_notes(terms)
     problem = Problem(table, model, regression, levels, values, outcome, tuple(notes), groups)
-    if (family.support.atoms or model.entry or family.link is LOGIT and not family.support.discrete) and (
-        model.auxiliary or (model.not_at_random and model.not_at_random.column == name)
-    ) and not outcome.seen.all():
-        raise InputError(
-            f"The unseen values of '{name}' can be predicted in this model, but not with auxiliary "
-            "columns or as missing not at random. Leave those settings out."
-        )
+    _check_drawable(model, family, outcome)
     if model.mentioned or model.auxiliary:
         with np.errstate(all="ignore"):
             problem.joint_model  # noqa: B018 - a wrong setting is refused now, not at the first blank
     return problem
+
+
+def _rows_in_use(table: Table, model: Model) -> tuple[Table, Model, list[str]]:
+    """What is said of a cell goes with its row, if the filter leaves that out."""
+    kept, notes = filtered(table, model.where)
+    if len(kept) < len(table):
+        gone = table.frame.index.difference(kept.frame.index)
+        bounds = tuple(b for b in model.bounds if b.row is None or b.row not in gone)
+        cells = tuple(cell for cell in model.candidates if cell.row not in gone)
+        model = replace(model, bounds=bounds, candidates=cells)
+    return kept, model, notes
+
+
+def _check_drawable(model: Model, family: type[Family], outcome: Outcome) -> None:
+    """Where other columns follow the outcome, its cells are sampled as a plain number's are."""
+    name, support = model.formula.outcome, family.support
+    followed = model.auxiliary or (model.not_at_random and model.not_at_random.column == name)
+    shares = not support.discrete and support.upper < np.inf
+    if followed and (support.atoms or shares or model.entry) and not outcome.seen.all():
+        raise InputError(
+            f"The unseen values of '{name}' can be predicted in this model, but not with auxiliary "
+            "columns or as missing not at random. Leave those settings out."
+        )
 
 
 def _sides(

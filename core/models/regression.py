@@ -144,7 +144,9 @@ class Regression:
         names += [_unused(extra.name, names) for extra in self.family.extras]
         for curve in self.curves:
             written = ":".join(factor.wrap(factor.column) for factor in curve.term)
-            names.append(_unused(f"{self.family.predictors[curve.channel].prefix}sd({written})", names))
+            names.append(
+                _unused(f"{self.family.predictors[curve.channel].prefix}sd({written})", names)
+            )
         return names + [_unused(name, names) for term in self.terms for name in term.names]
 
     @cached_property

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..families.family import IDENTITY, LOGIT
 from ..models.defaults import has_conjugate_prior, resolve_prior, weak_coefficients
 from ..models.problem import Problem
+from ..models.variables import level_name
 from ..priors import (
     Beta,
     Gamma,
@@ -21,8 +22,9 @@ from ..priors import (
     ParameterPrior,
     Prior,
 )
+from .curves import bend_opinion
 from .groups import spread_opinion
-from .opinion import ANY, Dial, Opinion, Pair
+from .opinion import ANY, Dial, Opinion, Pair, literal
 from .slopes import slope_opinion
 
 
@@ -35,8 +37,12 @@ def opinions(problem: Problem) -> list[Opinion]:
     regression, found = problem.regression, []
     weak = weak_coefficients(problem) if is_linear(problem) else resolve_prior(problem, {})[0]
     assert isinstance(weak, Mapping)
+    curves = {regression.names[curve.scale]: curve for curve in regression.curves}
     for name, prior in weak.items():
-        if regression.bounded.get(name, (None,))[0] in regression.group_sds:
+        if name in curves:
+            assert isinstance(prior, LogNormal)
+            found.append(bend_opinion(problem, curves[name], prior))
+        elif regression.bounded.get(name, (None,))[0] in regression.group_sds:
             assert isinstance(prior, Gamma)
             found.append(spread_opinion(problem, name, prior))
         elif isinstance(prior, Beta):
@@ -163,6 +169,8 @@ def _chance(problem: Problem, name: str, weak: Beta) -> Opinion:
 
     presence = name.startswith("presence")
     label = "Share of {rows} you expect {present} (%)" if presence else "Share you expect (%)"
+    if problem.regression.family.support.atoms:
+        label = "Share of {rows} you expect above zero (%)"
     trials = len(problem.table) if presence else problem.outcome.size[problem.usable].sum()
     worth = replace(_worth(problem), low=0.1, high=max(100, 10 * trials))
     if problem.model.trials is not None:
@@ -180,7 +188,7 @@ def _chance(problem: Problem, name: str, weak: Beta) -> Opinion:
 def _row_sd(problem: Problem) -> float:
     """How far one row pins down the linear predictor, so that a prior can be worth some rows."""
     fitted, family = problem.least_squares, problem.regression.family
-    if family.link is LOGIT:
+    if family.link is LOGIT and family.support.discrete:
         return 2.0
     if family.support.discrete:
         return 1 / math.sqrt(max(problem.outcome.lower[problem.usable].mean(), 0.1))
@@ -199,6 +207,12 @@ def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
     label = "Share you expect (%)" if link is LOGIT else "Typical value you expect"
     if (problem.values or problem.model.exposure) and link is not LOGIT:
         label = "Value you expect for an average {row}"
+    family, labels = problem.regression.family, problem.outcome.labels or ()
+    if len(labels) > 2:
+        middle = level_name(labels[(len(labels) - 2) // 2])
+        label = literal(f"Share you expect above {middle!r} (%)")
+    label += ", if above zero" * (link is not LOGIT and bool(family.support.atoms))
+    own_kind = family.support.atoms or family.support.upper < np.inf
 
     def read(normal: Normal) -> Pair:
         return shown * float(link.inverse(normal.mean)), (row_sd / normal.sd) ** 2
@@ -212,7 +226,7 @@ def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
         dial = Dial(label, 0, top[1], limits=(1e-30, top[0]))
     return Opinion(
         name,
-        "share" if link is LOGIT else name,
+        f"{family.name}.{name}" if own_kind else "share" if link is LOGIT else name,
         (dial, _worth(problem)),
         read(weak),
         lambda guess, worth: Normal(float(link.forward(guess / shown)), row_sd / worth**0.5, True),
@@ -246,7 +260,7 @@ def _extra(problem: Problem, name: str, weak: Gamma | LogNormal) -> Opinion:
 
     guess = read(weak)[0]
     dials = (
-        Dial(f"Your guess at the {name}", guess / 1000, guess * 100, log=True),
+        Dial(literal(f"Your guess at the {name}"), guess / 1000, guess * 100, log=True),
         Dial("Give or take, as a share of the guess", 0.01, 3, log=True, limits=(1e-6, 5)),
     )
     key = f"{problem.model.family}.{name}"

@@ -9,7 +9,7 @@ from ..families.family import IDENTITY, LOGIT
 from ..models.problem import Problem
 from ..models.terms.groups import GroupEffects
 from ..priors import Gamma
-from .opinion import Dial, Opinion, Pair
+from .opinion import Dial, Opinion, Pair, literal
 
 Convert = Callable[[float], float]
 
@@ -21,6 +21,7 @@ def spread_opinion(problem: Problem, name: str, weak: Gamma) -> Opinion:
     slope = None if term.design.names[column] == "Intercept" else term.design.names[column]
     units, shown, taken, top = _units(problem, term, slope is not None)
     what = f"the slope of '{slope}'" if slope else "the average"
+    what += f" of {term.prefix[:-1]!r}" * bool(term.prefix)
     label = f"Spread of {what} from one '{term.grouping.name}' to another, {units}"
 
     def build(spread: float, worth: float) -> Gamma:
@@ -32,7 +33,7 @@ def spread_opinion(problem: Problem, name: str, weak: Gamma) -> Opinion:
     mean = weak.shape / weak.rate
     dials = (
         Dial(
-            label.replace("{", "{{").replace("}", "}}"),
+            literal(label),
             shown(mean / 300),
             shown(3 * mean),
             True,
@@ -41,7 +42,9 @@ def spread_opinion(problem: Problem, name: str, weak: Gamma) -> Opinion:
         Dial("Worth this many groups", 0.5, max(100, 10 * term.blocks), True, (0.05, 1e9)),
     )
     key = f"{problem.model.family}.{name}"
-    return Opinion(name, key, dials, read(weak), build, read, leading=slope is None)
+    return Opinion(
+        name, key, dials, read(weak), build, read, leading=slope is None and not term.channel
+    )
 
 
 def _units(
@@ -52,6 +55,8 @@ def _units(
     Under a link, it is how far a group one standard deviation up lies above the middle one.
     """
     link, outcome = problem.regression.family.link, problem.model.formula.outcome
+    if problem.regression.family.predictors[term.channel].side == "spread":
+        return "on the log scale", float, float, 1e30
     if link is IDENTITY:
         return f"in '{outcome}'", float, float, 1e30
     if slope or term.channel:

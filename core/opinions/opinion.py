@@ -30,3 +30,8 @@ class Opinion:
     build: Callable[[float, float], ParameterPrior]
     read: Callable[..., Pair]  # the inverse of `build`
     leading: bool = True  # False for slopes and shapes, which most users leave alone
+
+
+def literal(text: str) -> str:
+    """As part of a label, whatever braces a user's names hold."""
+    return text.replace("{", "{{").replace("}", "}}")

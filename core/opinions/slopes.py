@@ -1,37 +1,46 @@
 """A slope's prior in units that a user knows: a change, a multiplier or an odds ratio."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from ..families.family import IDENTITY, LOGIT
-from ..families.zero_inflated import PRESENCE
+from ..families.family import IDENTITY, LOGIT, Predictor
 from ..models.problem import Problem
 from ..models.variables import level_name
 from ..priors import Normal
-from .opinion import ANY, Dial, Opinion, Pair
+from .curves import usual_spread_opinion
+from .opinion import ANY, Dial, Opinion, Pair, literal
 
 LARGEST_LOG = 690  # of a number that floating point holds
 
 
 def slope_opinion(problem: Problem, name: str, weak: Normal) -> Opinion:
-    link, outcome = problem.regression.family.link, f"'{problem.model.formula.outcome}'"
-    presence = name.startswith(PRESENCE.prefix) and problem.regression.family.support.zero_atom
-    ratio = presence or link is not IDENTITY
-    step, change = _step(problem, name.removeprefix(PRESENCE.prefix * presence), ratio)
-    if presence:
-        label = f"Odds ratio of being present, for {change}"
-        if name == f"{PRESENCE.prefix}Intercept":
-            step, label = 1, "Odds of being present, for an average row"
-    elif link is LOGIT:
-        labels = problem.outcome.labels
-        label = f"Odds ratio of {repr(level_name(labels[1])) if labels else outcome}, for {change}"
+    regression, outcome = problem.regression, f"'{problem.model.formula.outcome}'"
+    family, position = regression.family, regression.names.index(name)
+    predictor = next(
+        p for p, s in zip(family.predictors, regression.spans, strict=False) if position < s.stop
+    )
+    own, ratio = (
+        name.removeprefix(predictor.prefix),
+        bool(predictor.prefix) or family.link is not IDENTITY,
+    )
+    if predictor.side == "spread" and own == "Intercept":
+        return usual_spread_opinion(problem, name, weak)
+    step, change = _step(problem, own, ratio)
+    if predictor.side == "spread":
+        label = f"Multiplier of the {predictor.prefix[:-1]}, for {change}"
+    elif predictor.side == "presence" or family.link is LOGIT:
+        label = f"Odds ratio of {_event(problem, predictor)}, for {change}"
+        if own == "Intercept":
+            label = f"Odds of {_event(problem, predictor)}, for an average row"
     else:
         label = f"{'Multiplier of' if ratio else 'Change in'} {outcome}, for {change}"
-    label = label.replace("{", "{{").replace("}", "}}")
+    label = literal(label)
     key = f"{problem.model.family}.{name}" + f" per {step:.3g}" * (step != 1)
     if ratio:
-        return _as_ratio(name, f"ratio.{key}", label, step, min(weak.sd * step, LARGEST_LOG))
+        found = _as_ratio(name, f"ratio.{key}", label, step, min(weak.sd * step, LARGEST_LOG))
+        return replace(found, leading=own == "Intercept" and not position)
     mean, sd = weak.mean * step, weak.sd * step
     dials = (
         Dial(label, mean - sd, mean + sd, limits=ANY),
@@ -46,6 +55,18 @@ def slope_opinion(problem: Problem, name: str, weak: Normal) -> Opinion:
         lambda normal: (normal.mean * step, normal.sd * step),
         leading=False,
     )
+
+
+def _event(problem: Problem, predictor: Predictor) -> str:
+    """What a linear predictor is the log odds of."""
+    labels, outcome = problem.outcome.labels, f"'{problem.model.formula.outcome}'"
+    if predictor.side == "presence":
+        return "being above zero" if problem.regression.family.support.atoms else "being present"
+    if not labels:
+        return outcome
+    if predictor.prefix:
+        return f"{predictor.prefix[:-1]!r} against {level_name(labels[0])!r}"
+    return repr(level_name(labels[1])) if len(labels) == 2 else f"a higher {outcome}"
 
 
 def _as_ratio(name: str, key: str, label: str, step: float, log_sd: float) -> Opinion:
@@ -70,6 +91,7 @@ def _as_ratio(name: str, key: str, label: str, step: float, log_sd: float) -> Op
 def _step(problem: Problem, name: str, ratio: bool) -> tuple[float, str]:
     """How much of a coefficient's column one dial is about, and that in words."""
     for factor in problem.factors:
+        factor = replace(factor, smooth=False)
         column, written = factor.column, factor.wrap(factor.column)
         if column in problem.levels:
             first, *others = map(level_name, problem.levels[column])

@@ -110,4 +110,7 @@ def summarise(
             part |= {"value": pd.array(labels, dtype=object), "probability": shares.max(axis=0)}
         parts.append(pd.DataFrame(part).set_axis(column.positions))
     summary = pd.concat(parts).sort_index(kind="stable") if parts else pd.DataFrame()
-    return summary.reindex(columns=SUMMARY).reset_index(drop=True)
+    summary = summary.reindex(columns=SUMMARY)
+    if table.repeats_rows:  # copies of one row have the same answer
+        summary = summary.drop_duplicates(["row", "column"])
+    return summary.reset_index(drop=True)

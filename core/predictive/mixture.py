@@ -86,8 +86,12 @@ class Mixture:
             inner = np.where(values > -700, values, np.nan)
             guess = np.where(guess > -700, guess, np.nan_to_num(np.fmin.reduce(inner, axis=0)))
             step = step.clip(0.01, 0.5)
-        log = invert_continuous(lambda log: self.cdf(np.exp(log)), q, guess, step, np.isnan(exactly))
-        return np.where(np.isnan(exactly), np.minimum(np.exp(log), self.parts.support.upper), exactly)
+        log = invert_continuous(
+            lambda log: self.cdf(np.exp(log)), q, guess, step, np.isnan(exactly)
+        )
+        return np.where(
+            np.isnan(exactly), np.minimum(np.exp(log), self.parts.support.upper), exactly
+        )
 
     def _atom_at(self, q: Array) -> Array:
         """Each quantile that falls on an atom, and NaN for the others."""

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from benchmarks.calibration import settled
 from core import fit
-from core.families import FAMILIES
 
 EXAMPLES = Path(__file__).parents[2] / "assets" / "examples"
 SIGMAS = 4.5  # Monte Carlo errors allowed: passed by chance once in 150,000 comparisons
@@ -20,12 +20,14 @@ def example(name):
 
 def simulated(family, rows=80, seed=0):
     """A table with predictors x and g, an outcome y, and the keywords that fit it."""
-    rng, kind = np.random.default_rng(seed), FAMILIES[family]
+    rng, kind = np.random.default_rng(seed), settled(family)
     frame = pd.DataFrame({"x": rng.normal(size=rows), "g": rng.choice(["a", "b"], rows)})
     frame["n"] = rng.integers(5, 25, rows) if kind.sized_by == "trials" else rng.uniform(1, 3, rows)
     eta = (0.6 + 0.4 * frame.x + 0.3 * (frame.g == "b")).to_numpy()
-    extras = {"sigma": -0.3, "df": 1.5, "dispersion": -1.5, "shape": 0.4}
-    channels = [eta, 1.0][: len(kind.predictors)] + [extras[e.name] for e in kind.extras]
+    extras = {"sigma": -0.3, "df": 1.5, "dispersion": -1.5, "shape": 0.4, "precision": 2.0}
+    channels = [eta, 1.0, -0.5][: len(kind.predictors)] + [
+        extras.get(e.name, 0) for e in kind.extras
+    ]
     size = frame.n.to_numpy(dtype=float) if kind.sized_by else 1.0
     frame["y"] = kind.at(channels, size).sample(rng, (rows,))
     return frame, {kind.sized_by: "n"} if kind.sized_by else {}

@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import Array
 from ...errors import InputError
 from ...families import FAMILIES, Family
+from ...families.family import PRESENCE
 from ...inference.estimate import best_peak
 from ...models.model import Model
 from ...models.problem import Problem, prepare
@@ -22,8 +23,10 @@ NEAR_ZERO = 10  # whole numbers that never come this low, like a pulse, are not 
 
 def as_family(model: Model, family: type[Family]) -> Model:
     formula = model.formula
-    if len(family.predictors) == 1:
+    if PRESENCE not in family.predictors:
         formula = formula.without_presence()
+    if not family.spread():
+        formula = formula.without_spread()
     return replace(model, formula=formula, family=family.name)
 
 
@@ -37,18 +40,32 @@ def suited(table: Table, model: Model, families: list[type[Family]]) -> Iterator
 
 
 def same_kind(problem: Problem) -> list[type[Family]]:
-    """Amounts, counts, or successes out of trials. A yes or no has no spread to add to."""
+    """Amounts, with or without exact zeros; counts; labels; or successes out of trials.
+
+    A yes or no has no spread to add to. Numbers that happen to lie under 100 are not thereby shares.
+    """
     own = problem.regression.family
+    if own.support.upper < np.inf and own.support.atoms:
+        return [FAMILIES[own.name]]
     if own.sized_by == "trials" and (problem.outcome.size[problem.outcome.informative] <= 1).all():
         return [family for family in FAMILIES.values() if family is own]
-    return [family for family in FAMILIES.values() if family.sized_by == own.sized_by]
+    return [
+        family
+        for family in FAMILIES.values()
+        if family.name == own.name or (_kind(family) == _kind(own) and family.support.upper > 1)
+    ]
+
+
+def _kind(family: type[Family]) -> tuple[object, ...]:
+    return family.sized_by, family.support.labelled, family.support.atoms
 
 
 def could_be_counts(problem: Problem) -> bool:
     """Whole numbers that come near zero, where a column's role does not settle what they are."""
     model, known = problem.model, problem.outcome.take(problem.outcome.informative)
-    roles = (model.size, model.event, model.lower, model.upper)
-    if problem.regression.family.sized_by == "trials" or any(role is not None for role in roles):
+    family = problem.regression.family
+    settled = family.sized_by == "trials" or family.support.atoms or family.support.upper < np.inf
+    if settled or model.size is not None or model.limit_columns:
         return False
     whole = known.seen.all() and (known.lower % 1 == 0).all()
     return bool(whole and 0 <= known.lower.min() <= NEAR_ZERO)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...families import FAMILIES
 from ...models.formula import Factor, Interaction
 from ...models.model import Model
 from ...models.problem import Problem
@@ -28,7 +29,7 @@ def suggest_logs(problem: Problem) -> list[str]:
     }
 
     def score(trial: Model) -> float:
-        fits = best_fits(table, trial, [problem.regression.family])
+        fits = best_fits(table, trial, [FAMILIES[model.family]])
         return fits[0].log_likelihood(rounded=False) if fits else np.nan
 
     logged: list[str] = []

@@ -12,7 +12,7 @@ from scipy import special
 from ...arrays import Array
 from ...families import FAMILIES, Family, Gaussian
 from ...families.counting import DISPERSION
-from ...families.distribution import within_support
+from ...families.distribution import mass_at, within_support
 from ...models.model import ImputationSettings, Model
 from ...models.problem import Problem
 from ...predictive import Mixture
@@ -40,7 +40,9 @@ class Misfit:
 
 @quietly
 def quick_misfit(problem: Problem) -> Misfit:
-    own, outcome = problem.regression.family, problem.model.formula.outcome
+    own, outcome = FAMILIES[problem.model.family], problem.model.formula.outcome
+    if own.support.labelled or problem.model.entry:
+        return Misfit(f"Compare the families to judge that of '{outcome}'.", True)
     if problem.groupings:
         # Its quick fits have no groups, and would take their spread for the family's.
         return Misfit(f"With groups, compare the families to judge that of '{outcome}'.", True)
@@ -135,6 +137,8 @@ def _failing_interval(held: BestFit, rival: BestFit) -> str:
     ends = Mixture(mine, rows=len(positions)).ppf(np.repeat(tails, len(positions), axis=1))
     if mine.support.discrete:
         ends = ends + np.sign(tails - 0.5) / 2  # a count's interval includes its ends
+    elif mine.support.atoms:
+        ends = np.where(tails < 0.5, np.nextafter(ends, -np.inf), ends)
     claimed, real = (_outside(family, ends) for family in (mine, theirs))
     allowed = (1 - LEVELS[:, None]) / 2
     wrong = matters(allowed + np.abs(real - claimed).mean(axis=2), allowed).any(axis=1)
@@ -156,7 +160,7 @@ def _overflowing_tail(held: BestFit) -> str:
     given, rows = held.given(held.problem.usable), len(outcome.lower)
     # A count is beyond an end only if all of its own probability is.
     tails = {"below": given.cdf(outcome.lower)}
-    tails["above"] = within_support(given, "sf", outcome.lower - given.support.discrete)
+    tails["above"] = within_support(given, "sf", outcome.lower) + mass_at(given, outcome.lower)
     for side, chances in tails.items():
         beyond = int((chances < 0.025).sum())
         if beyond > 0.05 * rows and special.bdtrc(beyond - 1, rows, 0.025) < 5e-4:

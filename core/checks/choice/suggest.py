@@ -10,8 +10,10 @@ from ...errors import InputError
 from ...families import (
     FAMILIES,
     Binomial,
+    Categorical,
     Family,
     Gaussian,
+    Ordinal,
     Poisson,
     Weibull,
 )
@@ -19,7 +21,9 @@ from ...families.counting import DISPERSION
 from ...models.formula import Formula
 from ...models.model import Model
 from ...models.outcome import read_outcome
+from ...models.outcome_kinds import has_order
 from ...models.problem import Problem, prepare
+from ...models.where import filtered
 from ...tables import Table
 from ..common import quietly
 from ..wording import family_text
@@ -52,13 +56,16 @@ class ColumnSuggestion:
 def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
     """For an outcome's name, or for a model, whose own family is ignored."""
     model = Model(Formula(model)) if isinstance(model, str) else model
+    table = filtered(table, model.where)[0]
     start, kind = _plainest(table, model)
     yes_or_no = start.regression.family is Binomial and model.trials is None
     best = start if yes_or_no else _best_fitting(start)
     chosen = best.regression.family
-    why = _why(start.regression.family, chosen)
+    why = _why(FAMILIES[start.model.family], FAMILIES[chosen.name])
     families = [f for f in FAMILIES.values() if f.sized_by != "trials" or f in same_kind(start)]
     suitable = [family.name for family in families if _holds(family, table, model)]
+    if start.outcome.labels and len(start.outcome.labels) == 2:  # they would repeat the binomial
+        suitable = [name for name in suitable if not FAMILIES[name].support.labelled]
     reason = (
         f"'{model.formula.outcome}' {kind}{why}, so the {family_text(chosen)} family suits it best."
     )
@@ -67,10 +74,10 @@ def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
 
 def _holds(family: type[Family], table: Table, model: Model) -> bool:
     try:
-        read_outcome(table, as_family(model, family), family)
+        outcome = read_outcome(table, as_family(model, family), family)
     except InputError:
         return False
-    return True
+    return not family.support.atoms or bool((outcome.upper == 0).any())
 
 
 def _plainest(table: Table, model: Model) -> tuple[Problem, str]:
@@ -80,7 +87,7 @@ def _plainest(table: Table, model: Model) -> tuple[Problem, str]:
         return prepare(table, as_family(model, family))
 
     name = model.formula.outcome
-    censoring = any(column is not None for column in (model.event, model.lower, model.upper))
+    censoring = bool(model.limit_columns)
     if model.trials is not None:
         return as_(Binomial), f"counts successes out of '{model.trials}'"
     if model.exposure is not None:
@@ -88,16 +95,15 @@ def _plainest(table: Table, model: Model) -> tuple[Problem, str]:
     if not censoring and name not in table.bounds:
         values = table.column(name).dropna().unique()
         if not table.is_numeric(name) and len(values) > 2:
-            raise InputError(
-                f"'{name}' has {len(values):,} different labels. An outcome must hold numbers, or "
-                "two labels such as yes and no. Choose another column."
-            )
+            if has_order(table, name):
+                return as_(Ordinal), "holds labels that run from low to high"
+            return as_(Categorical), "holds labels without a known order"
         if not table.is_numeric(name) or set(values) in ({0, 1}, {1, 2}):
             return as_(Binomial), "is a yes or a no"
     amounts = as_(Gaussian)
     if could_be_counts(amounts):
         return as_(Poisson), "holds counts"
-    if model.event is not None:
+    if model.event is not None or model.entry is not None:
         for problem in suited(table, model, [Weibull]):
             return problem, "holds times to an event"
     return amounts, "holds measurements"
@@ -176,10 +182,12 @@ def _steps_evenly(table: Table, name: str) -> bool:
 
 
 def _could_be_outcome(table: Table, name: str) -> bool:
-    """Dates and years say when a row was seen, and labels must be two."""
+    """Dates and years say when a row was seen, and labels must be few."""
     column = table.frame[name].dropna()
     if not table.is_numeric(name):
-        return column.nunique() == 2
+        return column.nunique() == 2 or (
+            name == table.frame.columns[-1] and column.nunique() <= MOST_CATEGORIES
+        )
     if column.dtype.kind == "M":
         return False
     calendar = "year" in _words(name) and bool(column.between(1500, 2200).all())

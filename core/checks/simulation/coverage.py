@@ -11,9 +11,9 @@ import pandas as pd
 from ...arrays import Array, Generator
 from ...errors import InputError, check_level, quoted
 from ...models.problem import Problem
-from ...models.regression import Rows
+from ...models.regression import Regression, Rows
 from ...posterior import Posterior
-from ..common import at_most, one_case, quietly, randomness
+from ..common import at_most, one_case, quietly, randomness, require_order
 from ..scores import matters
 from ..wording import level_text, rows_text
 from .experiments import BAYESIAN, PLUG_IN, Experiment, Intervals, is_quick
@@ -57,7 +57,7 @@ def true_parameters(posterior: Posterior) -> dict[str, float]:
     """What `coverage` takes for the truth unless told otherwise: the best estimate."""
     regression = posterior.problem.regression
     replaced = [regression.names[position] for position, _ in regression.naturals.values()]
-    settable = {*regression.names[: regression.coefficients], *regression.bounded}
+    settable = _settable(regression)
     reported = regression.report(posterior.best_fit.theta[:1])
     return {
         name: float(value[0])
@@ -78,11 +78,12 @@ def coverage(
     """The next value comes from `new_row` or else from a row like one of the data's."""
     problem, effort, rng = posterior.problem, _effort(posterior), randomness(posterior)
     check_level(level)
+    require_order(posterior, "An interval's coverage")
     usable = np.flatnonzero(problem.usable)
     if not len(usable):
         raise InputError("Coverage needs a row with an outcome and all its predictors. Add one.")
     if size is None:
-        size = max(min(len(usable), effort.usual_rows), problem.regression.dimension)
+        size = max(min(len(usable), effort.usual_rows), int((~problem.regression.penalised).sum()))
     repeats = effort.repeats if repeats is None else repeats
     _check_count("The sample size", size, 1, effort.most_rows)
     _check_count("The number of repeats", repeats, 2, effort.most_repeats)
@@ -96,6 +97,8 @@ def coverage(
         notes.append(f"{failed:,} of the {repeats:,} samples could not be fitted and are left out.")
     if problem.outcome.censored.any() or not problem.complete.all():
         notes.append("The simulated samples have no blank or censored cells.")
+    if problem.outcome.entry is not None:
+        notes.append("Every simulated row is followed from zero.")
     if problem.groupings:
         notes.append("All the samples have the same groups, whose true effects are drawn once.")
     if problem.regression.family.support.discrete:
@@ -115,7 +118,7 @@ def coverage_by_size(
 ) -> CoverageCurve:
     effort = _effort(posterior)
     if sizes is None:
-        fewest = posterior.problem.regression.dimension + 1
+        fewest = int((~posterior.problem.regression.penalised).sum()) + 1
         sizes = (
             np.geomspace(fewest, max(200, 10 * fewest), effort.sizes).round().astype(int).tolist()
         )
@@ -129,6 +132,12 @@ def coverage_by_size(
     return CoverageCurve(worst.verdict, worst.passed, rates, tuple(notes))
 
 
+def _settable(regression: Regression) -> list[str]:
+    """A true curve is the fitted one, so its scale has nothing to set."""
+    scales = [regression.names[curve.scale] for curve in regression.curves]
+    return [name for name in (*regression.slope_names, *regression.bounded) if name not in scales]
+
+
 def _effort(posterior: Posterior) -> Effort:
     return QUICK if is_quick(posterior) else SLOW
 
@@ -140,13 +149,14 @@ def _check_count(what: str, value: int, fewest: int, most: int) -> None:
 
 def _theta(posterior: Posterior, truth: Mapping[str, float]) -> Array:
     regression, theta = posterior.problem.regression, posterior.best_fit.theta[0].copy()
-    names = [*regression.names[: regression.coefficients], *regression.bounded]
+    names = _settable(regression)
     for name, value in truth.items():
         if name not in names:
             raise InputError(f"There is no parameter '{name}'. There are {quoted(names, 20)}.")
         if not isinstance(value, Real) or not np.isfinite(value):
             raise InputError(f"The true '{name}' must be a number, not {value!r}.")
-    values = {name: value[0] for name, value in regression.report(theta[None]).items()} | {**truth}
+    values = dict(zip(regression.names, theta, strict=False))  # a curve's bends are not reported
+    values |= {name: value[0] for name, value in regression.report(theta[None]).items()} | {**truth}
     for design, span in zip(regression.designs, regression.spans, strict=False):
         theta[span] = np.linalg.solve(design.to_user, [values[n] for n in regression.names[span]])
     for name in regression.bounded.keys() & truth.keys():

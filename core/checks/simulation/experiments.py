@@ -148,7 +148,9 @@ class Experiment:
         found = {method: np.full((2, repeats), np.nan) for method in (PLUG_IN, BAYESIAN)}
         for repeat in range(repeats):
             y = truth.sample(rng, (1, len(self.sample)))[0]
-            problem = replace(template, outcome=replace(template.outcome, lower=y, upper=y))
+            problem = replace(
+                template, outcome=replace(template.outcome, lower=y, upper=y, entry=None)
+            )
             case = self.cases.take(self.picks[[repeat]])
             with step("Fitting simulated samples", repeat / repeats), suppress(InputError):
                 fitted = refit(self.posterior, problem, self.posterior.prior, FEW_DRAWS)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
+from ...families.labelled import Labelled
 from ...posterior import Posterior
 from ..common import quietly, randomness
 from ..scores import ALARM, bands
@@ -15,13 +16,14 @@ from ..wording import number, percent
 from .replicates import REPLICATES, Replicates, chance_as_high
 
 LINES_SHOWN, MOST_BARS, CURVE_POINTS = 20, 40, 80
+CHANCE_EDGES, FEWEST_IN_A_BAND = np.array([0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.75, 0.9]), 5
 
 
 @dataclass(frozen=True, eq=False)
 class Resemblance:
     verdict: str
     passed: bool
-    kind: str  # "density", "rootogram", "survival" or "calibration"
+    kind: str  # "density", "rootogram", "survival", "calibration" or "labels"
     curve: pd.DataFrame  # at, observed, expected, lower, upper; a rootogram's bars add start, end
     lines: Array  # the same curve for a few replicates, of shape (replicates, points)
     notes: tuple[str, ...]
@@ -43,14 +45,22 @@ def resemblance(posterior: Posterior) -> Resemblance:
     outcome, name = data.outcome, posterior.problem.model.formula.outcome
     right_censored = outcome.censored.any() and np.isinf(outcome.upper[outcome.censored]).all()
     notes = data.notes
-    if family.sized_by == "trials" and (outcome.size == 1).all():
+    if len(outcome.labels or ()) > 2:
+        picture = _label_calibration(data)
+    elif outcome.labels or (family.sized_by == "trials" and (outcome.size == 1).all()):
         picture = _calibration(data)
     elif family.support.discrete:
         picture = _rootogram(data)
     elif right_censored and outcome.seen.any() and outcome.lower.min() >= 0:
         picture = _survival(posterior, data)
     else:
-        picture = _density(data)
+        picture = _density(data, family.support.atoms)
+        notes += tuple(
+            f"The curve leaves out the values that are exactly {atom:g}: "
+            f"{percent(np.mean(outcome.lower == atom))} of the real ones, and "
+            f"{percent(np.mean(data.simulated == atom))} of the simulated."
+            for atom in family.support.atoms
+        )
         notes += ("Censored values are drawn from the model, within their limits.",) * bool(
             outcome.censored.any()
         )
@@ -95,9 +105,11 @@ def _rootogram(data: Replicates) -> Picture:
     return Picture("rootogram", places, real, simulated, 1, gap_text)
 
 
-def _density(data: Replicates) -> Picture:
+def _density(data: Replicates, atoms: tuple[float, ...]) -> Picture:
     rows = data.completed.shape[1]
-    pooled = np.concatenate([data.completed[:LINES_SHOWN], data.simulated[:LINES_SHOWN]])
+    both = [np.where(np.isin(v, atoms), np.nan, v) for v in (data.completed, data.simulated)]
+    pooled = np.concatenate([values[:LINES_SHOWN] for values in both])
+    pooled = pooled[~np.isnan(pooled)]
     low, first, third, high = np.quantile(pooled, [0.001, 0.25, 0.75, 0.999], method="nearest")
     width = 0.8 * ((third - first) or (high - low) or 1) * rows**-0.2
     low, high = max(low, first - 20 * width), min(high, third + 25 * width)
@@ -110,28 +122,30 @@ def _density(data: Replicates) -> Picture:
     def gap_text(point: int, higher: bool) -> str:
         return f"the real data have {'more' if higher else 'fewer'} values near {number(at[point])}"
 
-    real, simulated = (_histograms(v, edges) @ kernel for v in (data.completed, data.simulated))
+    real, simulated = (_histograms(v, edges) @ kernel for v in both)
     return Picture("density", {"at": at}, real, simulated, step, gap_text)
 
 
 def _survival(posterior: Posterior, data: Replicates) -> Picture:
     """Each replicate is cut short as the real data were, so that its curve is as uncertain."""
-    times, seen = data.outcome.lower, data.outcome.seen
+    times, seen, entry = data.outcome.lower, data.outcome.seen, data.outcome.entry
     at = np.unique(
         np.append(0, np.quantile(times, np.linspace(0, 1, CURVE_POINTS), method="nearest"))
     )
-    watched = follow_up(times, seen, REPLICATES, randomness(posterior, 2))
+    watched = follow_up(times, seen, REPLICATES, randomness(posterior, 2), entry)
     # Times recorded in whole days or weeks stand for half a step either side.
     rounding = np.diff(np.unique(times)).min() / 2 if len(np.unique(times)) > 1 else 0
     simulated = [
-        survival_at(at + rounding, np.minimum(line, limit + rounding), line <= limit + rounding)
+        survival_at(
+            at + rounding, np.minimum(line, limit + rounding), line <= limit + rounding, entry
+        )
         for line, limit in zip(data.simulated, watched, strict=True)
     ]
 
     def gap_text(point: int, higher: bool) -> str:
         return f"{'more' if higher else 'fewer'} of the real ones last past {number(at[point])}"
 
-    real = survival_at(at, times, seen)[None]
+    real = survival_at(at, times, seen, entry)[None]
     return Picture("survival", {"at": at}, real, np.array(simulated), 1 / len(times), gap_text)
 
 
@@ -158,3 +172,30 @@ def _calibration(data: Replicates) -> Picture:
 
     step = 1 / sizes.mean(axis=0)
     return Picture("calibration", {"at": at.mean(axis=0)}, real, simulated, step, gap_text)
+
+
+def _label_calibration(data: Replicates) -> Picture:
+    """Over every row and every label: how often one with about the same chance is the true one."""
+    counts = np.zeros((4, REPLICATES, len(CHANCE_EDGES) + 1))  # pairs, chances, real, simulated
+    for part, parts in data.draws.given(data.positions):
+        assert isinstance(parts, Labelled)
+        # An imputed cell has seen its outcome, so then each replicate has chances of its own.
+        chances = parts.chances if data.draws.run else parts.chances.mean(axis=1, keepdims=True)
+        for label, own in enumerate(chances):
+            band = np.searchsorted(CHANCE_EDGES, own)
+            values = 1, own, data.outcome.lower[part] == label, data.simulated[:, part] == label
+            places = (band + counts.shape[2] * np.arange(REPLICATES)[:, None]).ravel()
+            for total, value in zip(counts, values, strict=True):
+                weights = np.broadcast_to(value, (REPLICATES, band.shape[1])).ravel()
+                total += np.bincount(places, weights, total.size).reshape(total.shape)
+    filled = counts[0].min(axis=0)
+    pairs, *sums = counts[..., filled >= min(FEWEST_IN_A_BAND, filled.max())]
+    at, real, simulated = (total / np.maximum(pairs, 1) for total in sums)
+
+    def gap_text(band: int, _: bool) -> str:
+        share, given = percent(real[:, band].mean()), percent(at[:, band].mean())
+        return f"of the labels that it gives a chance of about {given}, {share} are the true one"
+
+    return Picture(
+        "labels", {"at": at.mean(axis=0)}, real, simulated, 1 / pairs.mean(axis=0), gap_text
+    )

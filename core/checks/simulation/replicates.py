@@ -36,7 +36,8 @@ class Replicates:
         draws = posterior.completion.for_rows(positions, REPLICATES, randomness(posterior, 1))
         for part, parts in draws.given(positions):
             real, shape = outcome.take(part), simulated[:, part].shape
-            simulated[:, part] = parts.sample(rng, shape)
+            entered = parts if real.entry is None else Truncated(parts, real.entry, np.inf)
+            simulated[:, part] = entered.sample(rng, shape)
             if real.censored.any():
                 drawn = Truncated(parts, real.lower, real.upper).sample(rng, shape)
                 completed[:, part] = np.where(real.censored, drawn, real.lower)

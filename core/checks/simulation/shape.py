@@ -7,9 +7,9 @@ import pandas as pd
 
 from ...arrays import Array
 from ...errors import InputError, listed
-from ...families.distribution import Distribution
+from ...families.distribution import Distribution, Truncated, mass_at
 from ...posterior import Posterior
-from ..common import quietly
+from ..common import quietly, require_order
 from ..scores import ALARM, normal_scores
 from .replicates import Replicates, chance_as_high
 
@@ -33,17 +33,23 @@ class Shape:
 @quietly
 def shape_tests(posterior: Posterior) -> Shape:
     """Each value is placed in its own row's distribution, so that predictors do not blur a test."""
+    require_order(posterior, "A test of spread and skew")
     data, problem = Replicates.of(posterior), posterior.problem
     family, name = problem.regression.family, problem.model.formula.outcome
-    if family.sized_by == "trials" and (data.outcome.size == 1).all():
+    if len(problem.outcome.labels or ()) == 2 or (
+        family.sized_by == "trials" and (data.outcome.size == 1).all()
+    ):
         raise InputError(f"'{name}' is a yes or a no, which has no spread or skew of its own.")
     values = np.array([data.completed, data.simulated])
     placed = np.empty(values.shape)
     for part, parts in data.draws.given(data.positions):
-        placed[:, :, part] = [_placed(parts, one[:, part]) for one in values]
+        entry = data.outcome.take(part).entry
+        given = parts if entry is None else Truncated(parts, entry, np.inf)
+        placed[:, :, part] = [_placed(given, one[:, part]) for one in values]
     centred = placed - placed.mean(axis=2, keepdims=True)
     variance = (centred**2).mean(axis=2)
-    statistics = {"zeros": (values == 0).sum(axis=2)} if family.support.discrete else {}
+    zeros = (family.support.discrete and not family.support.labelled) or 0 in family.support.atoms
+    statistics = {"zeros": (values == 0).sum(axis=2)} if zeros else {}
     statistics["spread"] = np.sqrt(variance)
     statistics["skew"] = np.nan_to_num((centred**2 * centred).mean(axis=2) / variance**1.5)
     statistics["extremes"] = np.nan_to_num(((centred**2) ** 2).mean(axis=2) / variance**2)
@@ -58,9 +64,7 @@ def shape_tests(posterior: Posterior) -> Shape:
 
 def _placed(parts: Distribution, y: Array) -> Array:
     """As a standard normal value; a count stands at the middle of its step."""
-    return normal_scores(
-        parts.cdf(y) - (np.exp(parts.logpdf(y)) / 2 if parts.support.discrete else 0)
-    )
+    return normal_scores(parts.cdf(y) - mass_at(parts, y) / 2)
 
 
 def _test(test: str, real: Array, simulated: Array) -> dict[str, object]:

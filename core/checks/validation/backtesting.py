@@ -14,7 +14,16 @@ from ...inference.exact.conjugate import Conjugate
 from ...posterior import Posterior
 from ...predictive import Mixture
 from ...progress import step
-from ..common import FEW_DRAWS, at_most, known_rows, only_rows, quietly, randomness, refit
+from ..common import (
+    FEW_DRAWS,
+    at_most,
+    known_rows,
+    only_rows,
+    quietly,
+    randomness,
+    refit,
+    require_order,
+)
 from ..scores import Scores
 from ..wording import BY_BLANKS, level_text, percent
 from .leave_out import blanks_explain
@@ -53,8 +62,9 @@ def backtest(
 ) -> Backtest:
     """In the order of the `time` column, or the table's. `window` rows are kept, or all."""
     check_level(level)
+    require_order(posterior, "A backtest of intervals")
     problem = posterior.problem
-    fewest = problem.regression.dimension + 2
+    fewest = int((~problem.regression.penalised).sum()) + 2
     if window is not None and (not isinstance(window, Integral) or window < 1):
         raise InputError(f"The window must be a whole number of rows from 1, not {window}.")
     order, when = in_time_order(posterior, time, known_rows(problem, fewest + FEWEST_TESTED))

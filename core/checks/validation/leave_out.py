@@ -67,7 +67,7 @@ def leave_groups_out(
 
 
 def _most_refits(posterior: Posterior) -> int:
-    slow = posterior.problem.groupings and not posterior.method.startswith(RESAMPLING)
+    slow = posterior.problem.regression.multilevel and not posterior.method.startswith(RESAMPLING)
     return MOST_SLOW_REFITS if slow else MOST_REFITS
 
 
@@ -120,6 +120,7 @@ def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
     # A row with a blank is like no other, since more columns than these may inform it.
     own = np.where(problem.complete, -1, np.arange(len(problem.table)))
     columns = [*problem.inputs.values(), outcome.lower, outcome.upper, own]
+    columns += [] if outcome.entry is None else [outcome.entry]
     first, twin = distinct_rows([column[positions] for column in columns])
     return positions[first], twin
 
@@ -179,7 +180,7 @@ def _steadied(parts: Averaged, outcome: Outcome) -> Array:
 
 def _refitted(posterior: Posterior, positions: Array, folds: Array) -> Scores:
     scores, problem = Scores.blank(len(positions)), posterior.problem
-    draws = FEW_DRAWS if problem.groupings else np.inf
+    draws = FEW_DRAWS if problem.regression.multilevel else np.inf
     for turn in range(refits := folds.max() + 1):
         group = np.flatnonzero(folds == turn)
         hidden = positions[group]

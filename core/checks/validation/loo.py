@@ -55,11 +55,14 @@ def leave_one_out(posterior: Posterior, by: str | None = None) -> HeldOut:
             f"cannot be fitted, such as {problem.table.row_name(positions[scored.argmin()])}."
         )
     scores, positions = scores.take(scored), positions[scored]
-    if scores.stretch.any():
+    labelled = len(problem.outcome.labels or ()) > 2
+    if scores.stretch.any() and not labelled:
         notes.append("A count or a censored value that straddles an interval's end counts in part.")
     pointwise, pit = np.full((2, len(problem.table)), np.nan)
     pointwise[positions], pit[positions] = scores.log, scores.pit(randomness(posterior))
-    verdict, passed = _verdict(posterior, scores, positions, by, units[positions])
+    verdict, passed = (_label_verdict if labelled else _verdict)(
+        posterior, scores, positions, by, units[positions]
+    )
     return HeldOut(
         verdict,
         passed,
@@ -122,6 +125,27 @@ def _verdict(
             f"values lie {side} the middle of theirs."
         ), False
     return f"{found}, which is in line with the promise for {rows_text(len(scores.log))}.", True
+
+
+def _label_verdict(
+    posterior: Posterior, scores: Scores, positions: Array, by: str | None, units: Array
+) -> tuple[str, bool]:
+    """The log score as a chance, beside that of a guess from the other rows' labels alone."""
+    outcome = posterior.problem.outcome
+    codes, labels = outcome.lower[positions].astype(int), len(outcome.labels or ())
+    plain = np.log(np.bincount(codes)[codes] / (len(codes) - 1 + labels))
+    gain = scores.log - plain
+    found = (
+        f"With {_held_out(posterior, by)}, a row's true label is typically given a chance of "
+        f"{percent(np.exp(scores.log.mean()))}. Knowing only how common each label is gives "
+        f"{percent(np.exp(plain.mean()))}"
+    )
+    if gain.sum() < -max(4, 2 * error_of_sum(totals(gain, units))):
+        return f"{found}, so the model does worse than that.", False
+    off = any(scores.breaks_promise(level, units) for level in LEVELS)
+    if (off or scores.breaks_balance(units)) and posterior.problem.complete[positions].all():
+        return f"{found}. But some labels turn up more often than the model's chances say.", False
+    return f"{found}.", True
 
 
 def _histogram(pit: Array) -> pd.DataFrame:

@@ -61,9 +61,11 @@ def compare_families(
     problem = posterior.problem
     own = problem.regression.family
     posteriors = {own.label: posterior}
-    families = [family for family in same_kind(problem) if family is not own]
+    families = [family for family in same_kind(problem) if family.name != own.name]
     for done, rival in enumerate(suited(problem.table, problem.model, families)):
         label = rival.regression.family.label
+        if rival.outcome.labels != problem.outcome.labels:
+            continue
         try:
             with step("Fitting the other families", done / len(families)):
                 posteriors[label] = refit(posterior, rival, None)
@@ -136,6 +138,11 @@ def _check_comparable(first: Posterior, second: Posterior, names: str) -> None:
             f"{names} cannot be ranked: one gives chances of counts and the other densities of "
             "amounts. Choose two families of the same kind."
         )
+    if first.family.support.atoms != second.family.support.atoms:
+        raise InputError(
+            f"{names} cannot be ranked: one gives some exact values, such as zero, a chance of "
+            "their own, and the other does not. Choose two families of the same kind."
+        )
     a, b = first.problem.outcome, second.problem.outcome
     same = len(a.lower) == len(b.lower)
     if same:
@@ -169,6 +176,8 @@ def overlay(posteriors: Mapping[str, Posterior], new_row: Any = None) -> pd.Data
     low, high = np.median(ends, axis=0)
     ends = ends.clip(2 * low - high, 2 * high - low)
     at = np.linspace(ends.min(), ends.max(), CURVE_POINTS)
+    first = next(iter(predictions.values()))
+    at = at[~np.isin(at, first.atoms)]
     if any(prediction.discrete for prediction in predictions.values()):
-        at = np.unique(at.round())
+        at = np.arange(len(first.labels), dtype=float) if first.labels else np.unique(at.round())
     return pd.DataFrame({name: p.pdf(at[:, None])[:, 0] for name, p in predictions.items()}, at)

@@ -36,7 +36,11 @@ class TermUpdate:
         batches = target.likelihood.batches
         self.count = int(sum(batch.repeats.sum() for batch in batches))
         single = all(np.all(batch.response.size == 1) for batch in batches)
-        yes_no = self.regression.family.link is LOGIT and single and self.regression.family.support.discrete
+        yes_no = (
+            self.regression.family.link is LOGIT
+            and single
+            and self.regression.family.support.discrete
+        )
         self.scales = Scales(self.regression, which, self.count, yes_no=yes_no)
 
     def expand(self, target: Target, theta: Array, memory: float = 0) -> None:

@@ -15,8 +15,10 @@ from .column import ImputedColumn
 def outcome_column(model: Model, family: type[Family], outcome: Outcome) -> ImputedColumn:
     name = model.formula.outcome
     lower = np.where(outcome.informative | outcome.seen, outcome.lower, -np.inf)
-    bounded = family.support.discrete or family.support.upper < np.inf or any(
-        b.column == name and b.row is None for b in model.bounds
+    bounded = (
+        family.support.discrete
+        or family.support.upper < np.inf
+        or any(b.column == name and b.row is None for b in model.bounds)
     )
     return ImputedColumn(
         name,

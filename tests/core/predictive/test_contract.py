@@ -25,8 +25,40 @@ class Inflated:
         self.mean = lambda: present * count.mean()
 
 
+class Atoms:
+    """An amount with the chance `inner`, and else `low` at zero or the rest at `top`."""
+
+    def __init__(self, amount, low, inner, top=np.inf):
+        high = 1 - low - inner
+        self.pdf = lambda y: np.select([y == 0, y == top], [low, high], inner * amount.pdf(y))
+        self.cdf = lambda y: np.where(y >= top, 1, low + inner * amount.cdf(y))
+        self.sf = lambda y: np.where(y >= top, 0, high + inner * amount.sf(y))
+        self.ppf = lambda q: amount.ppf(((q - low) / inner).clip(0, 1))
+        self.mean = lambda: inner * amount.mean() + (high * top if top < np.inf else 0)
+
+
+def other_kinds(name, eta, extra):
+    family, p = FAMILIES[name], special.expit(eta)
+    if name == "beta":
+        low, high = special.expit(-2 - eta), special.expit(eta - 2.5)
+        twin = Atoms(
+            stats.beta(9 * p / extra, 9 * (1 - p) / extra, scale=100), low, 1 - low - high, 100
+        )
+        return family.reaching(100, True, True).at([eta, np.log(9 / extra), -2, np.log(4.5)]), twin
+    if name == "ordinal":
+        chances = np.diff(stats.logistic.cdf([-np.inf, -extra, 0, 2, np.inf], eta))
+        ours = family.having("abcd").at([eta, np.log(extra), np.log(2)])
+    else:
+        chances, ours = special.softmax([0, eta, extra]), family.having("abc").at([eta, extra])
+    return ours, stats.rv_discrete(values=(range(len(chances)), chances))
+
+
 def twins(name, eta, size, extra):
     """A family, and the same distribution from scipy.stats."""
+    if name in ("beta", "ordinal", "categorical"):
+        ours, twin = other_kinds(name, eta, extra)
+        return Predictive.of(Mixture(ours)), twin
+    gamma = stats.gamma(1 / extra, scale=np.exp(eta) * extra)
     mean, p = size * np.exp(eta), special.expit(eta)
     negative = stats.nbinom(1 / extra, 1 / (1 + extra * mean))
     arguments, twin = {
@@ -41,7 +73,12 @@ def twins(name, eta, size, extra):
         "beta_binomial": ([extra], stats.betabinom(size, p / extra, (1 - p) / extra)),
         "exponential": ([], stats.expon(scale=np.exp(eta))),
         "weibull": ([1 / extra], stats.weibull_min(1 / extra, scale=np.exp(eta))),
-        "gamma": ([1 / extra], stats.gamma(1 / extra, scale=np.exp(eta) * extra)),
+        "gamma": ([1 / extra], gamma),
+        "hurdle_gamma": ([np.log(3), 1 / extra], Atoms(gamma, 0.25, 0.75)),
+        "hurdle_lognormal": (
+            [np.log(3), extra],
+            Atoms(stats.lognorm(extra, scale=np.exp(eta)), 0.25, 0.75),
+        ),
     }[name]
     return Predictive.of(Mixture(FAMILIES[name](eta, *arguments, size=float(size)))), twin
 
@@ -102,7 +139,7 @@ def conjugate_prior():
 
 
 CLOSED = ["normal", "lognormal", "poisson", "binomial", "exponential", "zero_inflated_poisson"]
-CONTINUOUS = [name for name, family in FAMILIES.items() if not family.support.discrete]
+CONTINUOUS = ["normal", "lognormal", "student_t", "exponential", "weibull", "gamma"]
 KINDS = {
     **{f"regression {f}": lambda f=f: first_row(fitted, f) for f in FAMILIES},
     **{f"plug-in {f}": lambda f=f: first_row(fitted, f, "plug_in") for f in FAMILIES},
@@ -111,6 +148,9 @@ KINDS = {
     **{f"above {f}": lambda f=f: censored_cell(f, ">2.5") for f in CONTINUOUS},
     "below": lambda: censored_cell("weibull", "<0.5"),
     "above, exact": lambda: censored_cell("exponential", ">2.5", "y ~ 1"),
+    "share below": lambda: censored_cell("beta", "<0.5"),
+    "maximum with zeros": lambda: first_row(fitted, "hurdle_gamma").maximum(2),
+    "total of ratings": lambda: first_row(fitted, "ordinal").total(3),
     "prior": lambda: first_row(fitted, "binomial", "predict_prior"),
     "prior, conjugate": conjugate_prior,
     "finite mixture": lambda: books().predict({"year": 2007}),
@@ -139,10 +179,13 @@ def test_predictive_agrees_with_itself(kind):
         assert np.cumsum(value.pdf(counts)) == approx(value.cdf(counts) - value.cdf(y[0] - 1))
         assert not value.pdf(y + 0.5).any()
     else:
-        assert value.cdf(y) == approx(LEVELS, abs=1e-8)
-        grid = np.linspace(y[1], y[-2], 301)
+        on_atom = np.isin(y, value.atoms)
+        assert value.cdf(y[~on_atom]) == approx(LEVELS[~on_atom], abs=1e-8)
+        assert value.cdf(y[on_atom]) == approx(value.pdf(y[on_atom]))
+        assert (value.cdf(y[on_atom]) >= LEVELS[on_atom]).all()
+        grid = np.linspace(y[1 + on_atom[1:].sum()], y[-2], 301)
         area = integrate.cumulative_simpson(value.pdf(grid), x=grid, initial=0)
-        assert area[::50] == approx(value.cdf(grid[::50]) - 0.025, abs=2e-5)
+        assert area[::50] == approx(value.cdf(grid[::50]) - value.cdf(grid[0]), abs=2e-5)
     draws = value.sample(20_000, seed=1)
     assert draws.shape == (20_000, 1)
     assert_share((draws <= y[1:-1]).mean(axis=0), value.cdf(y[1:-1]), 20_000)
