@@ -1,6 +1,7 @@
 """Bayesian prediction and missing data. Start with `read_table` and `fit`."""
 
 from .analysis import Analysis, Window
+from .checks.choice.suggest import suggest
 from .errors import InputError, SamplingError
 from .examples import example
 from .exports.saved import Saved, open_analysis
@@ -50,4 +51,5 @@ __all__ = [
     "open_analysis",
     "pool",
     "read_table",
+    "suggest",
 ]

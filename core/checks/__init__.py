@@ -2,7 +2,8 @@
 
 from .choice.logs import suggest_logs
 from .choice.misfit import Misfit, quick_misfit
-from .choice.suggest import ColumnSuggestion, FamilySuggestion, suggest_columns, suggest_family
+from .choice.columns import ColumnSuggestion, suggest_columns
+from .choice.family import FamilySuggestion, suggest_family
 from .elicit import prior_from_range
 from .prior_checks import Conflict, Sensitivity, prior_conflict, prior_sensitivity
 from .residuals import (

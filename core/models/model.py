@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
+from ..priors import Prior
 from .formula import Formula
 from .joint.settings import (
     Bounds,
@@ -116,3 +117,24 @@ class Model(ImputationSettings):
         roles = (self.formula.outcome, self.size, *self.limit_columns, self.weights)
         named = [*(name for name in roles if name is not None), *self.formula.predictors]
         return tuple(dict.fromkeys([*named, *self.formula.group_columns, *self.auxiliary]))
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A model that was chosen from the data, and why."""
+
+    model: Model
+    reasons: tuple[str, ...]
+    prior: Prior | None = None  # the default, unless there is a reason for another
+
+    @property
+    def formula(self) -> str:
+        return str(self.model.formula)
+
+    @property
+    def family(self) -> str:
+        return self.model.family
+
+    @property
+    def spread(self) -> str | None:
+        return self.model.formula.spread_text

@@ -1,194 +1,225 @@
-"""Where to start with a new table: which columns, and which family."""
+"""The one place where a model is chosen, for the page and for Python."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ...errors import InputError
-from ...families import (
-    FAMILIES,
-    Binomial,
-    Categorical,
-    Family,
-    Gaussian,
-    Ordinal,
-    Poisson,
-    Weibull,
-)
-from ...families.counting import DISPERSION
-from ...models.formula import Formula
-from ...models.model import Model
-from ...models.outcome import read_outcome
-from ...models.outcome_kinds import has_order
+from ...errors import InputError, quoted
+from ...families import FAMILIES, family_named
+from ...models.censoring import status_columns
+from ...models.formula import INTERCEPT, Factor, Formula, Grouping, Interaction, main_effects
+from ...models.model import Model, Suggestion
 from ...models.problem import Problem, prepare
-from ...models.where import filtered
-from ...tables import Table
+from ...tables import Table, as_table
 from ..common import quietly
-from ..wording import family_text
-from .candidate_families import as_family, could_be_counts, same_kind, suited
-from .misfit import quick_misfit
+from .candidate_families import as_family
+from .columns import predictors_for
+from .family import HURDLES, best_fitting, family_reason, textbook
+from .groups import (
+    FoundGroups,
+    could_group,
+    find_groups,
+    group_codes,
+    is_identifier,
+    names_not_measures,
+)
+from .kinds import Kind, find_trials, kind_of
+from .misfit import without_settings
+from .screening import Residuals
+from .shape import Shape
+from .shrinkage import is_crowded, shrunk_together
+from .time import find_series
 
-MOST_CATEGORIES = 30
-ID_WORDS = {"id", "identifier", "uuid", "guid", "key", "index", "rownames", "unnamed", "zip"}
-ID_WORDS |= {"zipcode", "postcode", "phone", "ssn", "isbn"}
-# These name an ID only if no value repeats.
-SERIAL_WORDS = {"no", "nr", "num", "number", "code", "row", "record", "case", "subject", "patient"}
+ROLES = ("exposure", "trials", "success", "event", "event_value", "lower", "upper", "entry", "weights")
+FEWEST_SPARE_ROWS, MOST_COLUMNS_SEARCHED = 6, 50
 
 
 @dataclass(frozen=True)
-class FamilySuggestion:
-    family: str
-    reason: str
-    suitable: tuple[str, ...]  # every family that can hold the outcome
-    presence: bool = False  # whether the predictors should also predict presence
+class Stated:
+    """What the user has settled, beside the columns' roles."""
+
+    family: str | None = None
+    forms: Collection[str] = frozenset()  # the predictors whose form is theirs
+    groups: Collection[str] | None = None
+    series: bool = False  # whether they have said if there is one
 
 
-@dataclass(frozen=True)
-class ColumnSuggestion:
-    outcomes: tuple[str, ...]
-    predictors: tuple[str, ...]
-    left_out: Mapping[str, str]  # the columns that are neither, each with its reason
+def suggest(
+    data: Table | pd.DataFrame,
+    outcome: str,
+    predictors: Iterable[str] | None = None,
+    *,
+    family: str | None = None,
+    **roles: Any,
+) -> Suggestion:
+    """A model for `fit`. Its other keywords are those of `fit` that give a column a role."""
+    if unknown := [name for name in roles if name not in ROLES]:
+        raise InputError(f"suggest has no keyword {quoted(unknown)}. It has {quoted(ROLES, 20)}.")
+    table = as_table(data)
+    listed = [predictors] if isinstance(predictors, str) else list(dict.fromkeys(predictors or ()))
+    for name in [outcome, *listed]:
+        table.require_settled([name])
+        table.column(name)
+    if outcome in listed:
+        raise InputError(f"'{outcome}' is the outcome, so it cannot be a predictor too.")
+    if isinstance(roles.get("event_value"), list):
+        roles["event_value"] = tuple(roles["event_value"])
+    roles, told = _with_roles(table, outcome, listed, roles, family)
+    model = Model(Formula(outcome), **roles)
+    listed = [name for name in listed if name not in model.columns]
+    if predictors is None:
+        listed = predictors_for(table, model)
+        told.append(f"It is predicted from {quoted(listed, 30) or 'no other column'}.")
+    start = replace(model, formula=Formula(outcome, main_effects(listed)))
+    chosen = choose(table, start, Stated(family))
+    return replace(chosen, reasons=(*told, *chosen.reasons))
+
+
+def _with_roles(
+    table: Table, outcome: str, listed: list[str], roles: dict[str, Any], family: str | None
+) -> tuple[dict[str, Any], list[str]]:
+    if roles.keys() & {"exposure", "trials", "event", "lower", "upper"}:
+        return roles, []
+    stated = family and family_named(family)
+    found, plain = status_columns(table, outcome)
+    if found and not (stated and stated.support.discrete):
+        name, seen = found[0].column, found[0].readings[0]
+        value = list(seen) if seen[1:] else seen[0]
+        if not plain:
+            raise InputError(
+                f"'{name}' may say that some values of '{outcome}' were cut short (censored). If so, "
+                f"give event={name!r} with event_value={value!r} or another; if not, event=None."
+            )
+        told = f"'{outcome}' was cut short (censored) wherever '{name}' is not {quoted(seen)}."
+        return roles | {"event": name, "event_value": seen if seen[1:] else seen[0]}, [told]
+    if not stated or stated.sized_by == "trials":
+        roles = roles | {"trials": find_trials(table, outcome, listed)}
+    return roles, []
 
 
 @quietly
-def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
-    """For an outcome's name, or for a model, whose own family is ignored."""
-    model = Model(Formula(model)) if isinstance(model, str) else model
-    table = filtered(table, model.where)[0]
-    start, kind = _plainest(table, model)
-    yes_or_no = start.regression.family is Binomial and model.trials is None
-    best = start if yes_or_no else _best_fitting(start)
-    chosen = best.regression.family
-    why = _why(FAMILIES[start.model.family], FAMILIES[chosen.name])
-    families = [f for f in FAMILIES.values() if f.sized_by != "trials" or f in same_kind(start)]
-    suitable = [family.name for family in families if _holds(family, table, model)]
-    if start.outcome.labels and len(start.outcome.labels) == 2:  # they would repeat the binomial
-        suitable = [name for name in suitable if not FAMILIES[name].support.labelled]
-    reason = (
-        f"'{model.formula.outcome}' {kind}{why}, so the {family_text(chosen)} family suits it best."
+def choose(table: Table, start: Model, stated: Stated) -> Suggestion:
+    """`start` has the columns' roles, and each predictor as it is or in its stated form."""
+    kind = kind_of(table, start)
+    if stated.family:
+        kind = Kind("", stated.family, settled=True)
+    named = [n for n in start.formula.predictors if n not in stated.forms and is_identifier(table, n)]
+    named = named if stated.groups is None else []
+    shape = _first_shape(table, textbook(_without(start, named), kind), stated)
+    if shape is None:
+        groups = [FoundGroups(n, None, f"'{n}' names groups of rows.") for n in named]
+        return _as_suggestion(table, Shape(table, textbook(_without(start, named), kind)), kind, groups)
+    shape, groups = _grouped(shape, named, stated)
+    if not (groups or stated.groups or stated.series) and (
+        series := find_series(table, shape, kind, stated.family)
+    ):
+        return series
+    if is_crowded(shape.problem):
+        shape = shape.in_family(best_fitting(shape.problem, kind)) if not stated.family else shape
+        return _as_suggestion(table, shape, kind, groups)
+    shape = shape.with_logs().with_curves()
+    first = shape
+    if not stated.family:
+        best = best_fitting(shape.problem, kind)
+        if best.family != shape.start.family:
+            shape = shape.in_family(best).with_logs().with_curves()
+    if shape.start.family == "student_t" and not stated.family and first.spread_explains_tails():
+        shape = first
+    shape = shape.with_pairs()
+    spread = shape.spread() if _has_a_spread(shape.problem) else {}
+    return _as_suggestion(table, shape, kind, groups, spread)
+
+
+def _without(model: Model, names: Collection[str]) -> Model:
+    def kept(terms: tuple[Interaction, ...]) -> tuple[Interaction, ...]:
+        return tuple(term for term in terms if not any(f.column in names for f in term))
+
+    formula = model.formula
+    presence = formula.presence and kept(formula.presence)
+    return replace(model, formula=replace(formula, terms=kept(formula.terms), presence=presence))
+
+
+def _first_shape(table: Table, model: Model, stated: Stated) -> Shape | None:
+    """On the complete rows, in an order of their own. None if they are too few to judge by."""
+    problem = prepare(table, model)
+    rows = np.flatnonzero(problem.usable)
+    if len(rows) < problem.regression.coefficients + FEWEST_SPARE_ROWS:
+        return None
+    keys = [problem.values[name][rows] for name in sorted(problem.values)]
+    rows = rows[np.lexsort([*keys, problem.outcome.size[rows], problem.outcome.rough[rows]])]
+    return Shape(table.take(rows), without_settings(model), fixed=frozenset(stated.forms))
+
+
+def _grouped(shape: Shape, named: list[str], stated: Stated) -> tuple[Shape, list[FoundGroups]]:
+    table, model = shape.table, shape.start
+    if stated.groups is not None:
+        codes = [group_codes(table, name) for name in stated.groups]
+        return replace(shape, groups=max(codes, key=np.max, default=None)), []
+    for name in sorted(set(model.formula.predictors) - set(stated.forms)):
+        if table.is_numeric(name) and could_group(table, name):
+            rest = replace(shape, start=_without(shape.start, [name]))
+            if names_not_measures(rest.residuals, table, name):
+                shape, named = rest, [*named, name]
+    spare = [name for name in table.frame.columns[:MOST_COLUMNS_SEARCHED] if name not in named]
+    others = [
+        name
+        for name in spare
+        if name not in model.columns and not table.open_questions([name]) and could_group(table, name)
+    ]
+    if not (named or others):
+        return shape, []
+    numbers = {name for name in shape.factors if shape.is_number(name)}
+    found = find_groups(shape.residuals, table, named, others, shape.problem.values, numbers)
+    codes = [group_codes(table, one.column) for one in found]
+    return (replace(shape, groups=max(codes, key=np.max)) if found else shape), found
+
+
+def _has_a_spread(problem: Problem) -> bool:
+    family = problem.regression.family
+    return bool(family.spread() and problem.values) and not family.support.discrete
+
+
+def _as_suggestion(
+    table: Table,
+    shape: Shape,
+    kind: Kind,
+    groups: list[FoundGroups],
+    spread: dict[str, bool] | None = None,
+) -> Suggestion:
+    start, straight = shape.start, shape.factors
+    curved = straight | {name: replace(straight[name], smooth=True) for name in shape.curved}
+    terms = (
+        INTERCEPT,
+        *((factor,) for factor in curved.values()),
+        *((straight[a], straight[b]) for a, b in shape.pairs),
     )
-    return FamilySuggestion(chosen.name, reason, tuple(suitable), bool(best.model.formula.presence))
-
-
-def _holds(family: type[Family], table: Table, model: Model) -> bool:
-    try:
-        outcome = read_outcome(table, as_family(model, family), family)
-    except InputError:
-        return False
-    return not family.support.atoms or bool((outcome.upper == 0).any())
-
-
-def _plainest(table: Table, model: Model) -> tuple[Problem, str]:
-    """The textbook family for this kind of outcome, and that kind in words."""
-
-    def as_(family: type[Family]) -> Problem:
-        return prepare(table, as_family(model, family))
-
-    name = model.formula.outcome
-    censoring = bool(model.limit_columns)
-    if model.trials is not None:
-        return as_(Binomial), f"counts successes out of '{model.trials}'"
-    if model.exposure is not None:
-        return as_(Poisson), f"counts events over '{model.exposure}'"
-    if not censoring and name not in table.bounds:
-        values = table.column(name).dropna().unique()
-        if not table.is_numeric(name) and len(values) > 2:
-            if has_order(table, name):
-                return as_(Ordinal), "holds labels that run from low to high"
-            return as_(Categorical), "holds labels without a known order"
-        if not table.is_numeric(name) or set(values) in ({0, 1}, {1, 2}):
-            return as_(Binomial), "is a yes or a no"
-    amounts = as_(Gaussian)
-    if could_be_counts(amounts):
-        return as_(Poisson), "holds counts"
-    if model.event is not None or model.entry is not None:
-        for problem in suited(table, model, [Weibull]):
-            return problem, "holds times to an event"
-    return amounts, "holds measurements"
-
-
-def _best_fitting(start: Problem) -> Problem:
-    """Follows the quick check, so that a page does not open on a notice against its own choice."""
-    problem, tried = start, {start.model.family}
-    while (better := quick_misfit(problem).better) and better.family not in tried:
-        tried.add(better.family)
-        problem = prepare(start.table, better)
-    return problem
-
-
-def _why(start: type[Family], chosen: type[Family]) -> str:
-    if chosen is start:
-        return ""
-    if start.support.discrete and not chosen.support.discrete:
-        return " that keep closer together than counts of chance events do"
-    if not chosen.support.discrete:
-        lopsided = chosen.support.positive and chosen is not Weibull
-        shape = "a long tail of high values" if lopsided else "a lopsided spread"
-        return f" with {shape if chosen.support.positive else 'a few far-out values'}"
-    extra = ["more zeros"] * (chosen.support.zero_atom)
-    extra += ["more spread"] * (DISPERSION in chosen.extras)
-    return f", with {' and '.join(extra)} than the {family_text(start)} allows"
-
-
-def suggest_columns(table: Table) -> ColumnSuggestion:
-    """In the table's order."""
-    reasons = {name: _unusable(table, name) for name in table.frame.columns}
-    usable = [name for name, reason in reasons.items() if not reason]
-    return ColumnSuggestion(
-        tuple(name for name in usable if _could_be_outcome(table, name)),
-        tuple(usable),
-        {name: f"'{name}' {reason}." for name, reason in reasons.items() if reason},
+    formula = Formula(
+        start.formula.outcome,
+        terms,
+        start.formula.presence and (INTERCEPT, *((factor,) for factor in straight.values())),
+        tuple(
+            Grouping((one.column,), (INTERCEPT, *([(straight[one.slope],)] if one.slope else [])))
+            for one in groups
+        ),
     )
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
-def _unusable(table: Table, name: str) -> str:
-    column = table.frame[name].dropna()
-    distinct, words = column.nunique(), _words(name)
-    if distinct < 2 and name not in table.bounds:
-        return "is the same in every row" if distinct else "is empty"
-    if column.dtype.kind == "M":
-        return ""
-    whole = not table.is_numeric(name) or bool((column % 1 == 0).all())
-    unique = distinct == len(column)
-    last = words[-1] if words else "index"
-    named = "id" in words or last in ID_WORDS - {"index", "key"}
-    serial = unique and (last in SERIAL_WORDS or last in ID_WORDS)
-    if whole and distinct > 2 and (named or serial):
-        return "looks like an ID"
-    if not table.is_numeric(name):
-        crowded = distinct > MOST_CATEGORIES or distinct > max(len(column) / 2, 2)
-        return "looks like names or free text" if crowded else ""
-    if whole and unique and distinct >= 8:
-        if column.min() in (0, 1) and _steps_evenly(table, name) and not _is_time(words):
-            return "only numbers the rows"
-        if column.min() >= 1e4 and column.max() - column.min() < 1.1 * distinct:
-            return "looks like an ID"
-    return ""
-
-
-def _is_time(words: list[str]) -> bool:
-    units = {"year", "quarter", "month", "week", "day", "hour", "minute", "time", "date", "t"}
-    return any(word.removesuffix("s") in units for word in words)
-
-
-def _steps_evenly(table: Table, name: str) -> bool:
-    return bool((np.diff(table.frame[name].dropna().to_numpy(dtype=float)) == 1).all())
-
-
-def _could_be_outcome(table: Table, name: str) -> bool:
-    """Dates and years say when a row was seen, and labels must be few."""
-    column = table.frame[name].dropna()
-    if not table.is_numeric(name):
-        return column.nunique() == 2 or (
-            name == table.frame.columns[-1] and column.nunique() <= MOST_CATEGORIES
-        )
-    if column.dtype.kind == "M":
-        return False
-    calendar = "year" in _words(name) and bool(column.between(1500, 2200).all())
-    return not calendar and not (len(column) >= 8 and _steps_evenly(table, name))
+    if spread:
+        along = ((replace(straight[name], smooth=bent),) for name, bent in spread.items())
+        formula = replace(formula, spread=(INTERCEPT, *along))
+    model = replace(start, formula=formula)
+    reasons = [family_reason(formula.outcome, kind, model.family)] * bool(kind.said)
+    reasons += [one.reason for one in groups]
+    if shape.logged:
+        reasons.append(f"The logarithm of {quoted(shape.logged)} fits far better, so it is used.")
+    if shape.curved:
+        reasons.append(f"The effect of {quoted(shape.curved)} bends, so it gets a smooth curve.")
+    if spread:
+        reasons.append(f"How much '{formula.outcome}' varies changes with {quoted(spread)}.")
+    reasons += [f"The effect of '{a}' depends on '{b}'." for a, b in shape.pairs]
+    problem = prepare(table, model)
+    if not is_crowded(problem) or shape.curved or problem.usable.sum() < 4:
+        return Suggestion(model, tuple(reasons))
+    reasons.append("There are many slopes for so few rows, so they are held towards zero together.")
+    return Suggestion(model, tuple(reasons), shrunk_together(problem))

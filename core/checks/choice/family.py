@@ -1,0 +1,94 @@
+"""Which family suits an outcome."""
+
+from dataclasses import dataclass, replace
+
+from ...errors import InputError
+from ...families import FAMILIES, Family, Weibull
+from ...families.counting import DISPERSION
+from ...models.formula import Formula
+from ...models.model import Model
+from ...models.outcome import read_outcome
+from ...models.problem import Problem, prepare
+from ...tables import Table
+from ..common import quietly
+from ..wording import family_text
+from .candidate_families import as_family
+from .kinds import Kind, kind_of
+from .misfit import best_fits, judged_rows, quick_misfit
+
+HURDLES = ("hurdle_gamma", "hurdle_lognormal")
+
+
+@dataclass(frozen=True)
+class FamilySuggestion:
+    family: str
+    reason: str
+    suitable: tuple[str, ...]  # every family that can hold the outcome
+    presence: bool = False  # whether the predictors should also predict presence
+
+
+@quietly
+def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
+    """For an outcome's name, or for a model, whose own family is ignored."""
+    model = Model(Formula(model)) if isinstance(model, str) else model
+    kind = kind_of(table, model)
+    best = best_fitting(prepare(table, textbook(model, kind)), kind)
+    reason = family_reason(model.formula.outcome, kind, best.family)
+    return FamilySuggestion(best.family, reason, suitable(table, model), bool(best.formula.presence))
+
+
+def textbook(model: Model, kind: Kind) -> Model:
+    """What makes an amount larger tends to make a zero rarer, so a hurdle's parts share terms."""
+    formula = model.formula
+    if kind.family in HURDLES and formula.presence is None and formula.predictors:
+        model = replace(model, formula=replace(formula, presence=formula.terms))
+    return as_family(model, FAMILIES[kind.family])
+
+
+def best_fitting(start: Problem, kind: Kind) -> Model:
+    """Follows the quick check, so that a page does not open on a notice against its own choice."""
+    if kind.family in HURDLES:
+        fits = best_fits(judged_rows(start)[0], start.model, [FAMILIES[name] for name in HURDLES])
+        scores = {fit.family.name: fit.log_likelihood(rounded=False) for fit in fits}
+        return replace(start.model, family=max(scores, key=scores.__getitem__, default=kind.family))
+    problem, tried = start, {start.model.family}
+    while not kind.settled and (better := quick_misfit(problem).better):
+        if better.family in tried:
+            break
+        tried.add(better.family)
+        problem = prepare(start.table, better)
+    return problem.model
+
+
+def suitable(table: Table, model: Model) -> tuple[str, ...]:
+    """The families that can hold the outcome."""
+    bare = replace(model, formula=Formula(model.formula.outcome))
+    found = []
+    for family in FAMILIES.values():
+        try:
+            outcome = read_outcome(table, as_family(bare, family), family)
+        except InputError:
+            continue
+        if not (family.sized_by == "trials" and family.extras and outcome.labels):
+            found.append(family.name)  # a yes or a no has no spread to add to
+    return tuple(found)
+
+
+def family_reason(outcome: str, kind: Kind, family: str) -> str:
+    chosen = FAMILIES[family]
+    why = _why(FAMILIES[kind.family], chosen)
+    return f"'{outcome}' {kind.said}{why}, so the {family_text(chosen)} family suits it best."
+
+
+def _why(start: type[Family], chosen: type[Family]) -> str:
+    if chosen is start or chosen.name in HURDLES:
+        return ""
+    if start.support.discrete and not chosen.support.discrete:
+        return " that keep closer together than counts of chance events do"
+    if not chosen.support.discrete:
+        lopsided = chosen.support.positive and chosen is not Weibull
+        shape = "a long tail of high values" if lopsided else "a lopsided spread"
+        return f" with {shape if chosen.support.positive else 'a few far-out values'}"
+    extra = ["more zeros"] * (chosen.support.zero_atom)
+    extra += ["more spread"] * (DISPERSION in chosen.extras)
+    return f", with {' and '.join(extra)} than the {family_text(start)} allows"

@@ -1,0 +1,47 @@
+"""Whether the rows follow one another in time."""
+
+import numpy as np
+from scipy import special
+
+from ...arrays import Array
+from ...tables import Table
+from . import names
+
+FEWEST_POINTS = 5
+
+
+def is_clock(table: Table, name: str) -> bool:
+    """Dates, or numbers that are named as a time, with about one row at each of even steps."""
+    column = table.frame[name]
+    if not (column.dtype.kind == "M" or (column.dtype.kind in "iuf" and names.names_a_time(name))):
+        return False
+    if name in table.strays or name in table.bounds or column.isna().any():
+        return False
+    steps = np.diff(np.unique(table.numbers(name)))
+    if len(steps) + 1 < max(FEWEST_POINTS, 0.8 * len(column)):
+        return False
+    usual = np.median(steps)
+    return bool((np.abs(steps - usual) < 0.12 * usual).mean() >= 0.6)  # months differ by a tenth
+
+
+def is_calendar(table: Table, name: str) -> bool:
+    column = table.frame[name]
+    if column.dtype.kind == "M":
+        return True
+    return "year" in names.words(name) and bool(column.between(1500, 2200).all())
+
+
+def chance_of_independence(residuals: Array, times: Array) -> float:
+    """From the errors' correlation with the one before, and with those a season before."""
+    errors = residuals[np.argsort(times, kind="stable")]
+    errors, count = errors - errors.mean(), len(errors)
+    if not (total := errors @ errors):
+        return 1.0
+    lags = [lag for lag in (1, 4, 7, 12, 24, 52) if lag == 1 or 2 * lag <= count]
+    scores = [(errors[lag:] @ errors[:-lag] / total + 1 / count) * count**0.5 for lag in lags]
+    first, *seasonal = special.ndtr(-np.array(scores))
+    return float(min(1.25 * first, 5 * len(seasonal) * min(seasonal, default=np.inf), 1))
+
+
+def find_series(table, shape, kind, family):
+    return None
