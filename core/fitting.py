@@ -12,7 +12,7 @@ from .inference.routes import posterior_distribution
 from .models.defaults import resolve_prior
 from .models.formula import Formula, parse_formula
 from .models.joint.settings import Bounds, NotAtRandom
-from .models.model import Candidates, Model
+from .models.model import Candidates, Model, Suggestion
 from .models.problem import Problem, prepare
 from .models.where import Where, as_filters
 from .posterior import Posterior
@@ -25,8 +25,8 @@ DRAW_LIMITS = (20, 1_000_000)
 
 def fit(
     data: Table | pd.DataFrame,
-    formula: str | Formula,
-    family: str = "normal",
+    formula: str | Formula | Suggestion,
+    family: str | None = None,
     *,
     prior: Prior | str | None = None,
     spread: str | None = None,
@@ -57,13 +57,16 @@ def fit(
         "whole": whole,
         "not_at_random": not_at_random,
     }
+    suggestion = formula if isinstance(formula, Suggestion) else None
+    if isinstance(formula, Suggestion):
+        formula = formula.model.formula
     formula = formula if isinstance(formula, Formula) else parse_formula(formula)
     for role, column in {"weights": weights, "entry": entry}.items():
         if not isinstance(column, str | None):
             raise InputError(f"Give {role} as the name of a column of the table.")
     model = Model(
         formula if spread is None else formula.with_spread(spread),
-        family,
+        family or (suggestion.family if suggestion else "normal"),
         weights=weights,
         entry=entry,
         where=as_filters(where),
@@ -77,6 +80,8 @@ def fit(
         candidates=tuple(candidates),
         **unseen,
     )
+    if suggestion:
+        model, prior = suggestion.under(model, prior)
     table = as_table(data, (*model.columns, *(one.column for one in model.where)))
     return solve(prepare(table, model), prior, draws, seed)
 

@@ -1,7 +1,8 @@
 """What the user says about the data, apart from the prior."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -138,3 +139,9 @@ class Suggestion:
     @property
     def spread(self) -> str | None:
         return self.model.formula.spread_text
+
+    def under(self, stated: Model, prior: Any) -> tuple[Model, Any]:
+        """What a call states, and the suggestion wherever it states nothing."""
+        unsaid = {k: v for k, v in vars(self.model).items() if getattr(stated, k) in (None, ())}
+        ours = prior is None and stated.family == self.family and stated.formula == self.model.formula
+        return replace(stated, **unsaid), self.prior if ours else prior

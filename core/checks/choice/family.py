@@ -9,6 +9,7 @@ from ...models.formula import Formula
 from ...models.model import Model
 from ...models.outcome import read_outcome
 from ...models.problem import Problem, prepare
+from ...models.where import filtered
 from ...tables import Table
 from ..common import quietly
 from ..wording import family_text
@@ -31,6 +32,7 @@ class FamilySuggestion:
 def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
     """For an outcome's name, or for a model, whose own family is ignored."""
     model = Model(Formula(model)) if isinstance(model, str) else model
+    table = filtered(table, model.where)[0]
     kind = kind_of(table, model)
     best = best_fitting(prepare(table, textbook(model, kind)), kind)
     reason = family_reason(model.formula.outcome, kind, best.family)
@@ -69,8 +71,10 @@ def suitable(table: Table, model: Model) -> tuple[str, ...]:
             outcome = read_outcome(table, as_family(bare, family), family)
         except InputError:
             continue
-        if not (family.sized_by == "trials" and family.extras and outcome.labels):
-            found.append(family.name)  # a yes or a no has no spread to add to
+        # With two labels these would only repeat the binomial, and a hurdle needs zeros.
+        two = len(outcome.labels or ()) == 2 and (family.support.labelled or family.extras)
+        if not (two or (family.support.atoms and not (outcome.upper == 0).any())):
+            found.append(family.name)
     return tuple(found)
 
 

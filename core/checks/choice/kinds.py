@@ -7,11 +7,12 @@ import pandas as pd
 
 from ...arrays import Array
 from ...models.model import Model
+from ...models.outcome_kinds import has_order
 from ...tables import Table
 from . import names
+from .candidate_families import NEAR_ZERO
 
 MOST_RATING_POINTS = 11
-NEAR_ZERO = 10  # whole numbers that never come this low, like a pulse, are not taken for counts
 
 
 @dataclass(frozen=True)
@@ -27,24 +28,24 @@ def kind_of(table: Table, model: Model) -> Kind:
         return Kind(f"counts successes out of '{model.trials}'", "binomial")
     if model.exposure is not None:
         return Kind(f"counts events over '{model.exposure}'", "poisson")
-    if model.event is not None and not (table.frame[name] <= 0).any():
+    if (model.event or model.entry) and not (table.frame[name] <= 0).any():
         return Kind("holds times to an event", "weibull")
-    if model.event or model.lower or model.upper or name in table.bounds:
+    if model.limit_columns or name in table.bounds:
         return Kind("holds measurements", "normal")
     column = table.column(name).dropna()
     if not table.is_numeric(name):
-        return _of_labels(column)
+        return _of_labels(column, has_order(table, name))
     if column.dtype.kind in "mM" or column.empty:
         return Kind("holds measurements", "normal")
     return _of_numbers(name, column.to_numpy(dtype=float))
 
 
-def _of_labels(column: pd.Series) -> Kind:
+def _of_labels(column: pd.Series, ordered: bool) -> Kind:
     if column.nunique() <= 2:
         return Kind("is a yes or a no", "binomial", settled=True)
-    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-        return Kind("holds labels in an order", "ordinal", settled=True)
-    return Kind("holds labels in no order", "categorical", settled=True)
+    if ordered:
+        return Kind("holds labels that run from low to high", "ordinal", settled=True)
+    return Kind("holds labels without a known order", "categorical", settled=True)
 
 
 def _of_numbers(name: str, values: Array) -> Kind:

@@ -23,7 +23,7 @@ FEWEST_VALUES_FOR_A_CURVE, MOST_CURVES, MOST_PAIRED, MOST_PAIRS, MOST_FOR_SPREAD
 # spread shrink away where they are not needed, so the bar for them is low.
 CURVE_BY_CHANCE, SPREAD_BY_CHANCE, PAIR_BY_CHANCE = 0.03, 0.015, 0.002
 # The share of the unexplained variance that a term must take away to be worth its time.
-WORTH_A_CURVE, WORTH_A_SPREAD, WORTH_A_PAIR = 0.004, 0.01, 0.02
+WORTH_A_CURVE, WORTH_A_SPREAD, WORTH_A_PAIR = 0.004, 0.02, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +146,15 @@ class Shape:
             added = self.spline(name) if chosen[name] else self.columns(name)
             sizes = replace(sizes, design=np.hstack([sizes.design, added[seen]]))
         return chosen
+
+    def log_gain(self) -> float:
+        """How much likelier the outcome is as log-normal than as normal, within its groups."""
+        y = self.problem.outcome.lower[:, None]
+        if y.min() <= 0:
+            return -np.inf
+        plain, logged = (replace(self.residuals, values=v).left for v in (y, np.log(y)))
+        ratio = (plain**2).sum() / (logged**2).sum()
+        return float(len(y) * np.log(ratio) / 2 - np.log(y).sum())
 
     def spread_explains_tails(self) -> bool:
         """Whether the far-out values are only those where everything spreads widely."""

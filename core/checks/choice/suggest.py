@@ -13,9 +13,10 @@ from ...models.censoring import status_columns
 from ...models.formula import INTERCEPT, Factor, Formula, Grouping, Interaction, main_effects
 from ...models.model import Model, Suggestion
 from ...models.problem import Problem, prepare
+from ...models.where import as_filters, filtered
 from ...tables import Table, as_table
 from ..common import quietly
-from .candidate_families import as_family
+from .candidate_families import NEAR_ZERO
 from .columns import predictors_for
 from .family import HURDLES, best_fitting, family_reason, textbook
 from .groups import (
@@ -27,13 +28,13 @@ from .groups import (
     names_not_measures,
 )
 from .kinds import Kind, find_trials, kind_of
-from .misfit import without_settings
+from .misfit import GAIN, without_settings
 from .screening import Residuals
 from .shape import Shape
 from .shrinkage import is_crowded, shrunk_together
 from .time import find_series
 
-ROLES = ("exposure", "trials", "success", "event", "event_value", "lower", "upper", "entry", "weights")
+ROLES = ("exposure", "trials", "success", "event", "event_value", "lower", "upper", "entry", "where", "weights")
 FEWEST_SPARE_ROWS, MOST_COLUMNS_SEARCHED = 6, 50
 
 
@@ -67,6 +68,7 @@ def suggest(
         raise InputError(f"'{outcome}' is the outcome, so it cannot be a predictor too.")
     if isinstance(roles.get("event_value"), list):
         roles["event_value"] = tuple(roles["event_value"])
+    roles["where"] = as_filters(roles.get("where", ()))
     roles, told = _with_roles(table, outcome, listed, roles, family)
     model = Model(Formula(outcome), **roles)
     listed = [name for name in listed if name not in model.columns]
@@ -103,6 +105,7 @@ def _with_roles(
 @quietly
 def choose(table: Table, start: Model, stated: Stated) -> Suggestion:
     """`start` has the columns' roles, and each predictor as it is or in its stated form."""
+    table = filtered(table, start.where)[0]
     kind = kind_of(table, start)
     if stated.family:
         kind = Kind("", stated.family, settled=True)
@@ -118,19 +121,26 @@ def choose(table: Table, start: Model, stated: Stated) -> Suggestion:
     ):
         return series
     if is_crowded(shape.problem):
-        shape = shape.in_family(best_fitting(shape.problem, kind)) if not stated.family else shape
-        return _as_suggestion(table, shape, kind, groups)
-    shape = shape.with_logs().with_curves()
-    first = shape
-    if not stated.family:
-        best = best_fitting(shape.problem, kind)
-        if best.family != shape.start.family:
-            shape = shape.in_family(best).with_logs().with_curves()
-    if shape.start.family == "student_t" and not stated.family and first.spread_explains_tails():
+        return _as_suggestion(table, shape.in_family(_family(shape, kind)), kind, groups)
+    shape = first = shape.with_logs().with_curves()
+    if (best := _family(shape, kind)).family != shape.start.family:
+        shape = shape.in_family(best).with_logs().with_curves()
+    if best.family == "student_t" and not stated.family and first.spread_explains_tails():
         shape = first
     shape = shape.with_pairs()
-    spread = shape.spread() if _has_a_spread(shape.problem) else {}
+    spread = shape.spread() if _has_a_spread(shape.problem) and shape.groups is None else {}
     return _as_suggestion(table, shape, kind, groups, spread)
+
+
+def _family(shape: Shape, kind: Kind) -> Model:
+    """The quick fits have no groups, and would take their spread for a skew or a long tail."""
+    outcome = shape.problem.outcome
+    if kind.settled or shape.groups is None or not outcome.seen.all():
+        return best_fitting(shape.problem, kind)
+    counts = kind.family == "poisson" and np.quantile(outcome.lower, 0.1) <= NEAR_ZERO
+    if counts or kind.family not in ("normal", "poisson") or shape.start.size:
+        return best_fitting(shape.problem, kind)
+    return replace(shape.start, family="lognormal" if shape.log_gain() > GAIN else "normal")
 
 
 def _without(model: Model, names: Collection[str]) -> Model:
