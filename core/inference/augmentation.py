@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Generator
 from ..families import Gaussian, LogGaussian
 from ..models.joint.equation import Equation
+from ..models.joint.group_columns import with_groups
 from ..models.joint.joint_model import JointModel
 from ..models.joint_prior import JointPrior
 from ..models.likelihood import censoring_kinds
@@ -57,9 +58,10 @@ def columns_alone(
 
 
 def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
-    model, outcome, name = problem.joint_model, problem.outcome, problem.model.formula.outcome
+    (model, by_group), outcome = with_groups(problem), problem.outcome
+    name, wanted = problem.model.formula.outcome, {*problem.values, *(t.name for t in by_group)}
     parent = problem.outcome_is_parent
-    columns = [c for c in model.columns.values() if c.name in problem.values or parent]
+    columns = [c for c in model.columns.values() if c.name in wanted or parent]
     listed = problem.candidates
     candidates = {row: {c: listed[r, c] for r, c in listed if r == row} for row, _ in listed}
     modelled = [
@@ -81,7 +83,7 @@ def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
     if problem.least_squares.identified and problem.regression.family.extras:
         modes = find_modes(problem, target)
         target = replace(target, start=modes.peaks[0].centre)
-    own = _outcome_equation(problem, target, parent or not outcome.censored.any())
+    own = _outcome_equation(problem, model, target, parent or not outcome.censored.any())
     kinds = [(np.ones(model.rows, dtype=bool), [own])]
     if not parent:
         kinds = [
@@ -95,18 +97,15 @@ def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
         for row in filter(mask.__getitem__, candidates):
             others = [equation for equation in equations if equation.name not in candidates[row]]
             parts.append(Part(np.array([row]), [*others, *scored], candidates[row]))
-    return Augmentation(
-        model,
-        values,
-        [c.name for c in columns if c.unseen.any()],
-        parts,
-        modes if modes and len(modes.peaks) > 1 else None,
-    )
+    filled, several = [c.name for c in columns if c.unseen.any()], modes and len(modes.peaks) > 1
+    return Augmentation(model, values, filled, parts, modes if several else None, by_group)
 
 
-def _outcome_equation(problem: Problem, target: Target, uncensored: bool) -> Equation:
-    regression, basis = problem.regression, problem.joint_model.basis
-    column = problem.joint_model.columns[problem.model.formula.outcome]
+def _outcome_equation(
+    problem: Problem, model: JointModel, target: Target, uncensored: bool
+) -> Equation:
+    regression, basis = problem.regression, model.basis
+    column = model.columns[problem.model.formula.outcome]
     normal = uncensored and regression.family in (Gaussian, LogGaussian) and not regression.terms
     latent = basis.raw([(column.coding(),)])[0] if normal else None
     return Equation(

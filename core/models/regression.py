@@ -174,6 +174,14 @@ class Regression:
         scales, effects = theta[:, self.scale_spans[which]], theta[:, self.effect_spans[which]]
         return self.terms[which].apply(scales, effects, rows, seed)
 
+    def column_prior(self, theta: Array, which: int, column: int) -> tuple[Array, Array, Array]:
+        """One column of a term's effects, as a view of θ; its prior's precision; and its pull."""
+        term = self.terms[which]
+        inverse = np.linalg.inv(term.root(theta[:, self.scale_spans[which]]))
+        precision = (inverse.swapaxes(1, 2) @ inverse)[:, [column]]
+        effects = term.by_block(theta[:, self.effect_spans[which]])
+        return effects[:, column], precision[..., column], -(precision @ effects)[:, 0]
+
     def with_effects(self, theta: Array, rng: Generator) -> Array:
         """With effects drawn from their prior, given these scales."""
         pairs = zip(self.terms, self.scale_spans, strict=True)

@@ -29,15 +29,20 @@ class PredictorModels:
     seed: int
     _known: dict[str, tuple[Equation, Array]] = field(default_factory=dict)
 
+    @property
+    def _shared(self) -> Run | None:
+        """A run whose regressions lean on the rest of a row's group is of no use to a new row."""
+        return None if self.run is None or self.run.joint.by_group else self.run
+
     @cached_property
     def model(self) -> JointModel:
         """A new row's cells are never shown, and its limits need not be whole."""
-        model = self.run.joint.model if self.run else self.problem.joint_model
+        model = self._shared.joint.model if self._shared else self.problem.joint_model
         return replace(model, columns={name: c.unrounded for name, c in model.columns.items()})
 
     def _regression(self, name: str) -> tuple[Equation, Array]:
         model = self.model
-        if (run := self.run) and name in run.theta:
+        if (run := self._shared) and name in run.theta:
             return run.joint.equations[name], run.theta[name]
         if name not in self._known:
             # Complete columns come first in the joint model, so each of them can be fitted alone.

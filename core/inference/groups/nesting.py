@@ -37,18 +37,10 @@ class Nesting:
                     found.append(cls(regression, (a, i), (b, j), children, parents))
         return found
 
-    def _parts(self, theta: Array, which: int, column: int) -> tuple[Array, Array, Array]:
-        """A column's effects, as a view of θ; their prior's precision; and its pull on them."""
-        regression, term = self.regression, self.regression.terms[which]
-        inverse = np.linalg.inv(term.root(theta[:, regression.scale_spans[which]]))
-        precision = (inverse.swapaxes(1, 2) @ inverse)[:, [column]]
-        effects = term.by_block(theta[:, regression.effect_spans[which]])
-        return effects[:, column], precision[..., column], -(precision @ effects)[:, 0]
-
     def trade(self, theta: Array, prior: JointPrior, rng: Generator) -> None:
         """In place: an exact draw of the outer effects, then Metropolis steps of their scale."""
-        outer, outer_precision, outer_pull = self._parts(theta, *self.outer)
-        inner, inner_precision, inner_pull = self._parts(theta, *self.inner)
+        outer, outer_precision, outer_pull = self.regression.column_prior(theta, *self.outer)
+        inner, inner_precision, inner_pull = self.regression.column_prior(theta, *self.inner)
         groups = outer.shape[1]
         # What the inner effects' prior says of a rise in each outer one.
         pull = -sums_by(self.parents, inner_pull[:, self.children], groups)

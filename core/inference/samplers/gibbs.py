@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import Array, Generator, slices
 from ...models.joint.equation import IS_BLANK, Equation
+from ...models.joint.group_columns import GROUP_MEAN, GroupColumn
 from ...models.joint.joint_model import JointModel
 from ...models.likelihood import Likelihood
 from ...models.variables import Values
@@ -18,6 +19,7 @@ from ..modes import Modes
 from ..target import Target, no_effects
 from ..unseen.cell_update import State
 from ..unseen.completed_rows import CompletedRows
+from ..unseen.group_update import GroupUpdate
 from ..unseen.random_numbers import RandomNumbers
 from .hmc import QUICK
 from .stopping import CHAINS, FEWEST_JUDGED, MarkovChains
@@ -48,6 +50,7 @@ class Augmentation:
     modes: Modes | None = (
         None  # of the outcome's regression on the complete rows, if it has several
     )
+    by_group: Sequence[GroupColumn] = ()
 
     @cached_property
     def equations(self) -> dict[str, Equation]:
@@ -62,7 +65,9 @@ class Augmentation:
     def modelled(self) -> list[str]:
         """The columns, other than the outcome, that are filled in from a model of their own."""
         own = (name for name in self.filled if name in self.equations or self.model.constant(name))
-        return [name for name in own if name != self.model.outcome]
+        return [
+            name for name in own if name != self.model.outcome and not name.startswith(GROUP_MEAN)
+        ]
 
     def batch(self, part: Part, rows: Array, random: RandomNumbers) -> CompletedRows:
         values = {name: column[rows] for name, column in self.values.items()}
@@ -95,6 +100,12 @@ class Run:
     @property
     def notes(self) -> list[str]:
         notes = self.joint.model.describe(self.joint.modelled)
+        notes += [
+            f"'{tied.name}' is the same within each group, so a blank takes its group's value. A "
+            "group that has none gets one value for all of its rows."
+            for tied in self.joint.by_group
+            if not tied.name.startswith(GROUP_MEAN)
+        ]
         if self.lagging:
             notes.append(
                 f"The seen cells leave part of the model of {_subject(self.lagging)} open, and "
@@ -136,6 +147,17 @@ class Gibbs(MarkovChains):
                     self.batches.append(joint.batch(part, rows[block], RandomNumbers(rng, chains)))
                     self.places.append(rows[block])
         equations, outcome = joint.equations, joint.model.outcome or ""
+        by_group, placed = (
+            {tied.name for tied in joint.by_group},
+            [*zip(self.batches, self.places, strict=True)],
+        )
+        for batch in self.batches:
+            batch.by_group = by_group
+        self.group_updates = [
+            GroupUpdate(tied, joint.model, equations[outcome], placed, by_group, rng)
+            for tied in joint.by_group
+            if tied.name in joint.filled
+        ]
         updates = {name: self._update(e, chains, rng) for name, e in equations.items()}
         names = equations[outcome].regression.names if outcome in equations else []
         super().__init__(updates, chains, outcome, names)
@@ -162,6 +184,8 @@ class Gibbs(MarkovChains):
         return {name: equations[name].weights(u.theta) for name, u in self.updates.items()}
 
     def sweep(self, tuning: float = 0) -> None:
+        for update in self.group_updates:
+            self.updates[self.outcome].theta = update.step(self.state())
         state = self.state()
         for batch in self.batches:
             batch.sweep(state, tuning)
@@ -194,7 +218,11 @@ class Gibbs(MarkovChains):
     def mixed(self, length: int, most_thinning: int, slowest_allowed: float = 12) -> Run:
         theta, lagging = self.until_mixed(length, most_thinning, slowest_allowed)
         kept = (np.arange(self.chains)[:, None] * length + self.times).ravel()
-        cells = {name: store.reshape(len(kept), -1) for name, store in self.cells.items()}
+        cells = {
+            name: store.reshape(len(kept), -1)
+            for name, store in self.cells.items()
+            if not name.startswith(GROUP_MEAN)
+        }
         return Run(self.joint, theta, kept, cells, lagging)
 
 
@@ -223,4 +251,6 @@ def _chains(joint: Augmentation, draws: int) -> int:
 
 
 def _subject(equation: str) -> str:
+    if equation.startswith(GROUP_MEAN):
+        return f"the groups' means of '{equation.split(' ', 3)[3]}'"
     return "which cells go blank" if equation == IS_BLANK else f"'{equation}'"

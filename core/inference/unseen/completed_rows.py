@@ -1,6 +1,6 @@
 """Rows that the same regressions apply to, with their unseen cells filled in each chain."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -39,6 +39,7 @@ class CompletedRows:
         self.count = len(next(iter(values.values())))
         self.cells: list[CellUpdate] = []
         self.blocks: list[RowUpdate] = []
+        self.by_group: Collection[str] = ()  # the columns that something else redraws
         for name, column in model.columns.items():
             if name not in limits or not len(rows := np.flatnonzero(np.isnan(values[name]))):
                 continue
@@ -71,6 +72,10 @@ class CompletedRows:
         self._gram: Array | None = None
 
     @property
+    def _own(self) -> list[CellUpdate]:
+        return [cells for cells in self.cells if cells.column.name not in self.by_group]
+
+    @property
     def gram(self) -> Array:
         if self._gram is None:
             self._gram = self.features @ self.features.swapaxes(-1, -2)
@@ -90,7 +95,7 @@ class CompletedRows:
         self._gram = None
 
     def join_tied_cells(self, state: State) -> None:
-        informative = [c for c in self.cells if all(n.name in self.equations for n in c.equations)]
+        informative = [c for c in self._own if all(n.name in self.equations for n in c.equations)]
         self.blocks = find_blocks(self.basis, tied(informative, state), self.count)
 
     def relax(self, state: State) -> None:
@@ -114,7 +119,7 @@ class CompletedRows:
         for block in self.blocks:
             given = self.conditional(block.rows, block.changing, state)
             self.put(block.rows, given, block.draw(given, self.random))
-        for cells in self.cells:
+        for cells in self._own:
             self._redraw(cells, partial(cells.draw, tuning=tuning), state)
 
     def _redraw(

@@ -1,0 +1,102 @@
+"""What a row's group says about its blank predictors.
+
+Imputed row by row, a predictor that is alike within groups would scatter within them while the
+outcome does not, which flattens its slope. So a column that is constant in each group gets one
+value a group, and any other is also regressed on its group's mean.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Array, sums_by
+from ...families import Gaussian
+from ..problem import Problem
+from .column import ImputedColumn
+from .joint_model import JointModel
+
+GROUP_MEAN = "\0mean"  # starts the name of a column that the user never sees
+BY_CHANCE, LEAST_SHARE, MOST_LEVELS = 1e-3, 0.02, 6
+
+
+@dataclass(frozen=True, eq=False)
+class GroupColumn:
+    """A column whose unseen cells have one value in each group."""
+
+    name: str
+    term: int
+    index: Array  # each row's group
+    known: Array  # by group: the value that its seen cells have, or NaN
+    follower: str | None = None  # of a group mean: the column whose cells move along with it
+    follows: Array | None = None  # by group: whether it has no seen value of the follower
+
+
+def with_groups(problem: Problem) -> tuple[JointModel, list[GroupColumn]]:
+    model, columns, found = problem.joint_model, dict[str, ImputedColumn](), list[GroupColumn]()
+    first = {term.key: which for which, term in reversed(list(enumerate(problem.groupings)))}
+    coarsest_first = sorted(first.values(), key=lambda which: problem.groupings[which].blocks)
+    listed = {name for _, name in problem.candidates}
+    for name, column in model.columns.items():
+        if name in problem.values and name not in listed and column.unseen.any():
+            means, tied = _of_column(problem, column, coarsest_first)
+            columns |= {mean.name: mean for mean in means}
+            found += tied
+        columns[name] = column
+    return model if len(columns) == len(model.columns) else replace(model, columns=columns), found
+
+
+def _of_column(
+    problem: Problem, column: ImputedColumn, terms: list[int]
+) -> tuple[list[ImputedColumn], list[GroupColumn]]:
+    means, tied = list[ImputedColumn](), list[GroupColumn]()
+    for which in terms:
+        term = problem.groupings[which]
+        index = problem.groups[term.key]
+        if (known := _constant_values(column, index, term.blocks)) is not None:
+            return means, [*tied, GroupColumn(column.name, which, index, known)]
+        follows = sums_by(index, ~np.isnan(column.rough), term.blocks) == 0
+        follower = column.name if column.normal and column.options is None else None
+        features = [column.latent(column.rough)]
+        if column.labels is not None:
+            features = column.coding().columns({column.name: column.values})[:MOST_LEVELS]
+        for place, feature in enumerate(features):
+            if (values := _others_mean(feature, index, term.blocks)) is None:
+                continue
+            name, endless = (
+                f"{GROUP_MEAN} {which} {place} {column.name}",
+                np.full(len(index), np.inf),
+            )
+            means.append(ImputedColumn(name, Gaussian, values, -endless, endless))
+            unknown = np.full(term.blocks, np.nan)
+            tied.append(GroupColumn(name, which, index, unknown, follower, follows))
+    return means, tied
+
+
+def _constant_values(column: ImputedColumn, index: Array, groups: int) -> Array | None:
+    """Each group's one value, unless a group has two or chance could explain that none does."""
+    seen, known = ~column.unseen, np.full(groups, np.nan)
+    values = known[index[seen]] = column.values[seen]
+    if (known[index[seen]] != values).any() or (column.unseen & ~column.blank).any():
+        return None
+    shares = np.unique(values, return_counts=True)[1] / len(values)
+    repeats = len(values) - np.isfinite(known).sum()
+    return known if (shares @ shares) ** repeats < BY_CHANCE else None
+
+
+def _others_mean(x: Array, index: Array, groups: int) -> Array | None:
+    """The best linear prediction of each row from the rest of its group; NaN if none was seen.
+
+    None if next to none of the variance lies between groups, by analysis of variance.
+    """
+    seen = ~np.isnan(x)
+    x = np.where(seen, x - x[seen].mean(), 0)
+    counts, sums = sums_by(index, np.array([seen, x]), groups)
+    rows, filled = seen.sum(), np.count_nonzero(counts)
+    if filled < 2 or rows < filled + 2:
+        return None
+    within = (x @ x - (sums**2 / np.maximum(counts, 1)).sum()) / (rows - filled)
+    between = (x @ x - (rows - 1) * within) / (rows - counts @ counts / rows)
+    if not between > LEAST_SHARE * within:
+        return None
+    others = counts[index] - seen
+    return np.where(others > 0, (sums[index] - x) / (others + within / between), np.nan)
