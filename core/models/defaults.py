@@ -171,7 +171,7 @@ def _filled(problem: Problem, stated: Mapping[str, ParameterPrior]) -> dict[str,
     for name, extra in zip(names, regression.family.extras, strict=False):
         prior[name] = _weak_extra(problem, extra)
     for curve in regression.curves:
-        # Much of it lies next to a straight line, and its long tail still allows any number of turns.
+        # Much of it lies next to a straight line, and its long tail still allows many turns.
         usual = USUAL_BEND * _reach(problem, curve.channel)
         prior[regression.names[curve.scale]] = LogNormal(usual, BEND_DOUBT)
     for position, (term, column) in regression.group_sds.items():

@@ -111,6 +111,10 @@ class Formula:
     def spread_text(self) -> str | None:
         return None if self.spread is None else self._written("spread")
 
+    @property
+    def described(self) -> str:
+        return str(self) + f", with spread ~ {self.spread_text}" * (self.spread is not None)
+
     def __str__(self) -> str:
         sides = ["terms"] if self.presence is None else ["terms", "presence"]
         return f"{quote(self.outcome)} ~ {' | '.join(map(self._written, sides))}"

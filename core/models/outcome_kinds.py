@@ -1,4 +1,4 @@
-"""Outcomes whose values settle part of their family: which labels there are, or what a share is of."""
+"""Outcomes whose values settle part of their family: its labels, or what a share is out of."""
 
 from collections.abc import Hashable
 
@@ -33,15 +33,16 @@ def read_labels(table: Table, name: str, ordered: bool) -> tuple[tuple[Hashable,
     if not 2 <= len(seen) <= MOST_LABELS:
         raise InputError(
             f"'{name}' has {len(seen):,} different value{'s' * (len(seen) != 1)}, and this family "
-            f"takes from 2 to {MOST_LABELS} labels. Merge rare ones, or choose another outcome or family."
+            f"takes from 2 to {MOST_LABELS} labels. Merge rare ones, or choose another outcome "
+            "or family."
         )
     if not ordered:
         return seen, []
     if len(seen) > 2 and not has_order(table, name):
         raise InputError(
-            f"The labels of '{name}' ({quoted(map(level_name, seen))}) have no known order. Give it "
-            f"from low to high, as read_table's order={{{name!r}: [...]}} or an ordered pandas "
-            "Categorical does, or use the categorical family."
+            f"The labels of '{name}' ({quoted(map(level_name, seen))}) have no known order. "
+            f"Give it from low to high, as read_table's order={{{name!r}: [...]}} or an ordered "
+            "pandas Categorical does, or use the categorical family."
         )
     labels = _whole_scale(column, seen)
     notes = [f"'{name}' runs from low to high as {quoted(map(level_name, labels), MOST_LABELS)}."]

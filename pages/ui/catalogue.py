@@ -27,6 +27,8 @@ EXAMPLES = {
         "salamanders": "Example: Salamander counts",
         "leukaemia": "Example: Censored remission times",
         "sleep_study": "Example: Reaction times, by person",
+        "growth": "Example: A growth curve",
+        "housing": "Example: A survey of satisfaction",
         "highway": "Example: Highway accidents",
         "food_engel": "Example: Food and income, 1857",
         "food_expenditure": "Example: Food and income, US",

@@ -1,7 +1,7 @@
 """A fitted analysis with the question put to it: all that an exhibit needs."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from core import InputError, Posterior, Predictive
 from core.analysis import Analysis
+from core.exports.predictions import spelled
 from core.lessons.cases import has_plug_in
 from core.models.problem import Problem
 from core.models.variables import as_dates
@@ -51,7 +52,7 @@ class Study:
     @property
     def key(self) -> Hashable:
         """Changes when the fit does."""
-        return self.data_key, repr(self.analysis.prior)
+        return self.data_key, repr(self.analysis.prior), self.posterior.label
 
     @property
     def data_key(self) -> Hashable:
@@ -72,6 +73,26 @@ class Study:
     @cached_property
     def plug_in(self) -> Predictive | None:
         return self.posterior.plug_in(self.case) if has_plug_in(self.problem) else None
+
+    @property
+    def many_labels(self) -> bool:
+        """More than a yes and a no."""
+        return self.posterior.label is None and len(self.problem.outcome.labels or ()) > 2
+
+    @property
+    def label_names(self) -> list[str]:
+        table, name = self.problem.table, self.problem.model.formula.outcome
+        return [spelled(table, name, label) for label in self.problem.outcome.labels or ()]
+
+    @property
+    def likeliest(self) -> int:
+        return int(self.future.chances()[0].argmax())
+
+    def about(self, label: int) -> "Study":
+        """With a yes for the label at this position, and a no for the others."""
+        labels = self.problem.outcome.labels
+        assert labels is not None
+        return replace(self, posterior=self.posterior.of_label(labels[label]))
 
     @property
     def typical(self) -> str:
@@ -110,7 +131,9 @@ class Study:
     def range(self, predictive: Predictive, column: str | None = None) -> str:
         """Such as "8 to 24 with 96% probability". An interval of counts holds more than asked."""
         text = bold(self.span(predictive, column))
-        if not predictive.discrete:
+        if not (
+            predictive.discrete or np.isin(predictive.interval(self.level), predictive.atoms).any()
+        ):
             return f"{text} with {share(self.level)} probability"
         held = np.floor(1000 * predictive.between(*predictive.interval(self.level))[0] + 1e-6) / 10
         return f"{text} with {short(min(held, 99.9))}% probability"

@@ -8,14 +8,15 @@ import numpy as np
 
 from core import InputError, Predictive
 from core.arrays import Array
+from core.models.variables import level_name
 
 from ..scales import step_for
-from ..text import percent, span
+from ..text import percent, short, span
 from .axes import Axes, Pair
 from .base import POSTERIOR, TRUTH, Spec, area, bars, by_label, dots, faint, figure, line
 
 POINTS = 121
-MOST_BARS = 120
+MOST_BARS, MOST_ATOMS = 120, 2
 Dates = Callable[[Sequence[float]], list[str]]  # from days to their words
 
 
@@ -54,7 +55,11 @@ def distribution_chart(
         raise InputError(next(iter(main.notes.values()), "This is too wide to draw."))
     others = [_interval(layer, level) for layer in layers[1:]]
     near = [*marks.values(), *(end for ends in others if ends for end in ends)]
-    low, high = axes.hold(name, *_ranges(main, (lower, upper), outer, near, 6 if fit_all else 2))
+    # Where nearly all the chance lies on zero, the interval says nothing of the curve's reach.
+    reach = main.ppf(1 - max(main.sf(0)[0] / 10, 1e-9))[0] if 0 in main.atoms else upper
+    low, high = axes.hold(
+        name, *_ranges(main, (lower, max(upper, reach)), outer, near, 6 if fit_all else 2)
+    )
     x, edges = _grid(main, low, high, (lower, upper))
     if fit_all and not main.discrete:
         x = np.union1d(
@@ -82,6 +87,7 @@ def distribution_chart(
             traces.append((dots if main.discrete else line)(x, y, layer.colour, text))
     traces += [line([at, at], [0, top], TRUTH, text) for text, at in marks.items()]
     pad = (x[1] - x[0]) / 2 if main.discrete and len(x) > 1 else 0
+    pad += (x[-1] - x[0]) / 60 * bool(main.atoms)
     x_axis: Spec = {"range": [x[0] - pad, x[-1] + pad], "tickformat": "~%" if shares else ""}
     if main.discrete and main.unit == 1 and len(x) < 12:
         x_axis["dtick"] = 1
@@ -94,7 +100,29 @@ def distribution_chart(
         "tickformat": "~%" if main.discrete else ".2~g" if top < 50 else ".2~r",
     }
     y_title = "Probability" if main.discrete else "Probability density"
-    return figure(traces, title, y_title, x_axis, y_axis, height)
+    chart = figure(traces, title, y_title, x_axis, y_axis, height)
+    return _with_atoms(chart, layers[0], 0.9 * pad) if main.atoms else chart
+
+
+def _with_atoms(chart: Spec, layer: Layer, half_width: float) -> Spec:
+    """An exact value's chance is no density, so its bar has an axis of its own."""
+    atoms, layout = layer.predictive.atoms, chart["layout"]
+    chances = layer.predictive.pdf(np.array(atoms)[:, None])[:, 0]
+    for place in np.sort(np.argsort(-chances)[:MOST_ATOMS]):
+        name = f"Exactly {short(atoms[place])}: {percent(chances[place])} (right axis)"
+        bar = bars([atoms[place]], chances[[place]], layer.colour, name, width=2 * half_width)
+        chart["data"].append(bar | {"yaxis": "y2"})
+    low, high = layout["yaxis"]["range"]
+    layout["yaxis2"] = layout["yaxis"] | {
+        "title": {"text": "Chance of exactly this value", "standoff": 8},
+        "overlaying": "y",
+        "side": "right",
+        "range": [1.02 * low / high, 1.02],
+        "tickvals": [0, 0.25, 0.5, 0.75, 1],
+        "tickformat": "~%",
+        "showgrid": False,
+    }
+    return chart
 
 
 def _interval(layer: Layer, level: float) -> Pair | None:
@@ -116,8 +144,9 @@ def _ranges(
     high = max(min(outer[1], upper + width / 2), needed[1]) + width / 6
     if low < 0 <= needed[0] and main.cdf(-1e-300 - main.discrete * main.unit)[0] == 0:
         low = 0
-    if high > 1 >= needed[1] and main.sf(1)[0] == 0 and outer[1] > 0.5:
-        high = 1
+    for whole in (1, 100):
+        if high > whole >= needed[1] and main.sf(whole)[0] == 0 and outer[1] > whole / 2:
+            high = whole
     return [needed, (low, high)]
 
 
@@ -135,6 +164,8 @@ def _grid(main: Predictive, low: float, high: float, interval: Pair) -> tuple[Ar
 def _heights(predictive: Predictive, x: Array, edges: Array | None) -> Array:
     if not predictive.discrete and x[0] == 0:
         x = np.append(x[1] / 4, x[1:])  # one draw in a thousand may be infinite at zero itself
+    if predictive.atoms:
+        x = x + np.isin(x, predictive.atoms) * np.where(x < x[-1], 1, -1) * np.ptp(x) / 500
     y = predictive.pdf(x) if edges is None else np.diff(predictive.cdf(edges))
     y = np.nan_to_num(y, posinf=0)
     # A density may be infinite at zero, which would flatten the rest of the chart.
@@ -162,5 +193,11 @@ def _label_chart(layers: Sequence[Layer], title: str, height: int) -> Spec:
         for layer in layers
         if layer.curve
     ]
-    y_axis = {"range": [0, 1.02], "tickformat": "~%"}
-    return figure(traces, title, "Probability", by_label(labels), y_axis, height, bargap=0.4)
+    y_axis: Spec = {"range": [0, 1.02], "tickformat": "~%"}
+    names = list(map(level_name, labels))
+    if len(labels) > 2:
+        names = [
+            f"{name[:26]}: {percent(c)}" for name, c in zip(names, traces[0]["y"], strict=True)
+        ]
+        y_axis["range"] = [0, min(1.02, np.ceil(5.5 * max(t["y"].max() for t in traces)) / 5)]
+    return figure(traces, title, "Probability", by_label(names), y_axis, height, bargap=0.4)

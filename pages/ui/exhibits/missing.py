@@ -1,6 +1,7 @@
 """Where the holes are, what is imputed in them, and what that changes."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -100,7 +101,10 @@ def cell(study: Study, row: Hashable, name: str) -> Exhibit:
 def seen_and_imputed(study: Study, name: str) -> Exhibit:
     column = study.problem.table.frame[name]
     tables = study.memory.recall("five tables", study.key, lambda: study.posterior.impute(5))
-    seen, imputed = column.dropna(), pd.concat([t[name][column.isna()] for t in tables]).dropna()
+    seen, imputed = (
+        column.dropna(),
+        pd.concat([t[name][column.isna().to_numpy()] for t in tables]).dropna(),
+    )
     ending = "They need not match: rows with a blank may differ in their other columns."
     if dates := study.dates(name):
         seen, imputed = (pd.Series(as_table(v.to_frame()).numbers(name)) for v in (seen, imputed))
@@ -135,18 +139,22 @@ def seen_and_imputed(study: Study, name: str) -> Exhibit:
 
 
 def dropping(study: Study, complete: Posterior) -> tuple[Exhibit, Exhibit]:
+    what = "chance" if study.future.labels else "prediction"
+    if study.many_labels:
+        what = f"chance of '{study.label_names[study.likeliest]}'"
+        study = study.about(study.likeliest)
+        complete = replace(complete, label=study.posterior.label)
     posterior, rows, kept = study.posterior, study.words.rows, len(complete.problem.table)
     names = f"All {len(study.problem.table):,} {rows}", f"The {kept:,} complete"
     ask = Posterior.predict_typical if study.future.labels else Posterior.predict
     ours, theirs = ask(posterior, study.case), ask(complete, study.case)
     layers = [Layer(names[0], ours), Layer(names[1], theirs, OTHER)]
-    what = "chance" if study.future.labels else "prediction"
     sentence = (
         f"From all {rows} the {what} is {study.range(ours)}; from the complete ones only, "
         f"{study.range(theirs)}."
     )
     predictions = Exhibit(sentence, study.chart("dropping", layers, capital(study.words.outcome)))
-    slopes = [n for n in posterior.problem.regression.designs[0].names if n != "Intercept"][
+    slopes = [n for n in study.problem.regression.slope_names if not n.endswith("Intercept")][
         :MOST_COEFFICIENTS
     ]
     tails, traces, unit = np.array([1, 1 - study.level, 1 + study.level]) / 2, [], None
@@ -189,14 +197,17 @@ def over_odds(study: Study, curve: pd.DataFrame, name: str, odds_ratio: float) -
         ),
     ]
     width = (curve[f"{prefix}upper"] - curve[f"{prefix}lower"]).mean()
+    what, y_title = "prediction", capital(study.words.outcome)
+    if (label := study.posterior.label) is not None:
+        y_title = capital(what := f"chance of '{study.label_names[label]}'")
     sentence = (
-        f"As the odds go from × {x[0]:.3g} to × {x[-1]:.3g}, the prediction goes from "
+        f"As the odds go from × {x[0]:.3g} to × {x[-1]:.3g}, the {what} goes from "
         f"{bold(number(middle.iloc[0], width))} to {bold(number(middle.iloc[-1], width))}. "
         "The data cannot tell which is right."
     )
     x_axis = {"type": "log", "tickvals": x, "ticktext": [f"× {ratio:.3g}" for ratio in x]}
     title = f"Odds of a blank, for a larger '{name}'"
-    return Exhibit(sentence, figure(traces, title, capital(study.words.outcome), x_axis))
+    return Exhibit(sentence, figure(traces, title, y_title, x_axis))
 
 
 def tested(found: ImputationTest, name: str) -> Exhibit:

@@ -6,6 +6,7 @@ import numpy as np
 
 from core import Posterior, Reference
 from core.errors import quoted
+from core.families.family import PRESENCE
 from core.opinions import at_fitted_noise
 from core.priors import (
     Beta,
@@ -59,9 +60,9 @@ def worth_showing(study: Study) -> list[str]:
     """The textbook form of an intercept stands in for it, and slopes come before it."""
     regression = study.problem.regression
     replaced = [regression.names[position] for position, _ in regression.naturals.values()]
-    names = [name for name in regression.names if name not in replaced]
+    names = [n for n in regression.reported_names if n not in (*replaced, *regression.naturals)]
     if study.problem.values:
-        names.sort(key=lambda name: name == "Intercept")
+        names.sort(key=lambda name: name.rpartition(":")[2] == "Intercept")
     return [*regression.naturals, *names]
 
 
@@ -117,7 +118,19 @@ def summary(study: Study) -> Exhibit:
     if study.problem.values:
         presence = ", and those marked presence on the log odds of being present"
         sentence += f"Slopes act on {posterior.family.link.scale}"
-        sentence += presence * (posterior.family.support.zero_atom) + ". "
+        if posterior.family.support.atoms:
+            presence = ", if above zero, and those marked presence on the log odds of being so"
+        sentence += presence * (PRESENCE in posterior.family.predictors)
+        if study.many_labels:
+            first = f" of each label against '{study.label_names[0]}'"
+            sentence += " of a higher label" if posterior.ordered else first
+        if spread := posterior.family.predictors[-1].extra:
+            sentence += f", and those marked {spread.name} on its log"
+        sentence += ". "
+    if study.problem.regression.curves:
+        sentence += (
+            "A curve's slope is that of the line through it, and its sd is how far it bends. "
+        )
     widths = table["upper"] - table["lower"]
     shown = table[["mean", "sd", "lower", "upper"]].apply(lambda c: list(map(number, c, widths)))
     shown.columns = ["Mean", "Standard deviation", "Lower", "Upper"]

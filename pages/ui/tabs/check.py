@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 def check_views(priors: Priors, study: Study) -> Views:
     panel = _Checks(priors.page, priors, study)
-    return {
+    views = {
         "Like the data?": panel.likeness,
         "Held-out accuracy": panel.held_out,
         "Coverage": panel.coverage,
@@ -36,6 +36,9 @@ def check_views(priors: Priors, study: Study) -> Views:
         "Compare models": lambda: compare_view(priors.page, study),
         "The prior": panel.prior,
     }
+    if not study.posterior.ordered:  # these judge intervals
+        del views["Coverage"], views["Backtest"]
+    return views
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def _same(first: Analysis, second: Analysis) -> bool:
 def _pinning(analysis: Analysis, work: Work) -> Work:
     model, taken = analysis.model, [pin.name for pin in work.pinned]
     roles = {"per": model.exposure, "out of": model.trials, "censored by": model.event}
-    name = f"{FAMILIES[model.family].label}: {model.formula}"
+    name = f"{FAMILIES[model.family].label}: {model.formula.described}"
     name += "".join(f", {role} '{column}'" for role, column in roles.items() if column)
     names = (f"{name} ({count})" if count > 1 else name for count in range(1, MOST_PINNED + 2))
     pin = Pinned(next(name for name in names if name not in taken), analysis, work.settings)

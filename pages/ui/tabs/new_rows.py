@@ -16,6 +16,7 @@ from core.tables import OpenQuestion, read_like
 from .. import elements
 from ..controls.questions import ask_about_reading
 from ..controls.reading import Rereader, show_refusal
+from ..exhibits.labels import expected_counts
 from ..page import Page
 from ..panels.files import offer_table
 from ..panels.show import MOST_ROWS_SHOWN, show
@@ -127,7 +128,10 @@ def _readable(table: pd.DataFrame, given: int) -> pd.DataFrame:
 
 
 def _total(study: Study, rows: Table) -> str:
-    answered = np.isfinite(study.posterior.predict(rows).sf(0))
+    future = study.posterior.predict(rows)
+    if study.many_labels:
+        return f"Over the rows with a prediction, the expected counts are {expected_counts(study, future)}."
+    answered = np.isfinite(future.sf(0))
     try:
         total = study.posterior.predict(rows.take(answered)).total()
     except InputError:

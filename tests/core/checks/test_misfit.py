@@ -94,9 +94,11 @@ def test_a_columns_role_settles_the_kind_of_family():
     assert suggest_family(as_table(example("poll")), poll).suitable == ("binomial", "beta_binomial")
 
 
-def test_many_labels_are_no_outcome():
-    with pytest.raises(InputError, match="4 different labels"):
-        suggest_family(as_table(example("highway")), "highway_type")
+def test_labels_get_the_family_that_their_order_allows():
+    assert suggest_family(as_table(example("highway")), "highway_type").suitable == ("categorical",)
+    assert suggest_family(as_table(example("housing")), "satisfaction").family == "ordinal"
+    with pytest.raises(InputError, match="40 different values"):
+        suggest_family(as_table({"name": [f"n{k}x" for k in range(40)]}), "name")
 
 
 def test_ids_and_free_text_are_not_suggested():

@@ -57,6 +57,7 @@ def test_sampled_rows_are_correlated():
 @pytest.mark.parametrize("family", FAMILIES)
 def test_groups_match_joint_draws(family):
     frame, posterior = fitted(family)
+    posterior = posterior if posterior.ordered else posterior.of_label(1)
     future = posterior.predict(frame.head(2))
     draws = posterior.predict(frame.iloc[[0, 1] * 3]).sample(20_000, seed=5)
     for group, values in [

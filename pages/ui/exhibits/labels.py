@@ -1,0 +1,196 @@
+"""An outcome with three labels or more: the chance of each, and how those chances shift."""
+
+import numpy as np
+import pandas as pd
+
+from core import Predictive
+from core.arrays import Array
+from core.errors import listed
+from core.lessons.cases import along
+from core.models.variables import level_name
+from core.predictive.mixture import Choices
+
+from ..charts.base import (
+    ANSWER_HEIGHT,
+    DATA,
+    PLUG_IN,
+    POSTERIOR,
+    Spec,
+    area,
+    bars,
+    by_label,
+    dots,
+    faint,
+    figure,
+    line,
+    upright,
+    whiskers,
+)
+from ..charts.distribution import Layer
+from ..study import Exhibit, Study
+from ..text import bold, capital, for_plotly, percent, share
+from .groups import whose
+
+MOST_NAMED, BANDS = 6, 10
+SHADES = (0.15, 0.6)  # the lightest and the darkest, on which either theme's text can be read
+ROOM_FOR_A_NAME = 0.07
+
+
+def _each(names: list[str], amounts: list[str], order: Array) -> str:
+    parts = [f"'{names[k]}' {bold(amounts[k])}" for k in order[:MOST_NAMED]]
+    rest = len(order) - MOST_NAMED
+    return listed(parts + [f"less for each of the other {rest}"] * (rest > 0))
+
+
+def _order(study: Study, chances: Array) -> Array:
+    """As on the scale, where there is one and it is short; else the likeliest first."""
+    short_scale = study.posterior.ordered and len(chances) <= MOST_NAMED
+    return np.arange(len(chances)) if short_scale else np.argsort(-chances, kind="stable")
+
+
+def answer(study: Study) -> Exhibit:
+    words, outcome, chances = study.words, study.problem.outcome, study.future.chances()[0]
+    each = _each(study.label_names, list(map(percent, chances)), _order(study, chances))
+    sentence = (
+        f"For a new {words.row}{' like this' * bool(study.problem.values)}{whose(study)}, the "
+        f"chances of {words.outcome} are {each}."
+    )
+    counts = np.bincount(outcome.lower[outcome.seen].astype(int), minlength=len(chances))
+    seen = Predictive.of(Choices(np.arange(len(chances)), counts / counts.sum()))
+    layers = [Layer("Bayesian", study.future), Layer(f"Share of all {words.rows}", seen, DATA)]
+    layers += [Layer("Plug-in", study.plug_in, PLUG_IN)] if study.plug_in else []
+    return Exhibit(
+        sentence, study.chart("answer", layers, capital(words.outcome), height=ANSWER_HEIGHT)
+    )
+
+
+def _cases(study: Study, name: str) -> tuple[pd.DataFrame, Array, Spec | None]:
+    """The case along a predictor, where each stands on the axis, and the axis's labels."""
+    cases = along(study.problem, study.case, name)
+    if name in study.problem.levels:
+        return cases, np.arange(len(cases)), by_label(list(map(level_name, cases[name])))
+    return cases, cases[name].to_numpy(), None
+
+
+def trend(study: Study, name: str) -> Exhibit:
+    """Stacked, with each label written where it is widest."""
+    (cases, x, x_axis), names = _cases(study, name), study.label_names
+    chances = study.posterior.predict(cases).chances()
+    tops, traces, written = chances.cumsum(axis=1), [], []
+    shades = (
+        np.linspace(*SHADES, len(names))
+        if len(names) <= MOST_NAMED
+        else np.resize(SHADES, len(names))
+    )
+    inner = slice(None) if x_axis else slice(len(x) // 6, -len(x) // 6)
+    for label, own, top, shade in zip(names, chances.T, tops.T, shades, strict=True):
+        hover = {
+            "hovertext": [for_plotly(f"{label}: {percent(c)}") for c in own],
+            "hoverinfo": "text",
+        }
+        if x_axis:
+            traces.append(bars(x, own, faint(POSTERIOR, shade), base=top - own) | hover)
+        else:
+            traces.append(area(x, top - own, top, POSTERIOR, opacity=shade))
+            traces.append(line(x, top, POSTERIOR, width=1) | hover)
+        if own[inner].max() > ROOM_FOR_A_NAME:
+            at = np.arange(len(x))[inner][own[inner].argmax()]
+            place = x[at].item() if x.dtype.kind in "iuf" else str(x[at])
+            text = for_plotly(label if len(label) < 25 else f"{label[:23]}…")
+            written.append(
+                {"x": place, "y": top[at] - own[at] / 2, "text": text, "showarrow": False}
+            )
+    most = np.ptp(chances, axis=0).argmax()
+    held = " with the other predictors held as described" * (len(study.problem.values) > 1)
+    sentence = (
+        f"Across '{name}'{held}, the chance of '{names[most]}' shifts most, between "
+        f"{bold(percent(chances[:, most].min()))} and {bold(percent(chances[:, most].max()))}."
+    )
+    y_axis = {"range": [0, 1], "tickformat": "~%"}
+    return Exhibit(
+        sentence, figure(traces, name, "Chances, stacked", x_axis, y_axis, annotations=written)
+    )
+
+
+def one_trend(study: Study, name: str, label: int) -> Exhibit:
+    problem, called = study.problem, study.label_names[label]
+    (cases, x, x_axis), values = _cases(study, name), problem.values[name]
+    chance = study.about(label).posterior.predict_typical(cases)
+    middle, ends = chance.mean(), chance.interval(study.level)
+    known = problem.outcome.seen & ~np.isnan(values)
+    at = values if x_axis else problem.table.frame[name].to_numpy()
+    seen = pd.DataFrame({"at": at[known], "yes": problem.outcome.lower[known] == label})
+    few = x_axis or seen["at"].nunique() <= BANDS
+    bands = seen["at"].to_numpy() if few else pd.qcut(values[known], BANDS, duplicates="drop").codes
+    shares = seen.groupby(bands).mean()
+    if x_axis:
+        traces = [upright(whiskers(x, (middle, *ends), POSTERIOR, "The chance"))]
+    else:
+        traces = [area(x, *ends, POSTERIOR, "The chance"), line(x, middle, POSTERIOR)]
+    traces.append(
+        dots(shares["at"], shares["yes"], DATA, f"Share of all {study.words.rows}", symbol="x")
+    )
+    sentence = f"The chance of '{called}' alone, with its {share(study.level)} interval."
+    y_axis = {"rangemode": "tozero", "tickformat": "~%"}
+    return Exhibit(sentence, figure(traces, name, f"Chance of '{called}'", x_axis, y_axis))
+
+
+def long_run(study: Study, label: int, or_higher: bool = False) -> Exhibit:
+    called, words = f"'{study.label_names[label]}'{' or higher' * or_higher}", study.words
+    if or_higher:
+        chance = study.posterior.chance_above(label - 1, study.case)
+    else:
+        chance = study.about(label).posterior.predict_typical(study.case)
+    (lower,), (upper,) = chance.interval(study.level)
+    sentence = (
+        f"The chance of {called} is {bold(percent(chance.mean()[0]))}. The long-run share of such "
+        f"{words.rows} is itself uncertain: {percent(lower)} to {percent(upper)} with "
+        f"{share(study.level)} probability."
+    )
+    title = f"Long-run share of {words.rows} with {called}"
+    return Exhibit(sentence, study.chart("share", [Layer("Posterior", chance)], title, shares=True))
+
+
+def how_many(study: Study, label: int, k: int) -> Exhibit:
+    one, called, rows = study.about(label), study.label_names[label], study.words.rows
+    count = one.future.total(k)
+    sentence = (
+        f"Of the next {k:,} {rows}{whose(study)}, about {bold(study.centre(count))} will be "
+        f"'{called}'; {study.range(count)}."
+    )
+    layers = [Layer("Bayesian", count)]
+    layers += [Layer("Plug-in", one.plug_in.total(k), PLUG_IN)] if one.plug_in else []
+    return Exhibit(sentence, study.chart("how many", layers, f"{capital(rows)} with '{called}'"))
+
+
+def comparison(study: Study, other: pd.DataFrame, label: int) -> tuple[Exhibit, Exhibit]:
+    both, called = pd.concat([study.case, other], ignore_index=True), study.label_names[label]
+    layers = [
+        Layer("The first", study.future),
+        Layer("The second", study.posterior.predict(other), DATA),
+    ]
+    sentence = f"The chances of {study.words.outcome} for each of the two."
+    if study.posterior.ordered:
+        gap = study.posterior.compare(both).difference
+        sentence = (
+            f"A new {study.words.row} of the first kind is higher on the scale with probability "
+            f"{bold(percent(gap.sf(0)[0]))}, and lower with {bold(percent(gap.cdf(-1)[0]))}."
+        )
+    each = Exhibit(sentence, study.chart("both", layers, capital(study.words.outcome)))
+    gap = study.about(label).posterior.compare(both).typical_difference
+    (lower,), (upper,) = gap.interval(study.level)
+    middle, lower, upper = (
+        f"{100 * v:.1f}".replace("-", "−") for v in (gap.mean()[0], lower, upper)
+    )
+    sentence = (
+        f"The chance of '{called}' for the first less that for the second is {bold(middle)} "
+        f"percentage points; {bold(f'{lower} to {upper}')} with {share(study.level)} probability."
+    )
+    title, marks = f"Difference in the chance of '{called}'", {"No difference": 0}
+    chart = study.chart("gap", [Layer("Posterior", gap)], title, marks=marks)
+    return each, Exhibit(sentence, chart)
+
+
+def expected_counts(study: Study, future: Predictive) -> str:
+    counts = np.nansum(future.chances(), axis=0)
+    return _each(study.label_names, [f"{count:,.1f}" for count in counts], _order(study, counts))
