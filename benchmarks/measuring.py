@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.families import FAMILIES
+from .calibration import settled
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -38,12 +38,14 @@ def made_up(
     name: str, rows: int, columns: int, seed: int = 0
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A table from a family, and the keywords that fit it by sampling or exactly."""
-    rng, family = np.random.default_rng(seed), FAMILIES[name]
+    rng, family = np.random.default_rng(seed), settled(name)
     frame = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
     keywords = {"formula": "y ~ " + " + ".join(frame.columns), "family": name}
     eta = 1 + frame.to_numpy() @ np.linspace(-1, 1, columns) / columns**0.5
-    extras = {"sigma": -0.3, "df": 1.5, "dispersion": -1.5, "shape": 0.4}
-    channels = [eta, 1.0][: len(family.predictors)] + [extras[e.name] for e in family.extras]
+    extras = {"sigma": -0.3, "df": 1.5, "dispersion": -1.5, "shape": 0.4, "precision": 2.0}
+    channels = [eta, 1.0, -0.5][: len(family.predictors)] + [
+        extras.get(e.name, 0) for e in family.extras
+    ]
     size = 1.0
     if name == "beta_binomial":
         size, frame["n"], keywords["trials"] = 50.0, 50, "n"

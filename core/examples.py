@@ -19,8 +19,8 @@ CREDITS = {
     "secondary sources.",
     "highway": "Minnesota highways in 1973: Carl Hoffstedt, by way of Weisberg (2014). The rate is "
     "for a million vehicle miles, and traffic is in thousands a day.",
-    "housing": "A survey of 1,681 residents of rented homes in Copenhagen: Madsen (1976), by way of "
-    "the R package MASS.",
+    "housing": "A survey of 1,681 residents of rented homes in Copenhagen: Madsen (1976), by way "
+    "of the R package MASS.",
     "hurricanes": "Counted from the HURDAT2 Atlantic best tracks of NOAA's National Hurricane "
     "Center. Storms were missed before satellites came in 1966.",
     "leukaemia": "The 6-mercaptopurine remission trial, as given by Gehan (1965).",

@@ -134,8 +134,7 @@ class Draws(ParameterDistribution):
         if len(self.theta) <= 2 * MOST_COEFFICIENTS or len(self.regression.spans) > MOST_CHANNELS:
             return []
         condenser = Condenser(self.regression, self.theta)
-        # Beside an atom a quantile moves too fast with its level for the finer rule's test.
-        return [condenser.coarse] + [condenser.fine] * (not self.regression.family.support.atoms)
+        return [condenser.coarse, condenser.fine]
 
     def _average_chances(self, rows: Rows) -> tuple[Mixture, Array]:
         """A mixture over a few labels is just one more list of their chances."""

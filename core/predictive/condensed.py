@@ -54,6 +54,10 @@ class Condenser:
         mean, square = self._moments(self._few, rows, ["logpdf", "logpdf"], probes)
         close = np.abs(self._mixture(rule, rows).pdf(probes) / mean - 1) < 0.02
         served = (close & (square < MOST_UNEVEN * mean**2)).all(axis=0)
+        # A probe that lies on the atom at the other end has seen nothing of its own tail.
+        support = self.regression.family.support
+        if support.atoms:
+            served &= (probes[1] > support.lower) & (probes[0] < support.upper)
         return self._mixture(rule[..., served], rows.take(served)), served
 
     def fine(self, rows: Rows) -> tuple[Mixture, Array]:

@@ -130,7 +130,8 @@ def _readable(table: pd.DataFrame, given: int) -> pd.DataFrame:
 def _total(study: Study, rows: Table) -> str:
     future = study.posterior.predict(rows)
     if study.many_labels:
-        return f"Over the rows with a prediction, the expected counts are {expected_counts(study, future)}."
+        counts = expected_counts(study, future)
+        return f"Over the rows with a prediction, the expected counts are {counts}."
     answered = np.isfinite(future.sf(0))
     try:
         total = study.posterior.predict(rows.take(answered)).total()

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, fit
+from core import InputError, fit, read_table
 from core.checks import quick_misfit, suggest_columns, suggest_family, suggest_logs
 from core.families import FAMILIES
 from core.models.formula import parse_formula
 from core.models.model import Model
 from core.models.problem import prepare
 from core.tables import as_table
-from tests.core.support import example, simulated
+from tests.core.support import EXAMPLES, example, simulated
 
 
 def misfit(frame, formula, family, **keywords):
@@ -96,7 +96,7 @@ def test_a_columns_role_settles_the_kind_of_family():
 
 def test_labels_get_the_family_that_their_order_allows():
     assert suggest_family(as_table(example("highway")), "highway_type").suitable == ("categorical",)
-    assert suggest_family(as_table(example("housing")), "satisfaction").family == "ordinal"
+    assert suggest_family(read_table(EXAMPLES / "housing.csv"), "satisfaction").family == "ordinal"
     with pytest.raises(InputError, match="40 different values"):
         suggest_family(as_table({"name": [f"n{k}x" for k in range(40)]}), "name")
 

@@ -46,7 +46,8 @@ def test_groupings_that_cannot_work_are_refused(formula, message):
         fit(clustered(6, 5).eval("level = g * 1.5").assign(same="a"), formula)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+# Labels without an order, and a hurdle, have several groupings each: see tests/core/kinds.
+@pytest.mark.parametrize("family", [f for f in FAMILIES if not f.startswith(("categ", "hurdle"))])
 def test_every_family_takes_groups_with_blanks_and_censoring(family):
     frame, keywords = simulated(family, rows=120)
     frame["site"] = np.arange(120.0) % 10

@@ -40,7 +40,13 @@ def assert_like_jags(posterior, model):
         assert_moments(posterior, name, row.mean, row.sd, row.mcse)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+def test_every_family_has_a_reference():
+    """Those that are not set against JAGS here are set against R in tests/core/kinds."""
+    in_r = {"ordinal", "categorical", "beta", "hurdle_gamma", "hurdle_lognormal"}
+    assert set(FAMILIES) == set(MODELS) | in_r
+
+
+@pytest.mark.parametrize("family", MODELS)
 def test_family_agrees_with_jags(family):
     frame, formula, extras = MODELS[family]
     roles = {"trials": "decided", "event": "relapsed"}
