@@ -16,6 +16,7 @@ from .models.model import Candidates, Model
 from .models.problem import Problem, prepare
 from .posterior import Posterior
 from .priors import Prior
+from .series import SeriesPosterior
 from .tables import Table, as_table
 
 DRAWS = 4000
@@ -76,6 +77,8 @@ def solve(
     if not isinstance(draws, Integral) or not fewest <= draws <= most:
         raise InputError(f"draws must be a whole number from {fewest} to {most:,}, not {draws}.")
     check_seed(seed)
+    if problem.series:
+        return SeriesPosterior.of(problem, prior, draws, seed)
     resolved, notes = resolve_prior(problem, prior)
     with np.errstate(all="ignore"):
         distribution = posterior_distribution(problem, resolved, draws, np.random.default_rng(seed))

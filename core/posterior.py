@@ -27,6 +27,7 @@ from .prediction.groups import group_averages, group_effects, share_between
 from .prediction.new_rows import Prediction
 from .prediction.predictors import PredictorModels
 from .predictive import Predictive
+from .predictive.forecast import Forecast
 from .priors import Prior
 from .tables import Table, read_like
 
@@ -102,13 +103,16 @@ class Posterior:
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """A row a parameter. `mcse` is the Monte Carlo error of the mean."""
-        marginals = map(self.parameter, self.parameters)
-        rows = [np.concatenate([m.mean(), m.sd(), *m.interval(level)]) for m in marginals]
-        table = pd.DataFrame(rows, self.parameters, ["mean", "sd", "lower", "upper"])
+        table = self._marginals(level)
         if self.exact:
             return table
         found = diagnose(self.draws.to_numpy().reshape(CHAINS, -1, len(table)))
         return table.assign(ess=found.ess, r_hat=found.r_hat, mcse=table["sd"] / found.ess**0.5)
+
+    def _marginals(self, level: float) -> pd.DataFrame:
+        marginals = map(self.parameter, self.parameters)
+        rows = [np.concatenate([m.mean(), m.sd(), *m.interval(level)]) for m in marginals]
+        return pd.DataFrame(rows, self.parameters, ["mean", "sd", "lower", "upper"])
 
     def parameter(self, name: str) -> Predictive:
         return self._parameter(self.distribution, name)
@@ -155,6 +159,9 @@ class Posterior:
     def predict(self, new_rows: NewRows = None) -> Predictive:
         """A new value for each row, with all that is not known about the parameters."""
         return replace(self.prediction(new_rows).values(), labels=self.problem.outcome.labels)
+
+    def forecast(self, ahead: int | NewRows = 1) -> Forecast:
+        raise InputError("A forecast needs a series in the formula, as in 'y ~ series(month)'.")
 
     def predict_prior(self, new_rows: NewRows = None) -> Predictive:
         """The same before the data."""

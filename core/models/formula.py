@@ -14,6 +14,7 @@ MOST_NESTING = 20
 MOST_DEGREE = 10
 MOST_GROUPINGS = 6
 TRANSFORMS = ("log", "sqrt")
+SERIES = ("series", "walk")
 
 BARE_NAME = r"[^\W\d][\w.]*"
 TOKEN = re.compile(rf"`(?:[^`]|``)*`|{BARE_NAME}|[0-9]+|\S")
@@ -61,11 +62,25 @@ class Grouping:
 
 
 @dataclass(frozen=True)
+class Series:
+    """`series(time)`, `series(time, 12)` with a season's length, or the textbook `walk(time)`."""
+
+    column: str
+    season: float | None = None
+    walk: bool = False
+
+    def __str__(self) -> str:
+        season = "" if self.season is None else f", {self.season:.10g}"
+        return f"{'walk' if self.walk else 'series'}({quote(self.column)}{season})"
+
+
+@dataclass(frozen=True)
 class Formula:
     outcome: str
     terms: tuple[Interaction, ...] = (INTERCEPT,)
     presence: tuple[Interaction, ...] | None = None  # the terms after the bar
     groups: tuple[Grouping, ...] = ()
+    series: Series | None = None
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -80,6 +95,10 @@ class Formula:
     def group_columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for grouping in self.groups for name in grouping.columns))
 
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        return (self.series.column,) if self.series else ()
+
     def without_presence(self) -> "Formula":
         return replace(self, presence=None, groups=tuple(g for g in self.groups if not g.presence))
 
@@ -89,6 +108,8 @@ class Formula:
             " + ".join([_side_text(terms), *(str(g) for g in self.groups if g.presence == side)])
             for side, terms in enumerate(sides)
         ]
+        if self.series:
+            texts[0] = f"{texts[0]} + {self.series}".removeprefix("1 + ")
         return f"{quote(self.outcome)} ~ {' | '.join(texts)}"
 
 
@@ -146,6 +167,7 @@ class _Parser:
         self.tokens = ["", *reversed(TOKEN.findall(text))]
         self.depth = 0
         self.groups: list[Grouping] = []
+        self.series: Series | None = None
 
     def formula(self) -> Formula:
         outcome = self.name()
@@ -157,7 +179,8 @@ class _Parser:
         if self.tokens[-1]:
             self.fail("'+', ':', '*' or the end")
         formula = Formula(outcome, terms, presence, _checked(self.groups))
-        if outcome in (*formula.predictors, *formula.group_columns):
+        formula = replace(formula, series=self.series)
+        if outcome in (*formula.predictors, *formula.group_columns, *formula.time_columns):
             raise InputError(f"'{outcome}' is the outcome, so it cannot be a predictor too.")
         return formula
 
@@ -173,6 +196,9 @@ class _Parser:
             if sign == "+" and not self.depth and self.at_grouping():
                 self.grouping()
                 more, adding = list[Interaction](), True
+            elif sign == "+" and not self.depth and self.at_series():
+                self.read_series()
+                more, adding = [], True
             elif constant := self.accept("0", "1"):
                 more, adding = [INTERCEPT], (constant == "1") == (sign == "+")
             else:
@@ -212,6 +238,23 @@ class _Parser:
         self.groups.append(Grouping(tuple(dict.fromkeys(columns)), terms))
         self.close()
 
+    def at_series(self) -> bool:
+        return self.tokens[-1] in SERIES and self.tokens[-2] == "("
+
+    def read_series(self) -> None:
+        if self.series:
+            raise InputError("A formula may have one series. Keep one time column.")
+        walk, season = self.tokens.pop() == "walk", ""
+        self.open()
+        column = self.name()
+        if not walk and self.accept(","):
+            while re.fullmatch(r"[0-9]+|\.", self.tokens[-1]):
+                season += self.tokens.pop()
+            if not re.fullmatch(r"0*[1-9][0-9]{0,5}(\.[0-9]+)?", season):
+                raise InputError("Give the season's length in periods, as in series(month, 12).")
+        self.close()
+        self.series = Series(column, float(season) if season else None, walk)
+
     def product(self) -> list[Interaction]:
         terms = self.interaction()
         while self.accept("*"):
@@ -239,6 +282,8 @@ class _Parser:
         return terms
 
     def factor(self) -> Factor:
+        if self.at_series():
+            raise InputError("Add a series as a term by itself, as in 'y ~ x + series(month)'.")
         name = self.name()
         if not self.open():
             return Factor(name)

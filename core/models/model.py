@@ -97,11 +97,13 @@ class Model(ImputationSettings):
 
     @property
     def asked_of_new_rows(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self.formula.predictors, *filter(None, [self.size])]))
+        named = [*self.formula.time_columns, *self.formula.predictors]
+        return tuple(dict.fromkeys([*named, *filter(None, [self.size])]))
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that the model reads."""
         roles = (self.formula.outcome, self.size, self.event, self.lower, self.upper)
         named = [*(name for name in roles if name is not None), *self.formula.predictors]
+        named += self.formula.time_columns
         return tuple(dict.fromkeys([*named, *self.formula.group_columns, *self.auxiliary]))

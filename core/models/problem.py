@@ -23,6 +23,7 @@ from .outcome import Outcome, read_outcome
 from .regression import Regression, Rows
 from .terms.design import Design
 from .terms.groups import GroupEffects
+from .terms.series import SeriesTerm, check_combination
 from .variables import (
     SIZE,
     Levels,
@@ -45,6 +46,7 @@ class Problem:
     outcome: Outcome
     notes: tuple[str, ...]
     groups: Values  # each row's group, for each term
+    series: SeriesTerm | None = None
 
     @cached_property
     def inputs(self) -> Values:
@@ -166,6 +168,8 @@ class Problem:
 def prepare(table: Table, model: Model) -> Problem:
     family = family_named(model.family)
     _check_settings(model)
+    if model.formula.series:
+        check_combination(model, family)
     table.require_settled(model.columns)
     name = model.formula.outcome
     table = within_bounds(table, (b for b in model.bounds if b.row is not None or b.column == name))
@@ -201,6 +205,9 @@ def prepare(table: Table, model: Model) -> Problem:
         terms.append(term)
     regression, notes = Regression(family, designs, tuple(terms)), notes + group_notes(terms)
     problem = Problem(table, model, regression, levels, values, outcome, tuple(notes), groups)
+    if model.formula.series:
+        slopes = regression.coefficients - 1
+        return replace(problem, series=SeriesTerm.learn(table, model, outcome, values, slopes))
     if model.mentioned or model.auxiliary:
         with np.errstate(all="ignore"):
             problem.joint_model  # noqa: B018 - a wrong setting is refused now, not at the first blank

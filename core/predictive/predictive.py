@@ -117,16 +117,19 @@ class Predictive:
             raise InputError(f"The number of values must be a whole number from 1, not {count}.")
         if not isinstance(seed, Integral | Generator) or (isinstance(seed, Integral) and seed < 0):
             raise InputError(f"seed must be a whole number from 0, not {seed}.")
-        rng, values = np.random.default_rng(seed), np.full((count, self.rows), np.nan)
         with np.errstate(all="ignore"):
-            given = self.shared.given(count, rng) if self.shared else None
-            for positions, build in self.blocks:
-                if given is None:
-                    values[:, positions] = build().sample(count, rng)
-                    continue
-                for block in row_blocks(positions, count):
-                    values[:, block] = given(block).sample(rng, (count, len(block)))
-        return values * self.unit
+            return self._sample(count, np.random.default_rng(seed)) * self.unit
+
+    def _sample(self, count: int, rng: Generator) -> Array:
+        values = np.full((count, self.rows), np.nan)
+        given = self.shared.given(count, rng) if self.shared else None
+        for positions, build in self.blocks:
+            if given is None:
+                values[:, positions] = build().sample(count, rng)
+                continue
+            for block in row_blocks(positions, count):
+                values[:, block] = given(block).sample(rng, (count, len(block)))
+        return values
 
     def total(self, k: int = 1) -> "Predictive":
         """The sum over all the rows, with k future values of each."""
@@ -167,10 +170,13 @@ class Predictive:
     def _group(self) -> Shared:
         if self.shared is None or not self.rows:
             raise InputError("Totals, differences and maxima are for new rows from `predict`.")
+        self.require_answers()
+        return self.shared
+
+    def require_answers(self) -> None:
         answered = np.concatenate([[], *(positions for positions, _ in self.blocks)])
         for row in np.setdiff1d(np.arange(self.rows), answered)[:1]:
             raise InputError(f"New row {row + 1} has no prediction. {self.notes[row]}")
-        return self.shared
 
 
 def _probability(value: Numbers, what: str) -> Array:

@@ -1,0 +1,1 @@
+"""A series: its states are integrated out by the Kalman filter, and its few scales are sampled."""

@@ -1,0 +1,142 @@
+"""The posterior of a series: a few weighted settings of its scales, each with its last state."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NoReturn, Self
+
+import numpy as np
+from scipy import special
+
+from ...arrays import Array, Generator
+from ...errors import InputError
+from ...models.problem import Problem
+from ...priors import Prior
+from ..parameters import ParameterDistribution
+from .dynamics import DRIFT, MOVING, Dynamics
+from .kalman import State, Timeline, continued, filtered, smoothed
+from .observers import NormalObserver, Observer, coming_shocks
+from .state_space import StateSpace
+from .weighing import effective, thinned, weighed
+
+MOST_SETTINGS, FEWEST_SETTINGS, MOST_GAINS = 100, 8, 10_000_000
+LEARNING_ROWS, LEARNING_ENTRIES = (700, 3000), 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    """Draws of some rows, on the scale that the filter works on. The last axis is the draws."""
+
+    chosen: Array  # each draw's setting
+    parts: Array  # the level, the cycle and the seasons, for each row
+    slopes: Array
+    noise: Array  # the standard deviation of each row about its parts
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesDistribution(ParameterDistribution):
+    space: StateSpace
+    scores: Mapping[str, Array]
+    weights: Array
+    state: State
+    observer: Observer
+    effective_size: float = np.inf
+    learnt_from: int = 0  # the latest rows, if the scales were not learnt from all
+    known_scale: bool = False
+
+    @classmethod
+    def after(cls, problem: Problem, prior: Prior, rng: Generator) -> Self:
+        space = StateSpace(problem, prior)
+        rows, entries = space.timeline.loadings.shape
+        scores, weights, size, latest = dict[str, Array](), np.ones(1), np.inf, rows
+        if names := space.score_names:
+            latest = int(np.clip(LEARNING_ENTRIES // entries**2, *LEARNING_ROWS))
+
+            def log_likelihood(tried: Array) -> Array:
+                observer = space.observer(dict(zip(names, tried.T, strict=True)))
+                filtered(observer.dynamics, space.timeline.last(latest), observer)
+                return observer.log_likelihood
+
+            tried, weights = weighed(log_likelihood, len(names), rng)
+            most = int(np.clip(MOST_GAINS // (rows * entries), FEWEST_SETTINGS, MOST_SETTINGS))
+            kept, copies = np.unique(thinned(weights, most), return_counts=True)
+            scores = dict(zip(names, tried[kept].T, strict=True))
+            size, weights = min(effective(weights), most), copies / most
+        observer = space.observer(scores)
+        state = filtered(observer.dynamics, space.timeline, observer)
+        learnt_from = latest * (latest < rows)
+        return cls(problem.regression, space, scores, weights, state, observer, size, learnt_from)
+
+    @property
+    def exact(self) -> bool:  # type: ignore[override]
+        return not self.scores
+
+    @property
+    def method(self) -> str:
+        if self.exact:
+            return "exact (random walk with drift)"
+        how = "a Kalman filter" if self.space.normal else "assumed-density filtering"
+        return f"importance sampling, with the series' states integrated out by {how}"
+
+    @property
+    def dynamics(self) -> Dynamics:
+        return self.observer.dynamics
+
+    def draw(self, count: int, rng: Generator) -> Array:
+        self.refuse()
+
+    def refuse(self) -> NoReturn:
+        raise InputError(
+            "This takes each row for independent of the others, which those of a series are not. "
+            "Use `forecast` and `predict`, and check them with `backtest_series`."
+        )
+
+    @cached_property
+    def plug_in(self) -> Self:
+        """As if the likeliest scales, the drift and the slopes were known."""
+        best, covariance = self.weights.argmax(), self.state.covariance.copy()
+        for entry in (DRIFT, *range(MOVING + self.space.waves, len(covariance))):
+            shared = covariance[entry] / np.sqrt(np.maximum(covariance[entry, entry], 1e-300))
+            covariance -= shared[:, None] * shared
+        weights, state = np.eye(len(self.weights))[best], State(self.state.mean, covariance)
+        return replace(self, weights=weights, state=state, known_scale=True)
+
+    def settings(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        """For each draw, a setting and σ. Both are spread evenly, in random order."""
+        chosen = rng.permutation(thinned(self.weights, count))
+        if not isinstance(seen := self.observer, NormalObserver):
+            return chosen, np.ones(count)
+        even = rng.permutation(np.arange(count) + 0.5) / count
+        chi_squared = seen.df if self.known_scale else special.chdtri(seen.df, even)
+        return chosen, np.sqrt(seen.squares[chosen] / chi_squared)
+
+    def last_states(self, chosen: Array, scale: Array, rng: Generator) -> Array:
+        return self.state.mean[:, chosen] + scale * self.state.deviations(chosen, rng)
+
+    def ahead(self, rows: Timeline, count: int, rng: Generator) -> tuple[Array, Array, Array]:
+        """Each draw's setting, and the mean and the sd that it gives each of these later rows."""
+        chosen, scale = self.settings(count, rng)
+        gaps = np.diff(rows.periods, prepend=self.space.term.last)
+        means, variances = self.state.ahead(self.dynamics, gaps, rows.loadings)
+        lasting, passing = coming_shocks(self.dynamics.shock_rate[chosen], gaps, rng)
+        variances = (variances + self.dynamics.noise)[:, chosen] + lasting.cumsum(axis=0) + passing
+        return chosen, means[:, chosen], scale * np.sqrt(variances)
+
+    def paths(self, rows: Timeline, count: int, rng: Generator) -> Paths:
+        """The rows must be in time order. Those before the last value are seen from both sides."""
+        space, (chosen, scale) = self.space, self.settings(count, rng)
+        each, last = self.dynamics.take(chosen), space.term.last
+        past = int(np.searchsorted(rows.periods, last))
+        if past:
+            timeline = space.timeline.asking(rows.periods[:past], rows.loadings[:past])
+            observer = space.observer(self.scores)
+            parts, state = smoothed(self.dynamics, timeline, observer, space.waves, chosen, scale, rng)
+        else:
+            parts, state = np.zeros((3, 0, count)), self.last_states(chosen, scale, rng)
+        later = Timeline(rows.periods[past:] - last, rows.loadings[past:], rows.places[past:])
+        parts = np.hstack([parts, continued(each, state, scale, later, space.waves, rng)])
+        gaps = np.diff(np.maximum(rows.periods, last), prepend=last)
+        lasting, passing = coming_shocks(each.shock_rate, gaps, rng)
+        parts[0] += scale * (np.sqrt(lasting) * rng.standard_normal(lasting.shape)).cumsum(axis=0)
+        slopes = state[MOVING + space.waves :]
+        return Paths(chosen, parts, slopes, scale * np.sqrt(each.noise + passing))
