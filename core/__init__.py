@@ -1,8 +1,9 @@
 """Bayesian prediction and missing data. Start with `read_table` and `fit`."""
 
-from .analysis import Analysis, Window
+from .analysis import Analysis, Subset, Window
 from .errors import InputError, SamplingError
 from .examples import example
+from .exports.forecasts import forecast_each
 from .exports.saved import Saved, open_analysis
 from .fitting import fit
 from .imputation import impute
@@ -39,11 +40,13 @@ __all__ = [
     "Reference",
     "SamplingError",
     "Saved",
+    "Subset",
     "Table",
     "Window",
     "as_table",
     "example",
     "fit",
+    "forecast_each",
     "impute",
     "open_analysis",
     "pool",

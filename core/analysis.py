@@ -8,6 +8,7 @@ from .errors import InputError
 from .fitting import DRAWS, solve
 from .models.model import Model
 from .models.problem import prepare
+from .models.variables import encode
 from .posterior import Posterior
 from .priors import Prior
 from .tables import Table
@@ -20,6 +21,7 @@ class Window:
     first: float
     last: float
     column: str | None = None
+    hidden: tuple[str, float, float] | None = None  # a column to blank, from one place to another
 
     def of(self, table: Table) -> Table:
         table.require_settled(filter(None, [self.column]))
@@ -28,14 +30,31 @@ class Window:
             table.refuse(self.column, blank, "it is blank, so the row has no place. Fill it in")
         if not (inside := (place >= self.first) & (place <= self.last)).any():
             raise InputError(f"No row lies from {self.first:g} to {self.last:g}. Widen the window.")
+        if self.hidden:
+            name, first, last = self.hidden
+            table = table.hide(name, np.flatnonzero((place >= first) & (place <= last)).tolist())
         return table if inside.all() else table.take(inside)
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The rows that have one label in a column, such as one series of several."""
+
+    column: str
+    label: str
+
+    def of(self, table: Table) -> Table:
+        table.require_settled([self.column])
+        if not (inside := encode(table, self.column, {self.column: (self.label,)}) == 0).any():
+            raise InputError(f"'{self.column}' never holds '{self.label}'. Choose another label.")
+        return table.take(inside)
 
 
 @dataclass(frozen=True)
 class Analysis:
     model: Model
     prior: Prior
-    window: Window | None = None
+    window: Window | Subset | None = None
     draws: int = DRAWS
     seed: int = 0
 

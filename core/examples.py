@@ -7,12 +7,16 @@ from .tables import Table, read_table
 
 FOLDER = Path(__file__).parents[1] / "assets" / "examples"
 CREDITS = {
+    "air_passengers": "International airline passengers in thousands, 1949 to 1960: Box and "
+    "Jenkins (1976), by way of R.",
     "air_quality": "New York, May to September 1973: New York State Department of Conservation and "
     "the US National Weather Service.",
     "food_engel": "Belgian working-class households, in francs a year: Engel (1857), by way of "
     "Koenker and Bassett (1982).",
     "food_expenditure": "Households in a large US city: Griffiths, Hill and Judge (1993). The "
     "source gives no unit or period.",
+    "grizzly_bears": "Adult females in Greater Yellowstone: Eberhardt and others (1986) and "
+    "Haroldson (1999), by way of Morris and Doak (2002) and the R package popbio.",
     "harry_potter": "Page counts of the Bloomsbury (UK) and Scholastic (US) editions, from "
     "secondary sources.",
     "highway": "Minnesota highways in 1973: Carl Hoffstedt, by way of Weisberg (2014). The rate is "

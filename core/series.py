@@ -95,7 +95,9 @@ class SeriesPosterior(Posterior):
 
     def parameter(self, name: str) -> Predictive:
         if name not in self.parameters:
-            raise InputError(f"There is no parameter '{name}'. There are {quoted(self.parameters)}.")
+            raise InputError(
+                f"There is no parameter '{name}'. There are {quoted(self.parameters)}."
+            )
         return Predictive.of(Sample(self.draws[[name]].to_numpy()))
 
     def future_rows(self, periods: int, given: Mapping[str, Any] | None = None) -> Table:
@@ -201,9 +203,13 @@ class SeriesPosterior(Posterior):
     def cell(self, row: Hashable, column: str) -> Predictive:
         table, at = self.problem.table, np.array([self.problem.table.position(row)])
         if column != self.problem.model.formula.outcome:
-            raise InputError(f"A series fills the blanks of its outcome only, and not of '{column}'.")
+            raise InputError(
+                f"A series fills the blanks of its outcome only, and not of '{column}'."
+            )
         if self.problem.outcome.seen[at[0]]:
-            table.refuse(column, np.arange(len(table)) == at, "this cell was seen. Pick an unseen one")
+            table.refuse(
+                column, np.arange(len(table)) == at, "this cell was seen. Pick an unseen one"
+            )
         found = self._own_rows(at).forecast(self.times[at])
         found.require_answers()
         return found
@@ -234,16 +240,16 @@ class SeriesPosterior(Posterior):
         )
 
     @property
-    def prior_distribution(self) -> ParameterDistribution:  # type: ignore[override]
+    def prior_distribution(self) -> ParameterDistribution:
         raise InputError("A series' prior says nothing of its level, so it predicts nothing alone.")
 
     @property
-    def best_fit(self) -> ParameterDistribution:  # type: ignore[override]
+    def best_fit(self) -> ParameterDistribution:
         return self.distribution.plug_in
 
     def prediction(self, *_: object, **__: object) -> NoReturn:
         self.distribution.refuse()
 
     @property
-    def fitted_rows(self) -> NoReturn:  # type: ignore[override]
+    def fitted_rows(self) -> NoReturn:
         self.distribution.refuse()

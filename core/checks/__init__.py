@@ -25,6 +25,7 @@ from .survival import kaplan_meier
 from .validation.backtesting import Backtest, backtest
 from .validation.loo import HeldOut, leave_one_out
 from .validation.ranking import Ranking, compare_families, compare_models, overlay
+from .validation.series_backtest import SeriesBacktest, backtest_series
 
 __all__ = [
     "Backtest",
@@ -40,8 +41,10 @@ __all__ = [
     "ResidualPattern",
     "ResidualPatterns",
     "Sensitivity",
+    "SeriesBacktest",
     "Shape",
     "backtest",
+    "backtest_series",
     "compare_families",
     "compare_models",
     "coverage",

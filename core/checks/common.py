@@ -10,6 +10,7 @@ from ..arrays import Array, Generator
 from ..errors import InputError
 from ..fitting import solve
 from ..models.problem import Problem
+from ..models.terms.series import NOT_FOR_A_SERIES
 from ..models.variables import take
 from ..posterior import Posterior
 from ..predictive import Predictive
@@ -38,8 +39,14 @@ def refit(
     return solve(problem, prior, int(min(posterior.draw_count, most_draws)), posterior.seed)
 
 
+def _refuse_series(problem: Problem) -> None:
+    if problem.series:
+        raise InputError(NOT_FOR_A_SERIES)
+
+
 def without_outcomes(problem: Problem, hidden: Array) -> Problem:
     """The rows at these positions keep their predictors, and lose their outcomes."""
+    _refuse_series(problem)
     outcome = problem.outcome
     lower, upper, informative = map(np.copy, (outcome.lower, outcome.upper, outcome.informative))
     lower[hidden] = problem.regression.family.support.lower
@@ -51,6 +58,7 @@ def without_outcomes(problem: Problem, hidden: Array) -> Problem:
 
 def only_rows(problem: Problem, positions: Array) -> Problem:
     """Coded as the whole table was, so that the parameters and the prior keep their meaning."""
+    _refuse_series(problem)
     table = problem.table.take(positions)
     cells = tuple(cell for cell in problem.model.candidates if cell.row in table.frame.index)
     return replace(
@@ -65,6 +73,7 @@ def only_rows(problem: Problem, positions: Array) -> Problem:
 
 def known_rows(problem: Problem, fewest: int) -> Array:
     """The positions of the rows whose outcome is seen or has a limit."""
+    _refuse_series(problem)
     positions = np.flatnonzero(problem.outcome.informative)
     if len(positions) < fewest:
         raise InputError(

@@ -34,7 +34,7 @@ def fill_every_column(posterior: Posterior, m: int) -> Imputed:
         whole={name: whole for name, whole in model.whole if name not in aside},
         not_at_random=model.not_at_random,
     )
-    if not (limits or cut_short(problem).any()):
+    if not (limits or cut_short(problem).any() or problem.series):
         return tables
     drawn, name = _with_drawn_outcomes(posterior, tables), model.formula.outcome
     kept = [name, drawn_name(table.frame, name), *limits]

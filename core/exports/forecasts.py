@@ -47,6 +47,10 @@ def forecast_each(
             except InputError as error:
                 found = pd.DataFrame({"note": [str(error)]})
         found.insert(0, by, name, allow_duplicates=True)
-        tables.append(found.astype({name: object for name in analysis.model.formula.time_columns if name in found}))
+        tables.append(
+            found.astype(
+                {name: object for name in analysis.model.formula.time_columns if name in found}
+            )
+        )
     joined = pd.concat(tables, ignore_index=True).infer_objects()
     return joined[sorted(joined.columns, key=lambda column: column == "note")]

@@ -8,6 +8,7 @@ import pandas as pd
 from ..lessons.cases import unlike_the_data
 from ..models.variables import as_dates, level_name
 from ..posterior import Posterior
+from ..predictive.forecast import Forecast
 from ..tables import Table
 
 
@@ -19,6 +20,7 @@ class Query:
     level: float = 0.95
     threshold: float | None = None  # for the chance of more than this
     total_of: int | None = None  # so many values of the one row, added up
+    floor: float | None = None  # for the chance that a series has fallen to this by each time
 
 
 def prediction_table(posterior: Posterior, query: Query) -> pd.DataFrame:
@@ -41,7 +43,11 @@ def prediction_table(posterior: Posterior, query: Query) -> pd.DataFrame:
         added |= {k: as_dates(v, fitted.frame[outcome]) if dated else v for k, v in values.items()}
         if query.threshold is not None and not dated:
             added[f"chance above {query.threshold:.12g}"] = future.sf(query.threshold)
-    for row, why in unlike_the_data(posterior, rows).items():
+    if query.floor is not None and isinstance(future, Forecast):
+        added[f"chance of {query.floor:.12g} or less by then"] = future.chance_of_falling_to(
+            query.floor
+        )
+    for row, why in ({} if posterior.problem.series else unlike_the_data(posterior, rows)).items():
         notes[row] = (
             f"Unlike any row in the data: {why}. Trust it less. {notes.get(row, '')}".strip()
         )

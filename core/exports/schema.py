@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..analysis import Analysis, Window
+from ..analysis import Analysis, Subset, Window
 from ..errors import InputError
 from ..models.formula import parse_formula
 from ..models.joint.settings import Bounds, NotAtRandom
@@ -65,12 +65,11 @@ def _label(value: Any) -> Any:
 
 
 def write_analysis(analysis: Analysis) -> Json:
-    window = analysis.window
     return plain(
         {
             "model": _write_model(analysis.model),
             "prior": _write_prior(analysis.prior),
-            "window": window and {"first": window.first, "last": window.last, "by": window.column},
+            "window": analysis.window and _write_window(analysis.window),
             "draws": analysis.draws,
             "seed": analysis.seed,
         }
@@ -79,11 +78,25 @@ def write_analysis(analysis: Analysis) -> Json:
 
 def read_analysis(saved: Json) -> Analysis:
     """Raises TypeError, LookupError or ValueError if it is not of the format."""
-    if (window := saved["window"]) is not None:
-        ends = (checked(window[end], float) for end in ("first", "last"))
-        window = Window(next(ends), next(ends), _name(window["by"]))
+    window = None if saved["window"] is None else _read_window(saved["window"])
     draws, seed = checked(saved["draws"], int), checked(saved["seed"], int)
     return Analysis(_read_model(saved["model"]), _read_prior(saved["prior"]), window, draws, seed)
+
+
+def _write_window(window: Window | Subset) -> Json:
+    if isinstance(window, Subset):
+        return {"by": window.column, "label": window.label}
+    hidden = {"hidden": window.hidden} if window.hidden else {}
+    return {"first": window.first, "last": window.last, "by": window.column, **hidden}
+
+
+def _read_window(saved: Json) -> Window | Subset:
+    if "label" in saved:
+        return Subset(checked(saved["by"], str), checked(saved["label"], str))
+    if hidden := saved.get("hidden"):
+        hidden = checked(hidden[0], str), checked(hidden[1], float), checked(hidden[2], float)
+    first, last = (checked(saved[end], float) for end in ("first", "last"))
+    return Window(first, last, _name(saved["by"]), hidden or None)
 
 
 def _write_model(model: Model) -> Json:

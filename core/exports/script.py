@@ -90,6 +90,10 @@ def _prediction(query: Query, yes_or_no: bool) -> list[str]:
         lines.append(f"future = future.total({int(query.total_of)})")
     elif yes_or_no:
         return lines
+    if query.floor is not None:
+        floor = float(query.floor)
+        chance = f"future.chance_of_falling_to({floor!r})"
+        lines.append(f'print("chance of {floor:.12g} or less by then", {chance})')
     if query.threshold is not None:
         threshold = float(query.threshold)
         lines.append(f'print("chance of more than {threshold:.12g}", future.sf({threshold!r}))')

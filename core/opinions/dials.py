@@ -23,15 +23,18 @@ from ..priors import (
 )
 from .groups import spread_opinion
 from .opinion import ANY, Dial, Opinion, Pair
+from .series import series_opinions
 from .slopes import slope_opinion
 
 
 def is_linear(problem: Problem) -> bool:
-    return has_conjugate_prior(problem)
+    return has_conjugate_prior(problem) and not problem.series
 
 
 def opinions(problem: Problem) -> list[Opinion]:
     """One for each parameter, starting from a weak prior."""
+    if problem.series:
+        return series_opinions(problem)
     regression, found = problem.regression, []
     weak = weak_coefficients(problem) if is_linear(problem) else resolve_prior(problem, {})[0]
     assert isinstance(weak, Mapping)

@@ -54,7 +54,8 @@ def series_opinions(problem: Problem) -> list[Opinion]:
 def _of_walk(problem: Problem) -> list[Opinion]:
     """On the log scale, a hundredth is called one per cent."""
     logged, weak = problem.regression.family is LogGaussian, weak_walk(StateSpace(problem, {}))
-    assert isinstance(noise := weak["sigma"], InverseChiSquared)
+    noise = weak["sigma"]
+    assert isinstance(noise, InverseChiSquared)
     per, unit = (100, " (%)") if logged else (1, "")
     step = per * noise.scale
     return [

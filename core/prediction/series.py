@@ -88,7 +88,7 @@ class SeriesRows:
         rng = np.random.default_rng(self.seed)
         if not self._later or self.cases.blank[self.order].any():
             return self._drawn(self.affordable, rng)
-        enough = NORMAL_DRAWS if self.fitted.space.normal and not self.fitted.exact else DRAWS
+        enough = NORMAL_DRAWS if self.fitted.space.normal else DRAWS
         return self.fitted.ahead(self._timeline, min(self.affordable, enough), rng)
 
     def _sample(self, count: int, rng: Generator) -> Array:
@@ -98,23 +98,40 @@ class SeriesRows:
             values[:, self.order] = given.sample(rng, shape)
         return values
 
+    def _crossing(self, line: float, side: int) -> Array:
+        with np.errstate(all="ignore"):
+            rng = np.random.default_rng(self.seed)
+            return self.fitted.walk_crossing(self.periods, line, side, rng)
+
+    @property
+    def _plain_walk(self) -> bool:
+        space = self.fitted.space
+        onward = (np.diff(self.periods, prepend=space.term.last) > 0).all()
+        bare = not (space.slope_names or np.isfinite(space.limits).any())
+        return bool(space.term.walk and bare and onward and 0 < len(self.periods) <= 1000)
+
     def forecast(self, times: pd.Index) -> Forecast:
         space, cases, marginals = self.fitted.space, self.cases, cache(self._marginals)
 
         def build(places: Array) -> Mixture:
             count = len(marginals()[0])
             scores = special.ndtri(stratified(np.random.default_rng(self.seed), count, 1))
-            kind, parts = Limited if space.normal else Mixture, self.given(marginals(), places, scores)
+            kind, parts = (
+                Limited if space.normal else Mixture,
+                self.given(marginals(), places, scores),
+            )
             finite_mean = space.family.mean_survives_mixing or self.fitted.known_scale
             return kind(parts, np.full(count, 1 / count), len(places), finite_mean)
 
         places = row_blocks(np.arange(len(self.order)), DRAWS)
         notes = {
-            row: f"Averaged over the unseen {quoted(cases.unseen(row))}, forecast from its own past."
+            row: f"Averaged over the unseen {quoted(cases.unseen(row))}, given its other values."
             for row in np.flatnonzero(cases.blank).tolist()
         }
         untimed = np.flatnonzero(np.isnan(self.periods)).tolist()
-        notes |= dict.fromkeys(untimed, f"'{times.name}' is not a time. Fill it in.") | cases.refused
+        notes |= (
+            dict.fromkeys(untimed, f"'{times.name}' is not a time. Fill it in.") | cases.refused
+        )
         return Forecast(
             len(self.periods),
             [(self.order[block], partial(build, block)) for block in places],
@@ -122,4 +139,5 @@ class SeriesRows:
             labels=space.problem.outcome.labels,
             times=times,
             draw_paths=self._sample,
+            crossing=self._crossing if self._plain_walk else None,
         )

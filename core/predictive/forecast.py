@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from .mixture import Mixture, Sample
 from .predictive import Predictive
 
 PATHS, FEWEST_PATHS, MOST_VALUES = 20_000, 1000, 1_500_000
+ONE_EACH = "A series has one value at each time. For the next k periods, ask `forecast(k)`."
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,8 @@ class Limited(Mixture):
     """Of `Powered` parts. A limit has a chance of its own, so the search goes on without it."""
 
     def ppf(self, q: Array) -> Array:
-        assert isinstance(parts := self.parts, Powered)
+        parts = self.parts
+        assert isinstance(parts, Powered)
         free = Mixture(replace(parts, lower=-np.inf, upper=np.inf), self.weights, self.rows)
         return free.ppf(q).clip(parts.lower, parts.upper)
 
@@ -36,6 +39,7 @@ class Limited(Mixture):
 class Forecast(Predictive):
     times: pd.Index = field(kw_only=True)
     draw_paths: Callable[[int, Generator], Array] = field(kw_only=True)
+    crossing: Callable[[float, int], Array] | None = field(default=None, kw_only=True)  # if known
 
     def _sample(self, count: int, rng: Generator) -> Array:
         return self.draw_paths(count, rng)
@@ -68,15 +72,17 @@ class Forecast(Predictive):
 
     def chance_of_falling_to(self, line: float) -> Array:
         """For each time, the chance that a value by then has been `line` or less."""
-        return self._by_then(self._paths <= line)
+        return self._by_then(line, -1)
 
     def chance_of_rising_to(self, line: float) -> Array:
         """For each time, the chance that a value by then has been `line` or more."""
-        return self._by_then(self._paths >= line)
+        return self._by_then(line, 1)
 
-    def _by_then(self, crossed: Array) -> Array:
+    def _by_then(self, line: float, side: int) -> Array:
+        if not isinstance(line, Real) or np.isnan(line):
+            raise InputError(f"The line must be one number, not {line!r}.")
+        if self.crossing:
+            return self.crossing(line, side)
         order = self.times.argsort(kind="stable")
-        return np.logical_or.accumulate(crossed[:, order], axis=1).mean(axis=0)[order.argsort()]
-
-
-ONE_EACH = "A series has one value at each time. For the next k periods, ask `forecast(k)`."
+        crossed = side * self._paths[:, order] >= side * line
+        return np.logical_or.accumulate(crossed, axis=1).mean(axis=0)[order.argsort()]

@@ -63,7 +63,9 @@ def backtest_series(posterior: Posterior, horizon: int = 1, level: float = 0.95)
     passed = bool(special.bdtr(round(inside * worth), worth, level) > 0.01)
     against = "as large as that of"
     if abs(ours - naive) > 0.02 * naive > 0:
-        against = f"{percent(abs(ours / naive - 1))} {'less' if ours < naive else 'more'} than that of"
+        against = (
+            f"{percent(abs(ours / naive - 1))} {'less' if ours < naive else 'more'} than that of"
+        )
     verdict = (
         f"Forecasting from {dates} past date{'s' * (dates > 1)}, the {level_text(level)} intervals "
         f"caught {percent(inside)} of {len(rows):,} later values"
@@ -90,7 +92,10 @@ def _season(posterior: SeriesPosterior) -> int:
 def _from(posterior: SeriesPosterior, origin: float, horizon: int, level: float) -> pd.DataFrame:
     problem, term = posterior.problem, posterior.term
     seen = term.periods[term.order]
-    known, later = term.order[seen <= origin], term.order[(seen > origin) & (seen <= origin + horizon)]
+    known, later = (
+        term.order[seen <= origin],
+        term.order[(seen > origin) & (seen <= origin + horizon)],
+    )
     past = prepare(problem.table.take(term.periods <= origin), problem.model)
     prior = None if posterior.prior_notes else posterior.prior  # a default that saw the values
     future = solve(past, prior, FEW_DRAWS, posterior.seed).forecast(problem.table.take(later))
@@ -115,4 +120,6 @@ def _naive(posterior: SeriesPosterior, known: Array, origin: float, ahead: Array
     season, outcome = _season(posterior) or 1, posterior.problem.outcome.take(known)
     before = origin + ahead - season * np.ceil(ahead / season - 1e-9)
     rates = outcome.lower / outcome.size
-    return np.interp(before if season > 1 else origin + 0 * ahead, posterior.term.periods[known], rates)
+    return np.interp(
+        before if season > 1 else origin + 0 * ahead, posterior.term.periods[known], rates
+    )

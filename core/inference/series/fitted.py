@@ -11,15 +11,17 @@ from scipy import special
 from ...arrays import Array, Generator
 from ...errors import InputError
 from ...models.problem import Problem
+from ...models.terms.series import NOT_FOR_A_SERIES
 from ...priors import Prior
 from ..parameters import ParameterDistribution
-from .dynamics import DRIFT, MOVING, Dynamics
+from .dynamics import DRIFT, LEVEL, MOVING, Dynamics
 from .kalman import State, Timeline, continued, filtered, smoothed
 from .observers import NormalObserver, Observer, coming_shocks
 from .state_space import StateSpace
 from .weighing import effective, thinned, weighed
 
 MOST_SETTINGS, FEWEST_SETTINGS, MOST_GAINS = 100, 8, 10_000_000
+BRIDGES = 6000
 LEARNING_ROWS, LEARNING_ENTRIES = (700, 3000), 1_000_000
 
 
@@ -86,10 +88,7 @@ class SeriesDistribution(ParameterDistribution):
         self.refuse()
 
     def refuse(self) -> NoReturn:
-        raise InputError(
-            "This takes each row for independent of the others, which those of a series are not. "
-            "Use `forecast` and `predict`, and check them with `backtest_series`."
-        )
+        raise InputError(NOT_FOR_A_SERIES)
 
     @cached_property
     def plug_in(self) -> Self:
@@ -122,6 +121,25 @@ class SeriesDistribution(ParameterDistribution):
         variances = (variances + self.dynamics.noise)[:, chosen] + lasting.cumsum(axis=0) + passing
         return chosen, means[:, chosen], scale * np.sqrt(variances)
 
+    def walk_crossing(self, periods: Array, line: float, side: int, rng: Generator) -> Array:
+        """For a plain walk: the chance of having passed the line, upwards if `side` is 1.
+
+        Given a path's bridge, it has crossed if its average step is large enough, and that step is
+        normal. So a rare crossing needs no more paths than a common one.
+        """
+        ahead, scale = periods - self.space.term.last, self.settings(BRIDGES, rng)[1]
+        bridges = np.sqrt(np.diff(ahead, prepend=0))[:, None] * rng.normal(
+            size=(len(ahead), BRIDGES)
+        )
+        bridges = bridges.cumsum(axis=0)
+        bridges -= ahead[:, None] / ahead[-1] * bridges[-1]
+        level, drift = self.state.mean[[LEVEL, DRIFT], 0]
+        needed = (side * (self.space.placed(line)[0] - level) / scale - bridges) / ahead[:, None]
+        sd = np.sqrt(max(self.state.covariance[DRIFT, DRIFT, 0], 0) + 1 / ahead[-1])
+        return special.ndtr((side * drift / scale - np.minimum.accumulate(needed)) / sd).mean(
+            axis=1
+        )
+
     def paths(self, rows: Timeline, count: int, rng: Generator) -> Paths:
         """The rows must be in time order. Those before the last value are seen from both sides."""
         space, (chosen, scale) = self.space, self.settings(count, rng)
@@ -130,7 +148,9 @@ class SeriesDistribution(ParameterDistribution):
         if past:
             timeline = space.timeline.asking(rows.periods[:past], rows.loadings[:past])
             observer = space.observer(self.scores)
-            parts, state = smoothed(self.dynamics, timeline, observer, space.waves, chosen, scale, rng)
+            parts, state = smoothed(
+                self.dynamics, timeline, observer, space.waves, chosen, scale, rng
+            )
         else:
             parts, state = np.zeros((3, 0, count)), self.last_states(chosen, scale, rng)
         later = Timeline(rows.periods[past:] - last, rows.loadings[past:], rows.places[past:])

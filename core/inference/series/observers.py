@@ -76,11 +76,12 @@ def _t_density(square: Array, variance: Array, df: float) -> Array:
 
 def coming_shocks(rate: Array, gaps: Array, rng: Generator) -> tuple[Array, Array]:
     """The variance that shocks add to the level before each row, and to the row alone."""
-    lasting = rng.poisson(LASTING * rate * gaps[:, None]).astype(float)
-    passing = (rng.random(lasting.shape) < (1 - LASTING) * rate).astype(float)
-    for count in (lasting, passing):
+    streams = rng.spawn(4)  # so that a longer horizon leaves the first rows as they were
+    lasting = streams[0].poisson(LASTING * rate * gaps[:, None]).astype(float)
+    passing = (streams[1].random(lasting.shape) < (1 - LASTING) * rate).astype(float)
+    for count, own in zip((lasting, passing), streams[2:], strict=True):
         # The whole tail of a t, on a log scale, would give paths that nobody could believe.
-        sizes = np.minimum(SHOCK_DF / rng.chisquare(SHOCK_DF, np.count_nonzero(count)), 2)
+        sizes = np.minimum(SHOCK_DF / own.chisquare(SHOCK_DF, np.count_nonzero(count)), 2)
         count[count > 0] *= SHOCK_VARIANCE * sizes
     return lasting, passing
 

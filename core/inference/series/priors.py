@@ -13,7 +13,10 @@ FEWEST_FOR_REFERENCE = 4
 
 def resolve_series_prior(problem: Problem, stated: Prior | str | None) -> tuple[Prior, list[str]]:
     """Defaults that follow the values are left unsaid, so that a backtest can set them afresh."""
-    space, reference = StateSpace(problem, {}), isinstance(stated, Reference) or stated == "reference"
+    space, reference = (
+        StateSpace(problem, {}),
+        isinstance(stated, Reference) or stated == "reference",
+    )
     if space.term.walk and (reference or stated is None):
         if not (obstacle := reference_obstacle(space)):
             return Reference(), []
@@ -50,7 +53,9 @@ def weak_walk(space: StateSpace) -> dict[str, ParameterPrior]:
 
 def _kinds(space: StateSpace) -> dict[str, type]:
     kinds: dict[str, type] = dict.fromkeys(space.slope_names, Normal)
-    kinds |= {"drift": Normal} if space.term.walk else {LEVEL_SHARE: Beta, TREND_CHANGE: ScalarPrior}
+    kinds |= (
+        {"drift": Normal} if space.term.walk else {LEVEL_SHARE: Beta, TREND_CHANGE: ScalarPrior}
+    )
     if space.normal:
         return kinds | {"sigma": InverseChiSquared}
     return kinds | dict.fromkeys(["sigma", *(e.name for e in space.family.extras)], ScalarPrior)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ...arrays import Array
+from ...arrays import Array, Numbers
 from ...families import Family, Gaussian, LogGaussian
 from ...families.distribution import Distribution
 from ...families.powered import Powered, box_cox
@@ -118,7 +118,11 @@ class StateSpace:
 
     @cached_property
     def scaled(self) -> Array:
-        return box_cox(self.values[:, None], self.powers, self.middle) / self._stretch
+        return self.placed(self.values[:, None])
+
+    def placed(self, values: Numbers) -> Array:
+        """On the filter's scale, under each of the powers."""
+        return box_cox(values, self.powers, self.middle) / self._stretch
 
     @property
     def score_names(self) -> list[str]:

@@ -56,7 +56,7 @@ class Clock:
 
     @classmethod
     def learn(cls, table: Table, name: str, length: float | None, seen: Array) -> "Clock":
-        """From all the times, but with only the seasons that the `seen` rows are long enough for."""
+        """From all the times, with only the seasons that the `seen` rows are long enough for."""
         times = _wall_clock(table, name)
         if (blank := np.isnan(times)).any():
             table.refuse(name, blank, "it is blank, so the row has no place in time. Fill it in")
@@ -173,7 +173,9 @@ def _of_dates(name: str, distinct: Array) -> Clock:
             return _of_months(name, step, int(np.bincount(into).argmax()) + 1)
     seconds = np.round(distinct * 86400)
     grain = 86400 if _spacing(distinct) > 0.9 else 1
-    length = max(round(_spacing(seconds if np.diff(seconds).all() else distinct * 86400) / grain), 1)
+    length = max(
+        round(_spacing(seconds if np.diff(seconds).all() else distinct * 86400) / grain), 1
+    )
     length_in_days = length * grain / 86400
     if length_in_days == 1 and np.is_busday(days).all() and np.ptp(distinct) >= 7:
         seasons = [Season.of("weekly", 5), Season.of("yearly", WORKING_YEAR)]

@@ -18,6 +18,10 @@ from .clock import Clock
 NORMAL_FAMILIES = ("normal", "lognormal", "student_t")
 FAMILIES = (*NORMAL_FAMILIES, "poisson", "negative_binomial", "binomial", "gamma")
 MOST_ROWS, MOST_SLOPES = 200_000, 40
+NOT_FOR_A_SERIES = (
+    "This takes each row for independent of the others, which those of a series are not. "
+    "Use `forecast` and `predict`, and check them with `backtest_series`."
+)
 
 
 @dataclass(frozen=True, eq=False)

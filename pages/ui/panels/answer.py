@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from core.analysis import Analysis, Window
+from core.analysis import Analysis, Subset, Window
 from core.exports.predictions import Query
 from core.families import FAMILIES
 from core.fitting import solve
@@ -56,7 +56,9 @@ def textbook_problem(
     return prepared(page, source, informed(page, source.table, replace(model, family=adopted)))
 
 
-def prepared(page: Page, source: Source, model: Model, window: Window | None = None) -> Problem:
+def prepared(
+    page: Page, source: Source, model: Model, window: Window | Subset | None = None
+) -> Problem:
     table = source.table
     slot, key = "window" if window else "problem", (table.digest, model, window)
     return page.memory.recall(
@@ -69,7 +71,7 @@ def fit_study(
     question: str,
     source: Source,
     case: pd.DataFrame | None = None,
-    window: Window | None = None,
+    window: Window | Subset | None = None,
 ) -> Study:
     """The prior's dials follow all the data, so that they hold still as a window moves."""
     page = priors.page
