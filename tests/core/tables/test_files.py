@@ -20,7 +20,10 @@ quick = settings(derandomize=True, deadline=None, database=None, max_examples=15
 def test_the_examples_read_as_in_pandas(path):
     table = read_table(path)
     pd.testing.assert_frame_equal(
-        table.frame, pd.read_csv(path), check_dtype=False, check_categorical=False
+        table.frame,
+        pd.read_csv(path, parse_dates=["month"] * ("passengers" in path.name)),
+        check_dtype=False,
+        check_categorical=False,
     )
     assert not table.questions
 
