@@ -23,6 +23,7 @@ from .outcome import Outcome, family_of, read_outcome
 from .regression import Regression, Rows
 from .terms.design import Design
 from .terms.groups import GroupEffects
+from .terms.series import SeriesTerm, check_combination
 from .variables import (
     SIZE,
     Levels,
@@ -47,6 +48,7 @@ class Problem:
     outcome: Outcome
     notes: tuple[str, ...]
     groups: Values  # each row's group, for each term
+    series: SeriesTerm | None = None
 
     @cached_property
     def inputs(self) -> Values:
@@ -175,6 +177,8 @@ class Problem:
 def prepare(table: Table, model: Model) -> Problem:
     family = family_named(model.family)
     _check_settings(model)
+    if model.formula.series:
+        check_combination(model, family)
     table, model, chosen = _rows_in_use(table, model)
     table.require_settled(model.columns)
     name = model.formula.outcome
@@ -219,6 +223,9 @@ def prepare(table: Table, model: Model) -> Problem:
     regression, notes = Regression(family, designs, tuple(terms)), notes + group_notes(terms)
     problem = Problem(table, model, regression, levels, values, outcome, tuple(notes), groups)
     _check_drawable(model, family, outcome)
+    if model.formula.series:
+        slopes = regression.coefficients - 1
+        return replace(problem, series=SeriesTerm.learn(table, model, outcome, values, slopes))
     if model.mentioned or model.auxiliary:
         with np.errstate(all="ignore"):
             problem.joint_model  # noqa: B018 - a wrong setting is refused now, not at the first blank

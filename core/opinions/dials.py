@@ -25,15 +25,18 @@ from ..priors import (
 from .curves import bend_opinion
 from .groups import spread_opinion
 from .opinion import ANY, Dial, Opinion, Pair, literal
+from .series import series_opinions
 from .slopes import slope_opinion
 
 
 def is_linear(problem: Problem) -> bool:
-    return has_conjugate_prior(problem)
+    return has_conjugate_prior(problem) and not problem.series
 
 
 def opinions(problem: Problem) -> list[Opinion]:
     """One for each parameter, starting from a weak prior."""
+    if problem.series:
+        return series_opinions(problem)
     regression, found = problem.regression, []
     weak = weak_coefficients(problem) if is_linear(problem) else resolve_prior(problem, {})[0]
     assert isinstance(weak, Mapping)
