@@ -26,6 +26,8 @@ PRESETS = {
     "hurricanes": Preset("named_storms", ["year"]),
     "poll": Preset("in_favour", trials="decided"),
     "sleep_study": Preset("reaction_ms", ["day"], groups=["subject"]),
+    "growth": Preset("height_cm", ["age_years"], curves=["age_years"], spread=["age_years"]),
+    "housing": Preset("satisfaction", ["influence", "housing", "contact"], weights="residents"),
     "harry_potter": Preset("uk_pages", ["year"]),
 }
 MOST_BESIDE_THE_CHART = 4
@@ -46,8 +48,9 @@ def respond(page: Page) -> Answer:
     problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
     priors = Priors(page, problem, Words(outcome), prefer_reference=True).draw()
     described = len(model.formula.predictors) + len(model.formula.group_columns)
-    # A grouping's prior takes the room of two controls.
-    beside = described + 2 * len(model.formula.groups) <= MOST_BESIDE_THE_CHART
+    # The prior of a grouping, or of a curve, takes the room of two controls.
+    scales = len(model.formula.groups) + bool(problem.regression.curves)
+    beside = described + 2 * scales <= MOST_BESIDE_THE_CHART
     if described and beside:
         say(bold("The new row"), page.controls)
     with page.controls if beside else page.case:
@@ -58,7 +61,9 @@ def respond(page: Page) -> Answer:
 
 def describe_saved(page: Page, saved: Analysis) -> None:
     family = FAMILIES[saved.model.family].label
-    told = f"This model and its prior were made in Python. {family}: {saved.model.formula}."
+    told = (
+        f"This model and its prior were made in Python. {family}: {saved.model.formula.described}."
+    )
     row = page.pickers.container(horizontal=True, vertical_alignment="center")
     say(told, row)
     with row:

@@ -33,7 +33,7 @@ INSIDE = 1e-15  # how near an end a drawn share may come, and still be told from
 
 @dataclass(frozen=True)
 class BetaFamily(Family):
-    """With exact ends it is Kubinec's (2023) ordered beta: two cut points on η give their chances."""
+    """With exact ends it is the ordered beta, in which two cut points on η give their chances."""
 
     precision: Numbers
     low_cut: Numbers = -np.inf

@@ -123,4 +123,7 @@ def marginal_modes(marginal: Marginal) -> Modes:
         starts.append(marginal.scales.read(wide[None])[0])
     if np.abs(prior.target - prior.root @ anchor).max() > CONFLICT:
         starts += [*(marginal.start + 4 * np.eye(len(peak.centre))[:2])]
+    # A wide σ can excuse a straight line through data that bend quickly.
+    for place in range(len(peak.centre) - len(regression.curves), len(peak.centre)):
+        starts.append(peak.centre + 4 * np.eye(len(peak.centre))[place])
     return Modes.climbing(marginal, peak, starts)

@@ -14,6 +14,7 @@ MOST_NESTING = 20
 MOST_DEGREE = 10
 MOST_GROUPINGS = 6
 TRANSFORMS = ("log", "sqrt")
+SERIES = ("series", "walk")
 
 BARE_NAME = r"[^\W\d][\w.]*"
 TOKEN = re.compile(rf"`(?:[^`]|``)*`|{BARE_NAME}|[0-9]+|\S")
@@ -67,11 +68,25 @@ class Grouping:
 
 
 @dataclass(frozen=True)
+class Series:
+    """`series(time)`, `series(time, 12)` with a season's length, or the textbook `walk(time)`."""
+
+    column: str
+    season: float | None = None
+    walk: bool = False
+
+    def __str__(self) -> str:
+        season = "" if self.season is None else f", {self.season:.10g}"
+        return f"{'walk' if self.walk else 'series'}({quote(self.column)}{season})"
+
+
+@dataclass(frozen=True)
 class Formula:
     outcome: str
     terms: tuple[Interaction, ...] = (INTERCEPT,)
     presence: tuple[Interaction, ...] | None = None  # the terms after the bar
     groups: tuple[Grouping, ...] = ()
+    series: Series | None = None
     spread: tuple[Interaction, ...] | None = None  # written apart, so its text is `spread_text`
 
     @property
@@ -86,6 +101,10 @@ class Formula:
     @property
     def group_columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for grouping in self.groups for name in grouping.columns))
+
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        return (self.series.column,) if self.series else ()
 
     def without_presence(self) -> "Formula":
         return replace(self, presence=None, groups=tuple(g for g in self.groups if not g.presence))
@@ -111,9 +130,15 @@ class Formula:
     def spread_text(self) -> str | None:
         return None if self.spread is None else self._written("spread")
 
+    @property
+    def described(self) -> str:
+        return str(self) + f", with spread ~ {self.spread_text}" * (self.spread is not None)
+
     def __str__(self) -> str:
-        sides = ["terms"] if self.presence is None else ["terms", "presence"]
-        return f"{quote(self.outcome)} ~ {' | '.join(map(self._written, sides))}"
+        texts = [self._written(side) for side in ["terms", *["presence"] * bool(self.presence)]]
+        if self.series:
+            texts[0] = f"{texts[0]} + {self.series}".removeprefix("1 + ")
+        return f"{quote(self.outcome)} ~ {' | '.join(texts)}"
 
 
 def main_effects(columns: Iterable[str]) -> tuple[Interaction, ...]:
@@ -170,6 +195,7 @@ class _Parser:
         self.tokens = ["", *reversed(TOKEN.findall(text))]
         self.depth = 0
         self.groups: list[Grouping] = []
+        self.series: Series | None = None
 
     def formula(self) -> Formula:
         outcome = self.name()
@@ -178,11 +204,13 @@ class _Parser:
         first = len(self.groups)
         presence = self.side() if self.accept("|") else None
         self.groups[first:] = [replace(group, presence=True) for group in self.groups[first:]]
-        return self.finished(Formula(outcome, terms, presence, _checked(self.groups)))
+        return self.finished(Formula(outcome, terms, presence, _checked(self.groups), self.series))
 
     def spread(self, formula: Formula) -> Formula:
         self.accept("~")
         terms = self.side()
+        if self.series:
+            raise InputError("A series cannot be among the terms of the spread. Use s() there.")
         groups = [*formula.groups, *(replace(group, spread=True) for group in self.groups)]
         return self.finished(replace(formula, spread=terms, groups=_checked(groups)))
 
@@ -190,7 +218,7 @@ class _Parser:
         if self.tokens[-1]:
             self.fail("'+', ':', '*' or the end")
         outcome = formula.outcome
-        if outcome in (*formula.predictors, *formula.group_columns):
+        if outcome in (*formula.predictors, *formula.group_columns, *formula.time_columns):
             raise InputError(f"'{outcome}' is the outcome, so it cannot be a predictor too.")
         return formula
 
@@ -206,6 +234,9 @@ class _Parser:
             if sign == "+" and not self.depth and self.at_grouping():
                 self.grouping()
                 more, adding = list[Interaction](), True
+            elif sign == "+" and not self.depth and self.at_series():
+                self.read_series()
+                more, adding = [], True
             elif constant := self.accept("0", "1"):
                 more, adding = [INTERCEPT], (constant == "1") == (sign == "+")
             else:
@@ -246,6 +277,23 @@ class _Parser:
             columns.append(self.name())
         self.groups.append(Grouping(tuple(dict.fromkeys(columns)), terms))
         self.close()
+
+    def at_series(self) -> bool:
+        return self.tokens[-1] in SERIES and self.tokens[-2] == "("
+
+    def read_series(self) -> None:
+        if self.series:
+            raise InputError("A formula may have one series. Keep one time column.")
+        walk, season = self.tokens.pop() == "walk", ""
+        self.open()
+        column = self.name()
+        if not walk and self.accept(","):
+            while re.fullmatch(r"[0-9]+|\.", self.tokens[-1]):
+                season += self.tokens.pop()
+            if not re.fullmatch(r"0*[1-9][0-9]{0,5}(\.[0-9]+)?", season):
+                raise InputError("Give the season's length in periods, as in series(month, 12).")
+        self.close()
+        self.series = Series(column, float(season) if season else None, walk)
 
     def product(self) -> list[Interaction]:
         terms = self.interaction()
@@ -290,6 +338,8 @@ class _Parser:
         return (replace(inner, smooth=True), *by)
 
     def factor(self) -> Factor:
+        if self.at_series():
+            raise InputError("Add a series as a term by itself, as in 'y ~ x + series(month)'.")
         name = self.name()
         if not self.open():
             return Factor(name)

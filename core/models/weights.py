@@ -43,6 +43,6 @@ def repeated(table: Table, model: Model) -> tuple[Table, list[str]]:
     frame[name] = 1
     note = (
         f"'{name}' is taken as a count of identical rows, so the {len(table):,} rows stand for "
-        f"{total:,.0f}. That is wrong for survey weights, which would make the intervals too narrow."
+        f"{total:,.0f}. That is wrong for survey weights, which would make intervals too narrow."
     )
     return replace(copies, frame=frame, repeats_rows=True), [note]

@@ -73,7 +73,7 @@ def as_filters(given: object) -> tuple[Where, ...]:
         raise InputError(
             "Give where as Where('sex', ['F']), Where('age', lower=18) or a list of them."
         )
-    return filters  # type: ignore[return-value]
+    return filters
 
 
 def filtered(table: Table, filters: tuple[Where, ...]) -> tuple[Table, list[str]]:

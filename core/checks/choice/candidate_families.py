@@ -42,7 +42,7 @@ def suited(table: Table, model: Model, families: list[type[Family]]) -> Iterator
 def same_kind(problem: Problem) -> list[type[Family]]:
     """Amounts, with or without exact zeros; counts; labels; or successes out of trials.
 
-    A yes or no has no spread to add to. Numbers that happen to lie under 100 are not thereby shares.
+    A yes or no has no spread to add to. Nor does lying under 100 make a number a share.
     """
     own = problem.regression.family
     if own.support.upper < np.inf and own.support.atoms:

@@ -1,6 +1,7 @@
 """Which columns put the rows in groups, and what differs from group to group."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from core.models.formula import INTERCEPT, MOST_GROUPINGS, Formula, Grouping, columns_of
@@ -18,9 +19,13 @@ def pick_groups(page: Page, offered: Sequence[str], first: Sequence[str]) -> lis
 
 
 def groupings(page: Page, columns: list[str], formula: Formula) -> tuple[Grouping, ...]:
-    """A slope that differs has the form that its predictor has."""
+    """A slope that differs has the form that its predictor has, but is never a smooth."""
     settings, nested = page.settings, False
-    main = {term[0].column: term for term in formula.terms if len(term) == 1}
+    main = {
+        term[0].column: (replace(term[0], smooth=False),)
+        for term in formula.terms
+        if len(term) == 1
+    }
     if len(columns) > 1:
         label = "Groups, such as schools and classes, count"
         nested = settings.choice(label, NESTED, NESTINGS, kind="list") == "yes"

@@ -6,7 +6,7 @@ import pandas as pd
 from core.errors import quoted
 from core.families.family import IDENTITY
 
-from ..charts.base import DATA, POSTERIOR, dots, downwards, figure, whiskers
+from ..charts.base import DATA, POSTERIOR, by_label, dots, downwards, figure, whiskers
 from ..charts.distribution import Layer
 from ..study import Exhibit, Study
 from ..text import bold, counted, number, percent, share, span
@@ -39,8 +39,15 @@ def each_group(study: Study, grouping: str) -> Exhibit:
         if study.future.labels
         else f"Average of {study.words.outcome}{per}"
     )
+    x_axis = by_label(study.label_names) if study.many_labels else None
+    title = f"Average place on the scale of {study.words.outcome}" if x_axis else title
     chart = figure(
-        traces, title, grouping, y=downwards(list(drawn["group"])), height=130 + 19 * len(drawn)
+        traces,
+        title,
+        grouping,
+        x_axis,
+        y=downwards(list(drawn["group"])),
+        height=130 + 19 * len(drawn),
     )
     sentence = (
         f"Each '{grouping}' is judged by its own rows and by the others'. The fewer rows it has, "
@@ -52,10 +59,11 @@ def each_group(study: Study, grouping: str) -> Exhibit:
 def effects(study: Study, grouping: str) -> Exhibit:
     found = study.posterior.group_effects(study.level)
     found = found[found["grouping"] == grouping]
-    raw = _averages(study, grouping)["raw"]
     first = found[found["term"] == found["term"].iloc[0]]
     table = pd.DataFrame({"Group": first["group"].to_numpy(), "Rows": first["rows"].to_numpy()})
-    table["Raw average"] = [number(value) if np.isfinite(value) else "" for value in raw]
+    if not study.many_labels:
+        raw = _averages(study, grouping)["raw"]
+        table["Raw average"] = [number(value) if np.isfinite(value) else "" for value in raw]
     for term, part in found.groupby("term", sort=False):
         heading = "Effect" if term == "Intercept" else f"Effect on {term}"
         table[heading] = list(map(_with_interval, part["median"], part["lower"], part["upper"]))

@@ -14,6 +14,10 @@ Step = tuple[str, str]  # a sentence, and its formula
 AVERAGE = (
     r"p(y^* \mid \text{data}) = \int p(y^* \mid \theta)\, p(\theta \mid \text{data})\, d\theta"
 )
+BENDS = r"p(f \mid \tau) \propto \exp\left(-\frac{c}{2\tau^2} \int f''(x)^2\, dx\right)"
+ENTRY = r"p(y \mid y > e,\ \theta) = p(y \mid \theta) \,/\, P(y > e \mid \theta)"
+SPREADS = {"sigma": r"\sigma", "shape": "k", "dispersion": r"\phi", "precision": r"\phi"}
+MOST_WRITTEN = 6  # linear predictors
 
 
 def _n(value: float) -> str:
@@ -27,19 +31,30 @@ def steps(study: Study) -> list[Step]:
     if rate:
         model += rf",\quad \lambda = e^{{{'-' * (rate[1].sign < 0)}\eta}}"
     found = [(f"The model for '{study.analysis.model.formula.outcome}':", model)]
-    if study.problem.values:
-        found.append(_linear_predictor(study))
+    if study.many_labels:
+        names = quoted(study.label_names, len(study.label_names))
+        found[0] = (f"{found[0][0][:-1]}, where y = 0, 1, … stands for {names}:", model)
+    for channel in range(len(study.problem.regression.designs))[:MOST_WRITTEN]:
+        if study.problem.values:
+            found.append(_linear_predictor(study, channel))
+    if study.problem.regression.curves:
+        found.append(("Each curve's bends are a cubic spline, whose size τ is learnt:", BENDS))
+    if study.problem.model.entry:
+        found.append(
+            ("A row that joined at e could be seen only because it lasted so long:", ENTRY)
+        )
     for term in study.problem.groupings:
         own = (
             r"u_g \sim \text{Normal}(0,\ \tau^2)"
             if term.columns == 1
             else r"u_g \sim \text{Normal}(0,\ \Sigma)"
         )
+        eta = _symbol(study, term.channel)
         added = "u_g" if term.design.names == ["Intercept"] else r"z^\top u_g"
         sentence = (
             f"Each '{term.grouping.name}', g, adds its own effect on {quoted(term.design.names)}:"
         )
-        found.append((sentence, rf"\eta \leftarrow \eta + {added},\quad {own}"))
+        found.append((sentence, rf"{eta} \leftarrow {eta} + {added},\quad {own}"))
     found.append(("A prediction averages the model over all that the parameters may be:", AVERAGE))
     match posterior.distribution:
         case PoissonGamma() | ExponentialGamma():
@@ -62,17 +77,35 @@ def steps(study: Study) -> list[Step]:
     return [*found, ("Here the average is taken over draws from the posterior:", mixture)]
 
 
-def _linear_predictor(study: Study) -> Step:
-    names = study.problem.regression.designs[0].names
+def _symbol(study: Study, channel: int) -> str:
+    predictor = study.posterior.family.predictors[channel]
+    if predictor.extra:
+        return rf"\log {SPREADS[predictor.extra.name]}"
+    if predictor.side == "presence":
+        return r"\zeta"
+    return rf"\eta_{{{channel + 1}}}" if predictor.prefix else r"\eta"
+
+
+def _linear_predictor(study: Study, channel: int) -> Step:
+    regression = study.problem.regression
+    design, prefix = regression.designs[channel], regression.family.predictors[channel].prefix
+    names = np.array(regression.names[regression.spans[channel]])[~design.penalised].tolist()
     means = [study.posterior.parameter(name).mean()[0] for name in names[:9]]
+    names = [name.removeprefix(prefix) for name in names]
     slopes = [name for name in names[:9] if name != "Intercept"]
     terms = [
         _n(mean) + ("" if name == "Intercept" else rf"\,x_{{{slopes.index(name) + 1}}}")
         for name, mean in zip(names, means, strict=False)
     ]
-    key = ", ".join(f"x{'₁₂₃₄₅₆₇₈₉'[j]} is '{name}'" for j, name in enumerate(slopes))
-    formula = " + ".join(terms + [r"\dots"] * (len(names) > 9)).replace("+ -", "- ")
-    return f"With each coefficient at its posterior mean, where {key}:", rf"\eta = {formula}"
+    terms += [r"\dots"] * (len(names) > 9) + [f"f_{{{j + 1}}}" for j in range(len(design.smooths))]
+    key = [f"x{'₁₂₃₄₅₆₇₈₉'[j]} is '{name}'" for j, name in enumerate(slopes)]
+    if curves := [":".join(map(str, term)) for term, _ in design.smooths]:
+        key.append(f"f stands for the bends of {quoted(curves)}")
+    lead = "With each coefficient at its posterior mean" + f", for '{prefix[:-1]}'" * bool(prefix)
+    formula = " + ".join(terms).replace("+ -", "- ")
+    return lead + f", where {', '.join(key)}" * bool(
+        key
+    ) + ":", f"{_symbol(study, channel)} = {formula}"
 
 
 def _gamma(study: Study) -> list[Step]:

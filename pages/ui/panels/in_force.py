@@ -14,7 +14,12 @@ MOST_SHOWN = 8
 
 
 def show_in_force(page: Page, answer: Answer) -> None:
-    stated = [*answer.priors.set_in_tabs(), *_about_blanks(answer.study)]
+    study = answer.study
+    filters = [
+        f"Only rows where {one.described(study.problem.table)}."
+        for one in study.analysis.model.where
+    ]
+    stated = [*filters, *answer.priors.set_in_tabs(), *_about_blanks(study)]
     if len(stated) > MOST_SHOWN:
         stated[MOST_SHOWN - 1 :] = [f"And {len(stated) - MOST_SHOWN + 1} more."]
     if stated:

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
+
 from core.lessons.cases import seen_range
 
 from ..controls.case import describe_case
-from ..exhibits import prediction, survival
+from ..exhibits import labels, prediction, survival
 from ..page import Page
 from ..panels.answer import Answer
 from ..panels.show import Exhibits, View, Views, say
@@ -22,6 +24,8 @@ CHANCE, SEVERAL, TWO, TREND = "Above a cut-off", "The next few", "Two compared",
 
 def predict_views(page: Page, answer: Answer) -> Views:
     study = answer.study
+    if study.many_labels:
+        return _label_views(page, study)
 
     def named(view: View) -> Exhibits:
         lead = f"{bold(answer.case_name)}: " * bool(answer.case_name)
@@ -44,6 +48,40 @@ def predict_views(page: Page, answer: Answer) -> Views:
     return views
 
 
+def _label_views(page: Page, study: Study) -> Views:
+    settings, names = page.settings, dict(enumerate(study.label_names))
+
+    def label(first: int = 0) -> int:
+        offered = {place: name for place, name in names.items() if place >= first}
+        # A start that followed the prediction would jump about under the sliders.
+        return settings.choice("Label", "ask.label", offered, len(names) - 1, "list", 260)
+
+    def trend() -> Exhibits:
+        with settings.row():
+            name, chosen = _predictor(page, study), label()
+        return [labels.trend(study, name), labels.one_trend(study, name, chosen)]
+
+    def several() -> Exhibits:
+        with settings.row(vertical_alignment="bottom", gap="medium"):
+            chosen, k = label(), _how_many(page, study)
+        return [labels.how_many(study, chosen, k)]
+
+    views: dict[str, View] = {
+        TREND: trend,
+        "One label": lambda: [labels.long_run(study, label())],
+        "A label or higher": lambda: [labels.long_run(study, label(1), or_higher=True)],
+        SEVERAL: several,
+        TWO: lambda: labels.comparison(study, _second_case(page, study), label()),
+        "Many rows": lambda: new_rows_view(page, study),
+    }
+    offered = {
+        TREND: study.problem.values,
+        "A label or higher": study.posterior.ordered,
+        TWO: study.problem.values or study.problem.groupings,
+    }
+    return {name: view for name, view in views.items() if offered.get(name, True)}
+
+
 def _threshold(page: Page, study: Study, cut_off: float | None) -> Exhibits:
     if cut_off is None:
         # Ranged by the plug-in, which holds still while the prior moves.
@@ -62,15 +100,23 @@ def _threshold(page: Page, study: Study, cut_off: float | None) -> Exhibits:
 def _several(page: Page, study: Study) -> Exhibits:
     with page.settings.row(vertical_alignment="center", gap="medium"):
         summary = page.settings.choice("Summary", "summary", SUMMARIES)
-        label = f"How many {study.words.rows}"
-        k = page.settings.count(label, "k", 5, 2, 50, limits=(1, 1000), width=320)
+        k = _how_many(page, study)
     return [prediction.several(study, summary, k)]
 
 
+def _how_many(page: Page, study: Study) -> int:
+    label = f"How many {study.words.rows}"
+    return page.settings.count(label, "k", 5, 2, 50, limits=(1, 1000), width=320)
+
+
 def _two(page: Page, study: Study) -> Exhibits:
-    problem = study.problem
-    if not (problem.values or problem.groupings):
+    if not (study.problem.values or study.problem.groupings):
         return [prediction.difference(study)]
+    return [prediction.comparison(study, _second_case(page, study), ("the first", "the second"))]
+
+
+def _second_case(page: Page, study: Study) -> pd.DataFrame:
+    problem = study.problem
     if page.settings.drawing:
         say(f"Describe a second {study.words.row}, to set against the one above.")
     name, starts = next(iter(problem.values), None), study.case.iloc[0].dropna().to_dict()
@@ -81,13 +127,14 @@ def _two(page: Page, study: Study) -> Exhibits:
         starts[name] = next((v for v in problem.levels[name] if v != starts.get(name)), None)
     elif name is not None:
         starts[name] = seen_range(problem, name)[0]
-    other = describe_case(page, problem, "second", starts)
-    return [prediction.comparison(study, other, ("the first", "the second"))]
+    return describe_case(page, problem, "second", starts)
 
 
 def _trend(page: Page, study: Study) -> Exhibits:
+    return [prediction.trend(study, _predictor(page, study))]
+
+
+def _predictor(page: Page, study: Study) -> str:
     names = list(study.problem.values)
-    name = names[0]
-    if len(names) > 1:
-        name = page.settings.choice("Predictor", "along", names, kind="list", width=260)
-    return [prediction.trend(study, name)]
+    with page.settings.drawn_if(len(names) > 1):
+        return page.settings.choice("Predictor", "along", names, kind="list", width=260)

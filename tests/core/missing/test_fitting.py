@@ -33,8 +33,15 @@ def test_every_family_takes_holes_everywhere(family, auxiliary):
     frame = full.assign(
         a=holed(full.x + e, rng, 0.1), x=holed(full.x, rng), y=holed(full.y, rng, 0.1)
     )
+    if auxiliary and family in ("beta", "hurdle_gamma", "hurdle_lognormal"):
+        with pytest.raises(InputError, match="not with auxiliary columns"):
+            fit(frame, "y ~ x", family, auxiliary=auxiliary)
+        frame["y"] = full.y
+        (table,) = fit(frame, "y ~ x", family, auxiliary=auxiliary, **QUICK).impute(1)
+        assert table.x.notna().all()
+        return
     posterior = fit(frame, "y ~ x", family, auxiliary=auxiliary, **keywords, **QUICK)
-    slope = posterior.summary().loc["x"]
+    slope = posterior.summary().loc["1:x" if family == "categorical" else "x"]
     assert slope["mean"] == approx(0.4, abs=3.5 * slope["sd"])
     (table,) = posterior.impute(1)
     assert table[["x", "y", *auxiliary]].notna().all(axis=None)
