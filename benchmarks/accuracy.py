@@ -60,9 +60,15 @@ def case(folder: Path, name: str, outcome: str, predictors: list[str]) -> dict[s
         ours[held] = draws
     theirs = pd.read_csv(folder / f"{name}.draws", dtype=str if labelled else float).to_numpy()
     score = brier if labelled else crps
-    thirds = pd.qcut(frame[predictors[0]].rank(method="first"), 3) if table.is_numeric(predictors[0]) else frame[predictors[0]]
+    thirds = (
+        pd.qcut(frame[predictors[0]].rank(method="first"), 3)
+        if table.is_numeric(predictors[0])
+        else frame[predictors[0]]
+    )
     caught = pd.Series(hits).groupby(thirds, observed=True).agg(["mean", "size"])
-    off = (caught["mean"] - caught["mean"].clip(0.92, 0.98)).abs() / (0.0475 / caught["size"]) ** 0.5
+    off = (caught["mean"] - caught["mean"].clip(0.92, 0.98)).abs() / (
+        0.0475 / caught["size"]
+    ) ** 0.5
     return {
         "data": name,
         "rows": len(frame),

@@ -53,7 +53,7 @@ share <- function(formula) function(train, test) {
 case <- function(name, table, columns, model, group = NULL) {
   set.seed(1)
   table <- droplevels(na.omit(table[c(strsplit(columns, " ")[[1]], group)]))
-  for (name in group[1]) table[[name]] <- factor(table[[name]], ordered = FALSE)
+  for (by in group[1]) table[[by]] <- factor(table[[by]], ordered = FALSE)
   units <- if (is.null(group)) seq_len(nrow(table)) else as.integer(factor(table[[group[1]]]))
   fold <- sample(rep_len(1:5, max(units)))[units]
   drawn <- matrix(NA, nrow(table), DRAWS)

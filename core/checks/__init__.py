@@ -1,9 +1,9 @@
 """Whether a prediction can be trusted. Each check returns a verdict and what to draw."""
 
-from .choice.logs import suggest_logs
-from .choice.misfit import Misfit, quick_misfit
 from .choice.columns import ColumnSuggestion, suggest_columns
 from .choice.family import FamilySuggestion, suggest_family
+from .choice.logs import suggest_logs
+from .choice.misfit import Misfit, quick_misfit
 from .elicit import prior_from_range
 from .prior_checks import Conflict, Sensitivity, prior_conflict, prior_sensitivity
 from .residuals import (

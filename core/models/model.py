@@ -145,5 +145,7 @@ class Suggestion:
     def under(self, stated: Model, prior: Any) -> tuple[Model, Any]:
         """What a call states, and the suggestion wherever it states nothing."""
         unsaid = {k: v for k, v in vars(self.model).items() if getattr(stated, k) in (None, ())}
-        ours = prior is None and stated.family == self.family and stated.formula == self.model.formula
+        ours = (
+            prior is None and stated.family == self.family and stated.formula == self.model.formula
+        )
         return replace(stated, **unsaid), self.prior if ours else prior

@@ -36,7 +36,9 @@ def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
     kind = kind_of(table, model)
     best = best_fitting(prepare(table, textbook(model, kind)), kind)
     reason = family_reason(model.formula.outcome, kind, best.family)
-    return FamilySuggestion(best.family, reason, suitable(table, model), bool(best.formula.presence))
+    return FamilySuggestion(
+        best.family, reason, suitable(table, model), bool(best.formula.presence)
+    )
 
 
 def textbook(model: Model, kind: Kind) -> Model:

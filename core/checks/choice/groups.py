@@ -64,7 +64,12 @@ def names_not_measures(residuals: Residuals, table: Table, name: str) -> bool:
 
 
 def find_groups(
-    residuals: Residuals, table: Table, listed: list[str], others: list[str], x: Mapping[str, Array], numbers: set[str]
+    residuals: Residuals,
+    table: Table,
+    listed: list[str],
+    others: list[str],
+    x: Mapping[str, Array],
+    numbers: set[str],
 ) -> list[FoundGroups]:
     """`listed` are identifiers that the user named, and `x` holds each predictor's values."""
     codes = {name: group_codes(table, name) for name in [*listed, *others]}
@@ -89,7 +94,13 @@ def find_groups(
         else:
             continue
         why += "" if name in listed else ", so they are taken as a group"
-        slope = None if found else _differing_slope(residuals, groups, {n: x[n] for n in sorted(numbers - set(shared))})
+        slope = (
+            None
+            if found
+            else _differing_slope(
+                residuals, groups, {n: x[n] for n in sorted(numbers - set(shared))}
+            )
+        )
         why += f", with a slope of its own along '{slope}'" * bool(slope)
         found.append(FoundGroups(name, slope, f"{why}."))
     return found
@@ -112,9 +123,7 @@ def _same_split(a: Array, b: Array) -> bool:
     return _constant_within(a, b) and _constant_within(b, a)
 
 
-def _differing_slope(
-    residuals: Residuals, groups: Array, x: Mapping[str, Array]
-) -> str | None:
+def _differing_slope(residuals: Residuals, groups: Array, x: Mapping[str, Array]) -> str | None:
     within = replace(residuals, groups=groups)
     found = {name: within.between(groups, values) for name, values in x.items()}
     clear = [name for name, finding in found.items() if finding.holds(0.001, 0.02)]

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import special
 
 from ...arrays import Array, sums_by
-from .candidate_families import BestFit
-from .misfit import MOST_ROWS
+from ...models.problem import Problem
 from ..common import at_most, only_rows
 from ..scores import chance_below, log_likelihood, normal_scores
-from ...models.problem import Problem
+from .candidate_families import BestFit
+from .misfit import MOST_ROWS
 
 MOST_KNOTS = 7
 

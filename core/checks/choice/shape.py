@@ -11,11 +11,11 @@ import pandas as pd
 from scipy import special
 
 from ...arrays import Array
-from .logs import suggest_logs
 from ...models.formula import INTERCEPT, Factor, Formula
 from ...models.model import Model
 from ...models.problem import Problem, prepare
 from ...tables import Table
+from .logs import suggest_logs
 from .screening import MOST_KNOTS, Finding, Residuals, bends, curving, indicators
 
 FEWEST_VALUES_FOR_A_CURVE, MOST_CURVES, MOST_PAIRED, MOST_PAIRS, MOST_FOR_SPREAD = 5, 6, 6, 2, 2
@@ -138,7 +138,9 @@ class Shape:
         sizes = Residuals(special.ndtri(0.5 + ranks / (len(ranks) + 1) / 2), np.ones_like(ranks))
         chosen: dict[str, bool] = {}
         while len(chosen) < MOST_FOR_SPREAD:
-            found = {n: self._on_spread(sizes, n, seen) for n in sorted(self.factors.keys() - chosen)}
+            found = {
+                n: self._on_spread(sizes, n, seen) for n in sorted(self.factors.keys() - chosen)
+            }
             findings = {name: finding for name, (finding, _) in found.items()}
             if not (name := _clearest(findings, SPREAD_BY_CHANCE, WORTH_A_SPREAD)):
                 break
@@ -179,7 +181,9 @@ class Shape:
 
 
 def _clearest(found: Mapping[str, Finding], by_chance: float, worth: float) -> str | None:
-    clear = [name for name, finding in found.items() if finding.holds(by_chance / len(found), worth)]
+    clear = [
+        name for name, finding in found.items() if finding.holds(by_chance / len(found), worth)
+    ]
     return max(clear, key=lambda name: round(found[name].share, 9), default=None)
 
 

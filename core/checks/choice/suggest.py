@@ -8,17 +8,25 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, quoted
-from ...families import FAMILIES, family_named
+from ...families import family_named
 from ...models.censoring import status_columns
-from ...models.formula import INTERCEPT, Factor, Formula, Grouping, Interaction, main_effects
+from ...models.formula import (
+    INTERCEPT,
+    Formula,
+    Grouping,
+    Interaction,
+    Series,
+    main_effects,
+)
 from ...models.model import Model, Suggestion
 from ...models.problem import Problem, prepare
+from ...models.terms.series import FAMILIES as SERIES_TAKES
 from ...models.where import as_filters, filtered
 from ...tables import Table, as_table
 from ..common import quietly
 from .candidate_families import NEAR_ZERO
 from .columns import predictors_for
-from .family import HURDLES, best_fitting, family_reason, textbook
+from .family import best_fitting, family_reason, textbook
 from .groups import (
     FoundGroups,
     could_group,
@@ -29,12 +37,25 @@ from .groups import (
 )
 from .kinds import Kind, find_trials, kind_of
 from .misfit import GAIN, without_settings
-from .screening import Residuals
 from .shape import Shape
 from .shrinkage import is_crowded, shrunk_together
-from .time import find_series
+from .time import find_time
 
-ROLES = ("exposure", "trials", "success", "event", "event_value", "lower", "upper", "entry", "where", "weights")
+ROLES = (
+    "exposure",
+    "trials",
+    "success",
+    "event",
+    "event_value",
+    "lower",
+    "upper",
+    "entry",
+    "where",
+    "weights",
+)
+# A series in the normal family finds its own scale, and never falls below zero if its data do not.
+SERIES_FAMILIES = dict.fromkeys(["normal", "beta", "hurdle_gamma"], "normal")
+SERIES_FAMILIES |= {"poisson": "negative_binomial", "binomial": "binomial"}
 FEWEST_SPARE_ROWS, MOST_COLUMNS_SEARCHED = 6, 50
 
 
@@ -105,20 +126,26 @@ def _with_roles(
 @quietly
 def choose(table: Table, start: Model, stated: Stated) -> Suggestion:
     """`start` has the columns' roles, and each predictor as it is or in its stated form."""
-    table = filtered(table, start.where)[0]
+    chosen = _chosen(filtered(table, start.where)[0], replace(start, where=()), stated)
+    model = replace(start, formula=chosen.model.formula, family=chosen.family)
+    return replace(chosen, model=model)
+
+
+def _chosen(table: Table, start: Model, stated: Stated) -> Suggestion:
     kind = kind_of(table, start)
     if stated.family:
         kind = Kind("", stated.family, settled=True)
-    named = [n for n in start.formula.predictors if n not in stated.forms and is_identifier(table, n)]
+    named = [
+        n for n in start.formula.predictors if n not in stated.forms and is_identifier(table, n)
+    ]
     named = named if stated.groups is None else []
     shape = _first_shape(table, textbook(_without(start, named), kind), stated)
-    if shape is None:
-        groups = [FoundGroups(n, None, f"'{n}' names groups of rows.") for n in named]
-        return _as_suggestion(table, Shape(table, textbook(_without(start, named), kind)), kind, groups)
+    if shape.problem.usable.sum() < shape.problem.regression.coefficients + FEWEST_SPARE_ROWS:
+        groups = [FoundGroups(name, None, f"'{name}' names groups of rows.") for name in named]
+        series = None if groups or start.weights else _as_series(table, shape, kind, stated)
+        return series or _as_suggestion(table, shape, kind, groups)
     shape, groups = _grouped(shape, named, stated)
-    if not (groups or stated.groups or stated.series) and (
-        series := find_series(table, shape, kind, stated.family)
-    ):
+    if not (groups or start.weights) and (series := _as_series(table, shape, kind, stated)):
         return series
     if is_crowded(shape.problem):
         return _as_suggestion(table, shape.in_family(_family(shape, kind)), kind, groups)
@@ -152,15 +179,36 @@ def _without(model: Model, names: Collection[str]) -> Model:
     return replace(model, formula=replace(formula, terms=kept(formula.terms), presence=presence))
 
 
-def _first_shape(table: Table, model: Model, stated: Stated) -> Shape | None:
-    """On the complete rows, in an order of their own. None if they are too few to judge by."""
+def _first_shape(table: Table, model: Model, stated: Stated) -> Shape:
+    """On the complete rows, if there are enough, and in an order of their own."""
     problem = prepare(table, model)
     rows = np.flatnonzero(problem.usable)
     if len(rows) < problem.regression.coefficients + FEWEST_SPARE_ROWS:
-        return None
+        return Shape(table, model, fixed=frozenset(stated.forms))
     keys = [problem.values[name][rows] for name in sorted(problem.values)]
     rows = rows[np.lexsort([*keys, problem.outcome.size[rows], problem.outcome.rough[rows]])]
-    return Shape(table.take(rows), without_settings(model), fixed=frozenset(stated.forms))
+    model = replace(without_settings(model), weights=None)
+    return Shape(problem.table.take(rows), model, fixed=frozenset(stated.forms))
+
+
+def _as_series(table: Table, shape: Shape, kind: Kind, stated: Stated) -> Suggestion | None:
+    start, outcome = shape.start, shape.problem.outcome
+    if stated.series or stated.groups or start.limit_columns or outcome.censored.any():
+        return None
+    family = stated.family or SERIES_FAMILIES.get(kind.family)
+    if family not in SERIES_TAKES or not (time := find_time(table, shape)):
+        return None
+    if (
+        not (stated.family or start.size)
+        and np.quantile(outcome.rough[outcome.seen], 0.1) > NEAR_ZERO
+    ):
+        family = "normal"
+    formula = replace(_without(start, [time]).formula, presence=None, series=Series(time))
+    reasons = [family_reason(formula.outcome, replace(kind, family=family), family)] * bool(
+        kind.said
+    )
+    reasons.append(f"The rows follow one another along '{time}', so they are taken as a series.")
+    return Suggestion(replace(start, formula=formula, family=family), tuple(reasons))
 
 
 def _grouped(shape: Shape, named: list[str], stated: Stated) -> tuple[Shape, list[FoundGroups]]:
@@ -177,7 +225,9 @@ def _grouped(shape: Shape, named: list[str], stated: Stated) -> tuple[Shape, lis
     others = [
         name
         for name in spare
-        if name not in model.columns and not table.open_questions([name]) and could_group(table, name)
+        if name not in model.columns
+        and not table.open_questions([name])
+        and could_group(table, name)
     ]
     if not (named or others):
         return shape, []

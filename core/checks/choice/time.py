@@ -6,8 +6,9 @@ from scipy import special
 from ...arrays import Array
 from ...tables import Table
 from . import names
+from .shape import Shape
 
-FEWEST_POINTS = 5
+FEWEST_POINTS, TOO_SHORT_TO_TELL = 5, 15
 
 
 def is_clock(table: Table, name: str) -> bool:
@@ -43,5 +44,20 @@ def chance_of_independence(residuals: Array, times: Array) -> float:
     return float(min(1.25 * first, 5 * len(seasonal) * min(seasonal, default=np.inf), 1))
 
 
-def find_series(table, shape, kind, family):
+def find_time(table: Table, shape: Shape) -> str | None:
+    """The column along which the rows form a series. `shape` has the predictors as they are."""
+    model = shape.start
+    listed = model.formula.predictors
+    spare = [name for name in table.frame if name not in model.columns]
+    clocks = [name for name in [*listed, *spare] if is_clock(table, name)]
+    for name in sorted(clocks, key=lambda name: (name not in listed, not is_calendar(table, name))):
+        if name in shape.fixed or table.open_questions([name]):
+            continue
+        calendar = name in listed and is_calendar(table, name)
+        # A few years cannot show that they follow one another, and a line would be too sure.
+        if calendar and len(shape.table) < TOO_SHORT_TO_TELL:
+            return name
+        chance = chance_of_independence(shape.residuals.left[:, 0], shape.table.numbers(name))
+        if chance < (0.04 if calendar else 0.01 if name in listed else 0.001):
+            return name
     return None
