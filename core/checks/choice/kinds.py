@@ -55,13 +55,13 @@ def _of_numbers(name: str, values: Array) -> Kind:
     if whole and _is_rating(name, values, points):
         said = f"is a rating from {points[0]:g} to {points[-1]:g}"
         return Kind(said, "ordinal", settled=True)
-    if _is_share(name, values, whole):
+    if _is_share(name, values):
         return Kind("holds shares", "beta", settled=True)
     zeros, above = int((values == 0).sum()), values[values > 0]
-    if points[0] == 0 and zeros >= max(3, 0.02 * len(values)) and len(above) >= 3:
-        # Counts come down to their zeros in small steps. Hours worked or money spent do not.
-        if not whole or (above <= NEAR_ZERO).mean() < 0.1:
-            return Kind("holds amounts, with many exact zeros", "hurdle_gamma")
+    many_zeros = points[0] == 0 and zeros >= max(3, 0.02 * len(values)) and len(above) >= 3
+    # Counts come down to their zeros in small steps. Hours worked or money spent do not.
+    if many_zeros and (not whole or (above <= NEAR_ZERO).mean() < 0.1):
+        return Kind("holds amounts, with many exact zeros", "hurdle_gamma")
     if whole and 0 <= points[0] <= NEAR_ZERO:
         return Kind("holds counts", "poisson")
     return Kind("holds measurements", "normal")
@@ -86,16 +86,13 @@ def _is_rating(name: str, values: Array, points: Array) -> bool:
     return bool(points[0] == 1 and (points[-1] in (3, 4, 5) or top > 0.03))
 
 
-def _is_share(name: str, values: Array, whole: bool) -> bool:
+def _is_share(name: str, values: Array) -> bool:
     """Only if its ends matter: a normal would spill over one of them, or values lie on one."""
     named = names.hints(name, names.SHARE)
     if values.min() < 0 or len(np.unique(values)) < 5:
         return False
-    if values.max() <= 1:
-        top = 1
-    elif values.max() <= 100 and (named or (not whole and (values == 100).sum() > 1)):
-        top = 100
-    else:
+    top = 1 if values.max() <= 1 else 100
+    if values.max() > top or (top == 100 and not (named or (values == 100).sum() > 1)):
         return False
     reach = 2.5 * values.std()
     near_top, near_zero = values.mean() + reach > top, values.mean() - reach < 0
@@ -115,7 +112,8 @@ def find_trials(table: Table, outcome: str, predictors: list[str]) -> str | None
         pairs = np.column_stack([y, column.to_numpy(dtype=float, na_value=np.nan)])[~np.isnan(y)]
         successes, trials = pairs.T
         counts = len(pairs) and (pairs % 1 == 0).all() and (successes >= 0).all()
-        if counts and (successes <= trials).all() and (successes > 1).any():
-            if (successes >= 0.25 * trials).any() and (name not in predictors or 0 in successes):
-                return str(name)
+        possible = counts and (successes <= trials).all() and (successes > 1).any()
+        likely = (successes >= 0.25 * trials).any() and (name not in predictors or 0 in successes)
+        if possible and likely:
+            return str(name)
     return None

@@ -121,7 +121,10 @@ class Shape:
                 break
             pairs[key], product = products.pop(key)
             residuals = replace(residuals, design=np.hstack([residuals.design, product]))
-        return replace(self, pairs=tuple(pairs.values())) if pairs else self
+        if not pairs:
+            return self
+        # A missing pair can pass for a curve.
+        return replace(self, pairs=tuple(pairs.values()), curved=()).with_curves()
 
     def _strongest(self, count: int) -> list[str]:
         """By how much of the outcome each explains alone."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...arrays import Array
 from ...families import Gaussian, LogGaussian
 from ...models.problem import Problem
 from ...priors import Normal, NormalInverseChiSquared, Prior
@@ -28,11 +29,11 @@ def shrunk_together(problem: Problem) -> Prior:
     return slopes
 
 
-def _ridge(z: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+def _ridge(z: Array, y: Array) -> tuple[float, float]:
     """The slopes' spread as a share of the noise, and the noise.
 
-    The spread is its posterior's root mean square and not its peak, which is often zero. Beforehand,
-    every share of the variance that the slopes may explain is as likely as any other.
+    The spread is its posterior's root mean square and not its peak, which is often zero.
+    Beforehand, every share of the variance that the slopes may explain is equally likely.
     """
     rows, slopes = z.shape
     directions, sizes, _ = np.linalg.svd(z, full_matrices=False)

@@ -21,6 +21,7 @@ from ...models.formula import (
 from ...models.model import Model, Suggestion
 from ...models.problem import Problem, prepare
 from ...models.terms.series import FAMILIES as SERIES_TAKES
+from ...models.weights import repeated
 from ...models.where import as_filters, filtered
 from ...tables import Table, as_table
 from ..common import quietly
@@ -113,8 +114,9 @@ def _with_roles(
         value = list(seen) if seen[1:] else seen[0]
         if not plain:
             raise InputError(
-                f"'{name}' may say that some values of '{outcome}' were cut short (censored). If so, "
-                f"give event={name!r} with event_value={value!r} or another; if not, event=None."
+                f"'{name}' may say that some values of '{outcome}' were cut short (censored). If "
+                f"so, give event={name!r} with event_value={value!r} or another. If not, give "
+                "event=None."
             )
         told = f"'{outcome}' was cut short (censored) wherever '{name}' is not {quoted(seen)}."
         return roles | {"event": name, "event_value": seen if seen[1:] else seen[0]}, [told]
@@ -126,7 +128,9 @@ def _with_roles(
 @quietly
 def choose(table: Table, start: Model, stated: Stated) -> Suggestion:
     """`start` has the columns' roles, and each predictor as it is or in its stated form."""
-    chosen = _chosen(filtered(table, start.where)[0], replace(start, where=()), stated)
+    rows = repeated(filtered(table, start.where)[0], start)[0]
+    stated = replace(stated, series=stated.series or bool(start.weights))
+    chosen = _chosen(rows, replace(start, where=()), stated)
     model = replace(start, formula=chosen.model.formula, family=chosen.family)
     return replace(chosen, model=model)
 
@@ -142,10 +146,10 @@ def _chosen(table: Table, start: Model, stated: Stated) -> Suggestion:
     shape = _first_shape(table, textbook(_without(start, named), kind), stated)
     if shape.problem.usable.sum() < shape.problem.regression.coefficients + FEWEST_SPARE_ROWS:
         groups = [FoundGroups(name, None, f"'{name}' names groups of rows.") for name in named]
-        series = None if groups or start.weights else _as_series(table, shape, kind, stated)
+        series = None if groups else _as_series(table, shape, kind, stated)
         return series or _as_suggestion(table, shape, kind, groups)
     shape, groups = _grouped(shape, named, stated)
-    if not (groups or start.weights) and (series := _as_series(table, shape, kind, stated)):
+    if not groups and (series := _as_series(table, shape, kind, stated)):
         return series
     if is_crowded(shape.problem):
         return _as_suggestion(table, shape.in_family(_family(shape, kind)), kind, groups)
@@ -187,8 +191,7 @@ def _first_shape(table: Table, model: Model, stated: Stated) -> Shape:
         return Shape(table, model, fixed=frozenset(stated.forms))
     keys = [problem.values[name][rows] for name in sorted(problem.values)]
     rows = rows[np.lexsort([*keys, problem.outcome.size[rows], problem.outcome.rough[rows]])]
-    model = replace(without_settings(model), weights=None)
-    return Shape(problem.table.take(rows), model, fixed=frozenset(stated.forms))
+    return Shape(table.take(rows), without_settings(model), fixed=frozenset(stated.forms))
 
 
 def _as_series(table: Table, shape: Shape, kind: Kind, stated: Stated) -> Suggestion | None:
