@@ -74,7 +74,7 @@ def test_degenerate_counts_get_a_verdict(y, family):
         (lambda rng: rng.negative_binomial(2, 0.2, 200), "negative_binomial"),
         (lambda rng: rng.poisson(6, 200) * (rng.random(200) < 0.6), "zero_inflated_poisson"),
         (lambda rng: rng.normal(72, 9, 200).round(), "normal"),  # a pulse
-        (lambda rng: rng.binomial(4, 0.5, 200) + 1, "normal"),  # a rating
+        (lambda rng: rng.binomial(4, 0.5, 200) + 1, "ordinal"),  # a rating
         (lambda rng: rng.lognormal(3, 0.8, 200), "lognormal"),
         (lambda rng: rng.standard_t(2, 200), "student_t"),
         (lambda rng: rng.integers(2, size=200), "binomial"),
