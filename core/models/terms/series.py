@@ -100,6 +100,10 @@ def check_combination(model: Model, family: type[Family]) -> None:
         "auxiliary columns. Make them predictors, or leave them out": model.auxiliary,
         "blanks that are not at random. Leave that out": model.not_at_random,
         "candidate values. Leave them out": model.candidates,
+        "s(). Use poly() in its place": any(f.smooth for term in formula.terms for f in term),
+        "terms for the spread. Leave them out": formula.spread,
+        "counts of rows. Leave them out": model.weights,
+        "late entry. Leave it out": model.entry,
         "'- 1', since its level is the intercept": INTERCEPT not in formula.terms,
     }
     for what in (what for what, present in unbuilt.items() if present):
