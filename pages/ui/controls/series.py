@@ -1,0 +1,99 @@
+"""Which column is the time, which series of several is shown, and how far to look ahead."""
+
+from dataclasses import replace
+from typing import Any
+
+from core import Subset, Table
+from core.exports.forecasts import MOST_SERIES, series_names
+from core.models.formula import Formula, Series, main_effects
+from core.models.model import Model
+from core.models.problem import Problem
+from core.models.terms.series import FAMILIES
+
+from ..page import Page
+from .case import describe_case
+
+TIME, SEASON, EACH, WHICH = "time", "season", "each", "which"
+HORIZONS = {"quarter": 8, "month": 24, "week": 26, "day": 28, "working day": 20, "hour": 48}
+SEASONS = (2, 3, 4, 5, 6, 7, 12, 13, 24, 52, 365)
+SMALL_COUNT = 30
+
+
+def pick_time(page: Page, table: Table, taken: tuple[str, ...], first: str = "") -> str:
+    timed = [n for n in table.frame.columns if n not in taken and table.is_numeric(n)]
+    timed.sort(key=lambda name: table.frame[name].dtype.kind != "M")
+    options = {"": "None", **{name: name for name in timed}}
+    return page.settings.choice("Over time", TIME, options, first, "list")
+
+
+def pick_season(page: Page, table: Table, time: str) -> Series:
+    if table.frame[time].dtype.kind == "M":
+        return Series(time)
+    options = {"": "None", **{str(length): f"{length} periods" for length in SEASONS}}
+    length = page.settings.choice("A pattern repeats every", SEASON, options, "", "list", 240)
+    return Series(time, float(length) if length else None)
+
+
+def families(table: Table, outcome: str, suitable: list[str], advised: str) -> tuple[list[str], str]:
+    """Those that a series can have, and the first. Its normal finds its own scale and outliers."""
+    offered = [name for name in FAMILIES if name in suitable]
+    if "binomial" in advised:
+        return offered or ["binomial"], "binomial"
+    values = table.frame[outcome]
+    small = "poisson" in offered and values.median() < SMALL_COUNT
+    return offered or ["normal"], "poisson" if small or "normal" not in offered else "normal"
+
+
+def pick_each(page: Page, table: Table, time: str, taken: tuple[str, ...]) -> str:
+    """Where times repeat, a column that tells the repeats apart names the series."""
+
+    def find() -> tuple[list[str], str]:
+        frame = table.frame
+        counts = frame[[name for name in frame if name not in (*taken, time)]].nunique()
+        names = list(counts[(counts > 1) & (counts <= min(MOST_SERIES, len(frame) / 2))].index)
+        if not frame[time].duplicated().any():
+            return names, ""
+        apart = (name for name in names if not frame.duplicated([name, time]).any())
+        return names, min(apart, key=counts.get, default="")
+
+    names, first = page.memory.recall("each", (table.digest, time, taken), find)
+    options = {"": "None", **{name: name for name in names}}
+    return page.settings.choice("One series for each", EACH, options, first, "list")
+
+
+def pick_subset(page: Page, table: Table) -> Subset | None:
+    if not (column := page.settings.used.get(EACH)):
+        return None
+    table.require_settled([column])
+    names = page.memory.recall("names", (table.digest, column), lambda: series_names(table, column))
+    return Subset(column, page.settings.choice(f"Which '{column}'", WHICH, names, kind="list"))
+
+
+def pick_horizon(page: Page, problem: Problem, first: int | None = None) -> int:
+    assert problem.series
+    clock, known = problem.series.clock, len(problem.series.order)
+    usual = HORIZONS.get(clock.unit, max([10, *(round(2 * s.length) for s in clock.seasons)]))
+    first = first or min(usual, max(known // 2, 3))
+    label = f"{clock.unit.capitalize()}s ahead"
+    return page.settings.count(label, "ask.horizon", first, 1, max(2 * first, usual), limits=(1, 1000))
+
+
+def pick_given(page: Page, problem: Problem) -> dict[str, Any]:
+    """A predictor's future is unknown, unless the table's last rows or these controls give it."""
+    model, held = problem.model, []
+    if model.formula.predictors:
+        label, nothing = "Hold at a value in the future", "Nothing"
+        more: dict[str, Any] = {"placeholder": nothing, "width": 260}
+        held = page.settings.several(label, "case.held", model.formula.predictors, **more)
+    formula = Formula(model.formula.outcome, main_effects(held))
+    asked = Model(formula, model.family, exposure=model.exposure, trials=model.trials)
+    if not asked.asked_of_new_rows:
+        return {}
+    case = describe_case(page, replace(problem, model=asked))
+    return {name: case[name][0] for name in asked.asked_of_new_rows}
+
+
+def as_settings(formula: Formula) -> dict[str, Any]:
+    if not (series := formula.series):
+        return {TIME: ""}
+    return {TIME: series.column, SEASON: f"{series.season:g}" if series.season else ""}

@@ -1,0 +1,47 @@
+"""From a page's series to its forecast, and the answer that any series opens on."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from core import Subset, Window
+from core.exports.predictions import Query
+from core.models.model import Model
+
+from ..controls.priors import Priors
+from ..controls.series import pick_given, pick_horizon, pick_subset
+from ..exhibits import forecast
+from ..exhibits.forecast import Outlook, fitted_series
+from ..page import Page
+from ..state.source import Source
+from ..text import Words
+from .answer import Answer, fit_study, prepared
+
+
+def fit_outlook(
+    priors: Priors,
+    question: str,
+    source: Source,
+    horizon: int,
+    window: Window | Subset | None = None,
+    given: Mapping[str, Any] | None = None,
+) -> Outlook:
+    study = fit_study(priors, question, source, None, window)
+    rows = fitted_series(study).future_rows(horizon, given)
+    return Outlook(replace(study, case=rows.frame[:1]), rows, given or {})
+
+
+def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
+    saved, outcome = page.work.as_saved, f"'{model.formula.outcome}'"
+    with page.toolbar:
+        window = saved.window if saved else pick_subset(page, source.table)
+    problem = prepared(page, source, model, window)
+    priors = Priors(page, problem, Words(outcome)).draw()
+    with page.controls:
+        horizon = pick_horizon(page, problem)
+    with page.case:
+        given = pick_given(page, problem)
+    named = f" for {window.label}" if isinstance(window, Subset) else ""
+    outlook = fit_outlook(priors, f"What will {outcome} be next{named}?", source, horizon, window, given)
+    study, exhibit = outlook.study, forecast.answer(outlook, outlook.headline())
+    return Answer(priors, study, exhibit, query=Query(outlook.rows, study.level), outlook=outlook)

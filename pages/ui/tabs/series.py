@@ -1,0 +1,98 @@
+"""The views of a series, which take the place of those for independent rows."""
+
+import numpy as np
+
+from core import Subset, checks, forecast_each
+from core.exports.predictions import prediction_table
+
+from ..exhibits import forecast, parameters, series
+from ..page import Page
+from ..panels.answer import Answer
+from ..panels.files import offer_table
+from ..panels.show import Exhibits, View, Views, say, show
+from ..scales import snap, step_for
+from ..state.settings import UNLIMITED
+from ..study import Exhibit
+from ..text import counted
+from .filling import filling_view, has_blanks
+
+WHOLE_PATH, CROSSING, FILLED = "The whole path", "Crossing a line", "Each blank"
+SIDES = {"rise": "Rises to", "fall": "Falls to"}
+
+
+def predict_views(page: Page, answer: Answer) -> Views:
+    outlook, settings, study = answer.outlook, page.settings, answer.study
+    assert outlook and answer.query
+    query = answer.query
+
+    def whole_path() -> Exhibits:
+        return [forecast.whole_path(outlook, settings.choice("Summary", "path", forecast.SUMMARIES))]
+
+    def crossing() -> Exhibits:
+        values = forecast.seen(study, 200)[1]
+        low, high = np.nanmin(values), np.nanmax(values)
+        room = high - low or 1
+        step = max(1, round(step_for(3 * room))) if outlook.future.discrete else step_for(3 * room)
+        with settings.row(vertical_alignment="center", gap="medium"):
+            falling = settings.choice("Direction", "ask.side", SIDES) == "fall"
+            start, least = low if falling else high + room / 10, low - room
+            ends = max(least, 0) if low >= 0 else least, high + room
+            height = settings.slider(
+                "The line", "ask.line", snap(start, step), *ends, step, limits=UNLIMITED, width=420
+            )
+        return [forecast.crossing(outlook, height, falling)]
+
+    def each_period() -> None:
+        shape = len(query.rows), len(query.rows.frame.columns) + 6
+        offer_table("the forecast", lambda: prediction_table(study.posterior, query), shape, key="tab")
+        show(forecast.table(outlook))
+
+    def every_series() -> None:
+        count = study.source.table.frame[getattr(study.analysis.window, "column", "")].nunique()
+        say(
+            f"The download holds {counted(count, 'series', 'series')}, each fitted by itself with "
+            f"these priors, and forecast for {forecast.periods(study, len(query.rows))}."
+        )
+        offer_every_series(answer, "tab")
+
+    views: dict[str, View] = {WHOLE_PATH: whole_path, CROSSING: crossing, "Each period": each_period}
+    return views | ({"Every series": every_series} if is_one_of_several(answer) else {})
+
+
+def is_one_of_several(answer: Answer) -> bool:
+    return bool(answer.outlook) and isinstance(answer.study.analysis.window, Subset)
+
+
+def offer_every_series(answer: Answer, key: str) -> None:
+    study, outlook = answer.study, answer.outlook
+    table, subset = study.source.table, study.analysis.window
+    assert outlook and isinstance(subset, Subset)
+    asked = study.analysis, subset.column, len(outlook.rows), study.level, outlook.given
+    shape = table.frame[subset.column].nunique() * len(outlook.rows), 20
+    offer_table("every series", lambda: forecast_each(table, *asked), shape, key=key)
+
+
+def posterior_views(answer: Answer) -> Views:
+    study, views = answer.study, dict[str, View]()
+    if not forecast.fitted_series(study).term.walk:
+        views["Trend, seasons and noise"] = lambda: [series.parts(study)]
+        views["What it has"] = lambda: [series.findings(study)]
+    return views | {"Table": lambda: [parameters.summary(study)]}
+
+
+def missing_views(page: Page, answer: Answer) -> Views:
+    study = answer.study
+    views: dict[str, View] = {FILLED: lambda: [series.blanks(study)]}
+    return views | ({"Filled tables": lambda: filling_view(page, study)} if has_blanks(study) else {})
+
+
+def backtest(answer: Answer) -> list[Exhibit]:
+    study = answer.study
+    assert answer.outlook
+    horizon = len(answer.outlook.rows)
+    found = study.memory.recall(
+        "backtest",
+        (study.key, horizon, study.level),
+        lambda: checks.backtest_series(study.posterior, horizon, study.level),
+    )
+    return [series.backtest(study, found), series.by_horizon(study, found)]
