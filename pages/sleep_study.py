@@ -25,6 +25,10 @@ from pages.ui.text import Words, bold, capital, short
 
 EXAMPLE = "reaction_ms", "day", "subject"
 GROUP_NAMES = "subject|person|patient|participant|child|pupil|school|site|group|id$"
+CAPTION = (
+    "The partly pooled line weighs what one's own rows say against what everyone's say. Past the "
+    "data, each line is taken to go on straight."
+)
 
 
 class OneSpread(Priors):
@@ -105,9 +109,9 @@ def respond(page: Page) -> Answer:
     }
     both = Table(pd.DataFrame({along: when, group: [who, None]}))
     exhibit = pooling.one_person(study, sentence, newcomer, x_title)
-    return Answer(
-        priors, study, exhibit, views, query=Query(both, study.level), case_name=capital(names[0])
-    )
+    query, called = Query(both, study.level), capital(names[0])
+    found = Answer(priors, study, exhibit, views, query=query, case_name=called)
+    return replace(found, caption=CAPTION, just_beyond=high < when <= start)
 
 
 def own_columns(page: Page, table: Table) -> tuple[str, str, str]:

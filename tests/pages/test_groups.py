@@ -20,6 +20,7 @@ def pooled_share(page):
 def test_one_slider_moves_from_each_persons_own_line_to_the_common_one(visit):
     page = visit("sleep_study")
     assert "for person 308" in page.headline and "For a new person" in page.headline
+    assert "⚠" not in page.text and "plug-in" not in page.text
     assert next(iter(page.elements("slider")))["key"] == SPREAD
     shares = [pooled_share(page.set({SPREAD: spread})) for spread in (300, 30, 6, 1)]
     assert shares == sorted(shares) and shares[0] < 5 and shares[-1] > 97

@@ -25,6 +25,8 @@ TUNING = replace(THOROUGH, acceptance=0.85, path=(1.2, 2.0))
 
 
 class TermUpdate:
+    """A point is the scales, then standard normal values for the slopes and for the effects."""
+
     kernel: HMC
     marginal: Marginal
     weights: Array
@@ -38,6 +40,9 @@ class TermUpdate:
         single = all(np.all(batch.response.size == 1) for batch in batches)
         yes_no = self.regression.family.link is LOGIT and single
         self.scales = Scales(self.regression, which, self.count, yes_no=yes_no)
+        slopes = self.regression.spans[self.term.channel]
+        self.moved = [*self.scales.positions, *range(slopes.start, slopes.stop)]
+        self.leading = len(self.moved)
 
     def expand(self, target: Target, theta: Array, memory: float = 0) -> None:
         """Fit the quadratic to the log likelihood, on average over the chains and earlier fits."""
@@ -52,9 +57,8 @@ class TermUpdate:
         shares = (noise + chance) / (np.exp(2 * self.scales.log_noise(anchor[None])) + chance)
         weights, pulls = shares @ weights / len(theta), shares @ pulls / len(theta)
         if memory:
-            earlier = (
-                self.marginal.sharpness(anchor[None]) * self.marginal.stretch(anchor[None]) ** 2
-            )
+            last = self.marginal
+            earlier = last.sharpness(anchor[None]) * last.stretch(anchor[None]) ** 2
             weights += memory * (earlier * self.weights - weights)
             pulls += memory * (earlier * self.pulls - pulls)
         self.weights, self.pulls = weights, pulls
@@ -78,10 +82,7 @@ class TermUpdate:
         self.marginal = replace(marginal, xy=xy, zy=zy)
 
     def _split(self, point: Array) -> tuple[Array, Array, Array]:
-        few, slopes = (
-            len(self.scales.positions),
-            point.shape[1] - self.term.columns * self.term.blocks,
-        )
+        few, slopes = len(self.scales.positions), self.leading
         effects = self.term.by_block(point[:, slopes:]).swapaxes(0, 1)
         return point[:, :few], point[:, few:slopes], effects
 
@@ -123,6 +124,7 @@ class TermUpdate:
         shifted[1:, :, :count] += 1e-6 * np.eye(count)[:, None]
         held = np.tile(theta[:, :dimension], (count + 1, 1))
         few, v, normal = self._place(shifted.reshape(-1, point.shape[1]), held)
+        # All of the log density but the likelihood: the priors, and the map's Jacobian.
         rest = target.prior.value(few) - np.einsum("ing,ing->n", v, v) / 2 + normal.log_jacobian
         rest, few, effects = (
             x.reshape(count + 1, chains, -1) for x in (rest, few, normal.effects(v))
@@ -147,11 +149,9 @@ class TermUpdate:
         """For one θ: the best slopes and effects by Newton's method, and then the best scales."""
 
         def height(theta: Array) -> float:
-            own = (
-                target.prior.value(theta[:, : self.regression.dimension])
-                - (self._v(theta) ** 2).sum() / 2
-            )
-            return float(possible(target.likelihood.value(theta) + own)[0])
+            prior = target.prior.value(theta[:, : self.regression.dimension])
+            total = target.likelihood.value(theta) + prior - (self._v(theta) ** 2).sum() / 2
+            return float(possible(total)[0])
 
         few = len(self.scales.positions)
         for _ in range(20):
@@ -159,9 +159,7 @@ class TermUpdate:
             point, before = self.locate(theta), height(theta)
             point[:, few:] = 0
             step = self.place(point, theta) - theta
-            lengths = (
-                length for length in 0.5 ** np.arange(30) if height(theta + length * step) > before
-            )
+            lengths = (x for x in 0.5 ** np.arange(30) if height(theta + x * step) > before)
             theta = theta + next(lengths, 0) * np.nan_to_num(step)
             if not height(theta) > before + 0.5:
                 break
@@ -169,11 +167,9 @@ class TermUpdate:
         held = replace(self.marginal, scales=replace(self.scales, with_noise=False, yes_no=False))
         peak = held.peak(tolerance=0.01)
         theta[:, self.regression.scale_spans[self.which]] = peak.centre
-        root, own = (
-            np.eye(point.shape[1] - theta[:, self.own].size),
-            slice(few - len(peak.root), few),
-        )
-        root[0, 0], root[own, own] = 1 / np.sqrt(2 * self.count), peak.root
+        root, own = np.eye(self.leading), slice(few - len(peak.root), few)
+        root[0, 0] = 1 / np.sqrt(2 * self.count)  # of log σ, unless a scale takes its place
+        root[own, own] = peak.root
         self.kernel = HMC(root, point.shape[1], TUNING, rng)
         point[:, :few] = self.scales.read(theta)
         return self.place(point, theta)
@@ -196,12 +192,7 @@ class GroupedUpdate(Update):
         first = target(0)
         regression, peak = first.likelihood.regression, first.peak(tolerance=0.1)
         self.terms = [TermUpdate(first, which) for which in range(len(regression.terms))]
-        moved = {
-            j
-            for u in self.terms
-            for j in range(regression.dimension)[regression.spans[u.term.channel]]
-        }
-        moved |= {j for update in self.terms for j in update.scales.positions}
+        moved = {place for update in self.terms for place in update.moved}
         fixed, theta = len(peak.centre), first.whole(peak.centre[None])
         for _ in range(4):
             for update in self.terms:
@@ -214,6 +205,7 @@ class GroupedUpdate(Update):
                 if span.start not in moved:
                     theta[:, span] = peak.centre[span]
         self.nestings = Nesting.among(regression, self.terms[0].rows)
+        # Whatever no term's turn moves, such as Student's df, has a turn of its own.
         self.rest = None if moved >= set(range(fixed)) else HMC(peak.root, fixed, QUICK, rng)
         self.theta = self._scattered(np.repeat(theta, chains, axis=0), 0.5)
 

@@ -36,6 +36,8 @@ class Answer:
     query: Query | None = None  # what the headline asks, if more than the study's one case
     gist: str = ""  # the headline in a few words, if it is no interval of that case
     case_name: str = ""  # where the headline does not say which case the tabs are about
+    caption: str = ""  # in place of the one on the plug-in, where the chart has none
+    just_beyond: bool = False  # the caption says that the case lies past the data
 
 
 # A page is a function of its work. A preview calls it again, with a page that draws nothing.

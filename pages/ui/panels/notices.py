@@ -28,7 +28,8 @@ def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
     recall, posterior = study.memory.recall, study.posterior
     with page.notices:
         key = study.data_key, study.case_key
-        for why in recall("unlike", key, lambda: unlike_the_data(posterior, study.case)).values():
+        unlike = recall("unlike", key, lambda: unlike_the_data(posterior, study.case))
+        for why in () if answer.just_beyond else unlike.values():
             say(f"⚠ This {study.words.row} is unlike any in the data: {why}. Trust it less.")
         misfit = recall("misfit", study.data_key, lambda: weighed_misfit(study.problem))
         if misfit.better:
@@ -37,7 +38,8 @@ def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
             say(f"⚠ {misfit.verdict}")
     told = recall("notes", study.data_key, lambda: posterior.notes)
     with page.notes:
-        notes([PLUG_IN if study.plug_in else NO_PLUG_IN, *study.future.notes.values()])
+        caption = answer.caption or (PLUG_IN if study.plug_in else NO_PLUG_IN)
+        notes([caption, *study.future.notes.values()])
         if len(told) <= MOST_NOTES_IN_VIEW:
             notes(told)
         else:
