@@ -18,6 +18,7 @@ LESSONS = {
     "beetles": "Is an empty island really empty? Extra zeros, with presence as missing data.",
     "clinical_trial": "How long will remission last? Times that were cut short still count.",
     "sleep_study": "How slow will this person be tomorrow? Groups, and what each learns from all.",
+    "grizzly_bears": "Will a growing population still fall to 20? A forecast of a whole path.",
 }
 
 

@@ -19,7 +19,7 @@ from pages.ui.scales import tidy
 from pages.ui.tabs.series import CROSSING, FILLED
 from pages.ui.text import Words, bold, capital, short
 
-STARTS = {"drift": (0.0, 15.0), "sigma": (12.0, 1.0)}
+STARTS = {"drift": (0.0, 15.0), "sigma": (13.0, 1.0)}
 TIME_NAMES = "year|date|time|month|day|week"
 FEWEST_USED = 4
 
@@ -51,7 +51,7 @@ def respond(page: Page) -> Answer:
     called = words.outcome if source.own else "Yellowstone's grizzly bears"
     question = f"Will {called} fall to {short(floor)} within {horizon} {unit}{'s' * (horizon > 1)}?"
     outlook = fit_outlook(priors, question, source, horizon, window)
-    study, plug_in = outlook.study, outlook.study.posterior.plug_in(outlook.rows)
+    study, plug_in = outlook.study, forecast.fitted_series(outlook.study).plug_in(outlook.rows)
     risks = [forecast.chance(f.chance_of_falling_to(floor)[-1]) for f in (outlook.future, plug_in)]
     sentence = (
         f"The chance of {short(floor)} or {'less' if source.own else 'fewer adult females'} at "
@@ -103,7 +103,9 @@ def own_columns(page: Page, table: Table) -> tuple[str, str]:
     frame = table.frame[numeric]
     dated = [name for name in numeric if frame[name].dtype.kind == "M"]
     named = frame.columns[frame.columns.str.contains(TIME_NAMES, case=False)]
-    rising = [name for name in table.frame if name in numeric and frame[name].is_monotonic_increasing]
+    rising = [
+        name for name in table.frame if name in numeric and frame[name].is_monotonic_increasing
+    ]
     times = sorted([*dated, *named, *rising, *numeric], key=lambda name: not frame[name].is_unique)
     with page.pickers:
         time = pick_column(page, table, "Time", "time", times)

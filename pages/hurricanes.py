@@ -5,16 +5,20 @@ import math
 import pandas as pd
 
 from core.analysis import Window
+from core.exports.predictions import Query
 from core.lessons.cases import seen_range, typical_value
-from core.models.formula import Formula
+from core.models.formula import Formula, Series
 from core.models.model import Model
 from core.models.problem import Problem
 from pages.ui.controls.columns import count_columns, pick_column, pick_optional
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import refuse_censored_counts
+from pages.ui.controls.series import pick_given, pick_horizon
+from pages.ui.exhibits import forecast
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, textbook_problem
+from pages.ui.panels.answer import Answer, fit_study, prepared, textbook_problem
+from pages.ui.panels.forecast import fit_outlook
 from pages.ui.run import show_page
 from pages.ui.text import Words, bold, percent, short
 
@@ -23,6 +27,7 @@ SERIES = {
     "hurricanes": "Hurricanes",
     "major_hurricanes": "Major hurricanes",
 }
+RATES = {"fixed": "One rate", "drifting": "A drifting rate"}
 EXPECTED = {"named_storms": 12, "hurricanes": 6, "major_hurricanes": 3}
 CUT_OFFS = {"named_storms": 15, "hurricanes": 8, "major_hurricanes": 4}
 
@@ -47,13 +52,17 @@ def respond(page: Page) -> Answer:
         words = Words(SERIES[column].lower(), "season", "seasons")
         question = f"How many Atlantic {words.outcome} will next season bring?"
 
+    with page.toolbar:
+        drifts = order and settings.choice("Model", "rate", RATES) == "drifting"
+    if order and drifts:
+        settings.change(lambda work: work.about(column))
+        formula = Formula(column, series=Series(order))
+        return drifting(page, Model(formula, "poisson", exposure=exposure), words, question)
     problem = textbook_problem(page, source, Model(Formula(column), "poisson", exposure=exposure))
     starts = {} if source.own else {"rate": (EXPECTED[column], 3)}
     priors = Priors(page, problem, words, starts).draw()
     with page.controls:
-        start = round(typical_value(problem, column)) if source.own else CUT_OFFS[column]
-        most = seen_range(problem, column)[1] + 5
-        cut_off = settings.slider("Cut-off", "ask.cutoff", start, 0, most, 1, limits=(0, 1e15))
+        cut_off = pick_cut_off(page, problem)
         case = pd.DataFrame(index=[0])
         if exposure:
             usual, high = typical_value(problem, exposure), seen_range(problem, exposure)[1]
@@ -73,6 +82,32 @@ def respond(page: Page) -> Answer:
     )
     exhibit = answer(study, sentence, {f"More than {short(cut_off)}": math.floor(cut_off) + 0.5})
     return Answer(priors, study, exhibit, cut_off=cut_off)
+
+
+def pick_cut_off(page: Page, problem: Problem) -> float:
+    column = problem.model.formula.outcome
+    start = round(typical_value(problem, column)) if page.source.own else CUT_OFFS[column]
+    most = seen_range(problem, column)[1] + 5
+    return page.settings.slider(
+        "Cut-off", "ask.cutoff", start, 0, most, 1, limits=(0, 1e15), width=420
+    )
+
+
+def drifting(page: Page, model: Model, words: Words, question: str) -> Answer:
+    """Every season counts, and the old ones count for less as the rate has moved on."""
+    problem = prepared(page, page.source, model)
+    priors = Priors(page, problem, words).draw()
+    with page.controls:
+        horizon = pick_horizon(page, problem)
+    with page.case:
+        cut_off, given = pick_cut_off(page, problem), pick_given(page, problem)
+    outlook = fit_outlook(priors, question, page.source, horizon, given=given)
+    study, above = outlook.study, bold(percent(outlook.future.sf(cut_off)[0]))
+    lead = outlook.next_period("" if page.source.own else f" {words.outcome}")
+    sentence = f"{lead} The chance of more than {short(cut_off)} is {above}."
+    exhibit = forecast.answer(outlook, sentence, trend=not model.exposure)
+    query = Query(outlook.rows, study.level, cut_off)
+    return Answer(priors, study, exhibit, query=query, outlook=outlook)
 
 
 def years(page: Page, problem: Problem, column: str) -> Window:

@@ -11,12 +11,14 @@ from pages.ui.controls.priors import Priors
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
 from pages.ui.panels.answer import Answer, fit_study, prepared
+from pages.ui.panels.forecast import forecast_answer
 from pages.ui.panels.show import say
 from pages.ui.run import show_page
 from pages.ui.text import Words, bold
 
 PRESETS = {
     "air_quality": Preset("temperature_f", ["ozone_ppb", "solar_radiation_langleys", "wind_mph"]),
+    "air_passengers": Preset("passengers", time="month"),
     "nhanes": Preset("cholesterol_mg_dl", ["age_group", "bmi", "hypertensive"]),
     "salamanders": Preset("ec_l", ["mined", "cover"]),
     "leukaemia": Preset("remission_weeks", ["treatment"]),
@@ -42,7 +44,9 @@ def respond(page: Page) -> Answer:
         model = saved.model
     else:
         model = pick_model(page, source, Preset() if source.own else PRESETS[source.name])
-        model = informed(page, source.table, model)
+        model = model if model.formula.series else informed(page, source.table, model)
+    if model.formula.series:
+        return forecast_answer(page, source, model)
     problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
     priors = Priors(page, problem, Words(outcome), prefer_reference=True).draw()
     described = len(model.formula.predictors) + len(model.formula.group_columns)

@@ -10,6 +10,7 @@ PAGES = {
     "beetles": "Beetles",
     "clinical_trial": "Clinical trial",
     "sleep_study": "Sleep study",
+    "grizzly_bears": "Grizzly bears",
     YOUR_DATA: "Your data",
 }
 EXAMPLES = {
@@ -21,8 +22,10 @@ EXAMPLES = {
     "beetles": {"simulated": "Simulated beetles", "salamanders": "Real salamanders"},
     "clinical_trial": {"leukaemia": "Leukaemia trial"},
     "sleep_study": {"sleep_study": "Eighteen people, short of sleep"},
+    "grizzly_bears": {"grizzly_bears": "Yellowstone, 1959 to 1997"},
     YOUR_DATA: {
         "air_quality": "Example: Air quality, with holes",
+        "air_passengers": "Example: Airline passengers, by month",
         "nhanes": "Example: A health survey, with holes",
         "salamanders": "Example: Salamander counts",
         "leukaemia": "Example: Censored remission times",

@@ -22,7 +22,7 @@ from .observers import FamilyObserver, NormalObserver, Observer
 from .scales import NO_SHOCKS, Scales, quantile, random_walk, score_names, unless
 
 FLAT = 1e7  # a variance that stands for no knowledge at all
-POWERS = {1.0: 0.4, 0.5: 0.35, 0.0: 0.25}  # with their prior chances
+POWERS = {1.0: 0.5, 0.5: 0.38, 0.0: 0.12}  # with their prior chances
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,7 +74,7 @@ class SeriesTerm:
             told = f"A period of '{clock.column}' is {length}"
         if clock.seasons:
             told += f", and a {listed([s.name for s in clock.seasons])} pattern is allowed for"
-        notes = [f"{told}."]
+        notes = [f"{told}."] * bool(clock.seasons or clock.unit not in clock.column.casefold())
         if shared := int((gaps == 0).sum()):
             notes.append(
                 f"{shared:,} rows share their time with another. They count as repeated measures "

@@ -21,6 +21,8 @@ from ..state.work import Work
 from . import groups
 from .columns import guess_outcome, pick_optional, suggested
 from .roles import pick_event, pick_success, tell_of_censoring
+from .series import as_settings as series_settings
+from .series import pick_each, pick_season, pick_time, series_families
 
 FAMILY, PRESENCE = "model.family", "model.presence"
 FORMS: dict[str, tuple[str, dict]] = {
@@ -41,6 +43,7 @@ class Preset:
     outcome: str = ""
     predictors: Sequence[str] = ()
     trials: str = ""
+    time: str = ""
     groups: Sequence[str] = ()
 
 
@@ -55,17 +58,21 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
     predictor_place = page.pickers.container(
         horizontal=True, vertical_alignment="bottom", key="from"
     )
-    groups_place = page.pickers.container(width=240)
-    family_place = page.pickers.container(width=250)
+    with page.pickers.container(width=140):
+        time = pick_time(page, table, outcome, preset.time)
+    groups_place = page.pickers.container(width=180)
+    family_place = page.pickers.container(width=220)
     more = page.pickers.popover("More", key=f"{page.name}/more", on_change="rerun")
     with more, settings.drawn_if(more.open):
         model = _roles(page, table, outcome, preset)
     with groups_place:
-        grouped = groups.pick_groups(
-            page, [name for name in columns if name not in model.columns], preset.groups
-        )
+        free, grouped = [name for name in columns if name not in model.columns], list[str]()
+        if time:
+            apart = [time, pick_each(page, table, time, model.columns)]
+        else:
+            apart = grouped = groups.pick_groups(page, free, preset.groups)
     with predictor_place:
-        offered, predictors = _pick_predictors(page, table, model, preset, grouped)
+        offered, predictors = _pick_predictors(page, table, model, preset, apart)
     table.require_settled([*model.columns, *predictors, *grouped])
 
     def shaped(logged: Collection[str]) -> Model:
@@ -76,6 +83,7 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
     with more, settings.drawn_if(more.open):
         model = shaped(logged)
         advice = _advice(page, table, model)
+        advice = series_families(table, outcome, advice) if time else advice
         family = FAMILIES[settings.option(FAMILY, advice.suitable, advice.family)]
         if family.support.zero_atom:
             why = "What predicts whether it is present at all"
@@ -87,6 +95,9 @@ def pick_model(page: Page, source: Source, preset: Preset) -> Model:
             model = replace(model, success=pick_success(page, table, outcome))
         found = groups.groupings(page, grouped, model.formula)
         model = replace(model, formula=replace(model.formula, groups=found))
+        if time:
+            timed = replace(model.formula, series=pick_season(page, table, time))
+            model = replace(model, formula=timed)
     with family_place:
         names = {name: FAMILIES[name].label for name in advice.suitable}
         settings.choice("Family", FAMILY, names, advice.family, "list")
@@ -125,6 +136,7 @@ def as_settings(model: Model) -> dict[str, Any]:
         **{role: column or "" for role, column in roles.items()},
         **forms,
         **groups.as_settings(formula),
+        **series_settings(formula),
     }
 
 
@@ -159,7 +171,7 @@ def _pick_predictors(
     chosen = settings.several(
         "From what", "predictors", offered, preset.predictors, placeholder="Choose predictors"
     )
-    if suitable and not chosen:
+    if suitable and not chosen and not settings.used["time"]:
         everything = {"predictors": suitable[:MOST_SUGGESTED]}
         settings.button("Use all that suit", lambda work: work.setting(everything))
     for name in (name for name in chosen if name in found.left_out and not table.is_numeric(name)):

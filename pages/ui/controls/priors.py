@@ -53,7 +53,11 @@ class Priors:
         if saved := self.page.work.as_saved:
             return isinstance(resolve_prior(self.problem, saved.prior)[0], Reference)
         kind = self.page.settings.option("prior.kind", list(KINDS), self.first_kind)
-        return is_linear(self.problem) and kind == "reference"
+        return self.has_reference and kind == "reference"
+
+    @property
+    def has_reference(self) -> bool:
+        return self.problem.series.walk if self.problem.series else is_linear(self.problem)
 
     @property
     def adjustable(self) -> bool:
@@ -89,7 +93,7 @@ class Priors:
 
     def _in_textbook_form(self, opinion: Opinion) -> str:
         stated, link = opinion.build(*self.position(opinion)), self.problem.regression.family.link
-        if not isinstance(stated, Normal):
+        if self.problem.series or not isinstance(stated, Normal):
             return textbook(stated)
         if not opinion.leading:
             return f"{textbook(stated)} for the coefficient"
@@ -117,7 +121,7 @@ class Priors:
         with page.controls:
             with st.container(horizontal=True, vertical_alignment="center", key="prior-head"):
                 st.markdown("**Prior**", width="content")
-                if is_linear(self.problem):
+                if self.has_reference:
                     settings.choice("Prior", "prior.kind", KINDS, self.first_kind)
                 st.space("stretch")
                 settings.button("Reset", lambda work: work.without("prior."), type="tertiary")

@@ -3,8 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from core import Subset, Table
+from core import InputError, Subset, Table
+from core.checks import FamilySuggestion
+from core.checks.wording import family_text
 from core.exports.forecasts import MOST_SERIES, series_names
+from core.families import family_named
 from core.models.formula import Formula, Series, main_effects
 from core.models.model import Model
 from core.models.problem import Problem
@@ -16,11 +19,11 @@ from .case import describe_case
 TIME, SEASON, EACH, WHICH = "time", "season", "each", "which"
 HORIZONS = {"quarter": 8, "month": 24, "week": 26, "day": 28, "working day": 20, "hour": 48}
 SEASONS = (2, 3, 4, 5, 6, 7, 12, 13, 24, 52, 365)
-SMALL_COUNT = 30
+SMALL = 30  # a median count
 
 
-def pick_time(page: Page, table: Table, taken: tuple[str, ...], first: str = "") -> str:
-    timed = [n for n in table.frame.columns if n not in taken and table.is_numeric(n)]
+def pick_time(page: Page, table: Table, outcome: str, first: str = "") -> str:
+    timed = [n for n in table.frame.columns if n != outcome and table.is_numeric(n)]
     timed.sort(key=lambda name: table.frame[name].dtype.kind != "M")
     options = {"": "None", **{name: name for name in timed}}
     return page.settings.choice("Over time", TIME, options, first, "list")
@@ -34,14 +37,24 @@ def pick_season(page: Page, table: Table, time: str) -> Series:
     return Series(time, float(length) if length else None)
 
 
-def families(table: Table, outcome: str, suitable: list[str], advised: str) -> tuple[list[str], str]:
-    """Those that a series can have, and the first. Its normal finds its own scale and outliers."""
-    offered = [name for name in FAMILIES if name in suitable]
-    if "binomial" in advised:
-        return offered or ["binomial"], "binomial"
-    values = table.frame[outcome]
-    small = "poisson" in offered and values.median() < SMALL_COUNT
-    return offered or ["normal"], "poisson" if small or "normal" not in offered else "normal"
+def series_families(table: Table, outcome: str, advice: FamilySuggestion) -> FamilySuggestion:
+    """Those that a series can have. Its normal finds its own scale, and allows for outliers."""
+    offered = [name for name in FAMILIES if name in advice.suitable]
+    if not offered:
+        raise InputError(
+            f"A series cannot forecast an outcome such as '{outcome}'. Choose another."
+        )
+    if "binomial" in offered:
+        first, kind = "binomial", "counts successes"
+    elif "poisson" in offered and (
+        "normal" not in offered or table.frame[outcome].median() < SMALL
+    ):
+        first, kind = "poisson", "holds small counts"
+    else:
+        first, kind = offered[0], "is a measurement or a large count"
+    family = family_text(family_named(first))
+    reason = f"'{outcome}' {kind}, so its series starts in the {family} family."
+    return FamilySuggestion(first, reason, tuple(offered))
 
 
 def pick_each(page: Page, table: Table, time: str, taken: tuple[str, ...]) -> str:
@@ -75,7 +88,9 @@ def pick_horizon(page: Page, problem: Problem, first: int | None = None) -> int:
     usual = HORIZONS.get(clock.unit, max([10, *(round(2 * s.length) for s in clock.seasons)]))
     first = first or min(usual, max(known // 2, 3))
     label = f"{clock.unit.capitalize()}s ahead"
-    return page.settings.count(label, "ask.horizon", first, 1, max(2 * first, usual), limits=(1, 1000))
+    return page.settings.count(
+        label, "ask.horizon", first, 1, max(2 * first, usual), limits=(1, 1000)
+    )
 
 
 def pick_given(page: Page, problem: Problem) -> dict[str, Any]:

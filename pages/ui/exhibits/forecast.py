@@ -14,12 +14,13 @@ from core.predictive.forecast import Forecast
 from core.series import SeriesPosterior
 
 from ..charts import fan
-from ..charts.base import ANSWER_HEIGHT, PLUG_IN, POSTERIOR, TRUTH, area, figure, line
+from ..charts.base import ANSWER_HEIGHT, OTHER, PLUG_IN, POSTERIOR, TRUTH, area, figure, line
 from ..charts.distribution import Layer
 from ..study import Exhibit, Study
-from ..text import bold, capital, counted, date, for_plotly, number, percent, share, short, span
+from ..text import bold, capital, counted, date, number, percent, share, short, span
 
 SHOWN_PATHS, SHOWN_ROWS = 4, (400, 1500)
+POINTS = ["median", "lower", "upper"]
 SUMMARIES = {"total": "Total", "maximum": "Highest", "minimum": "Lowest"}
 
 
@@ -57,12 +58,18 @@ def seen(study: Study, most: int) -> tuple[Array, Array]:
     return fan.along(series.times[rows]), np.where(outcome.seen, outcome.lower, np.nan)[rows]
 
 
+def parts_of(study: Study) -> pd.DataFrame:
+    series, key = fitted_series(study), (study.key, study.level)
+    return study.memory.recall("parts", key, lambda: series.parts(study.level, SHOWN_ROWS[1]))
+
+
 @dataclass(frozen=True, eq=False)
 class Outlook:
     """A study's forecast for the periods that are asked about."""
 
     study: Study
     rows: Table
+    given: Mapping[str, Any]  # what the user holds each future predictor at
 
     @cached_property
     def future(self) -> Forecast:
@@ -90,7 +97,7 @@ class Outlook:
     def span(self, row: int) -> str:
         return span(self.points[1, row], self.points[2, row], self.future.discrete)
 
-    def next_period(self) -> str:
+    def next_period(self, unit: str = "") -> str:
         future, held = self.future, share(self.study.level)
         if future.labels:
             yes = bold(percent(future.sf(0)[0]))
@@ -98,7 +105,7 @@ class Outlook:
         if future.discrete:
             held = f"{short(min(np.floor(1000 * future.between(*self.points[1:])[0]) / 10, 99.9))}%"
         return (
-            f"For {self.time(0)}, expect {bold(self.value(0))}; {bold(self.span(0))} with "
+            f"For {self.time(0)}, expect {bold(self.value(0))}{unit}; {bold(self.span(0))} with "
             f"{held} probability."
         )
 
@@ -114,6 +121,7 @@ def answer(
     lines: Mapping[str, float] | None = None,
     plug_in: bool = False,
     log: bool = False,
+    trend: bool = False,
 ) -> Exhibit:
     study, future, lines = outlook.study, outlook.future, lines or {}
     x, y = seen(study, int(np.clip(5 * len(future), *SHOWN_ROWS)))
@@ -122,9 +130,14 @@ def answer(
         points = np.tile(future.sf(0), (3, 1))
     traces = [fan.history(x, y, future.discrete)]
     if len(future) > 1 and not future.labels:
-        traces.append(area(ahead, points[1], points[2], POSTERIOR, f"{share(study.level)} interval"))
+        traces.append(
+            area(ahead, points[1], points[2], POSTERIOR, f"{share(study.level)} interval")
+        )
         traces.append(fan.strands(ahead, future.sample(SHOWN_PATHS), POSTERIOR, "Possible paths"))
     traces += fan.band(ahead, points, "Chance" if future.labels else "Forecast")[-1:]
+    if trend:
+        rate = parts_of(study).query("part == 'trend'")[-len(x) :]
+        traces += fan.band(fan.along(rate["time"]), rate[POINTS].to_numpy().T, "The rate", OTHER)
     if plug_in:
         ends = np.array(study.posterior.plug_in(outlook.rows).interval(study.level))
         traces.append(fan.strands(ahead, ends, PLUG_IN, "Plug-in interval"))

@@ -123,6 +123,11 @@ def summary(study: Study) -> Exhibit:
     shown.columns = ["Mean", "Standard deviation", "Lower", "Upper"]
     if posterior.exact:
         sentence += f"The answer is {posterior.method}."
+    elif study.problem.series:
+        sentence += (
+            "'trend' is the change in one period now, and 'sigma' a typical surprise. The sizes "
+            f"of the changes rest on about {bold(f'{table.ess.min():,.0f}')} weighted draws."
+        )
     else:
         sentence += (
             f"Sampled by {posterior.method}; the draws are worth at least "

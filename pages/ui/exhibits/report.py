@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,10 +16,11 @@ from core.lessons.misfit import weighed_misfit
 from ..study import Exhibit, Study
 from ..text import as_html, counted
 from . import checks as check_exhibits
-from . import groups, missing, parameters, prediction, presence
+from . import groups, missing, parameters, prediction, presence, series
 
 STYLE = Path(__file__).parents[3] / "assets" / "report.css"
 MOST_CHARTS_OF_A_KIND = 6
+REPORTED_HORIZON = 6
 # The page may load nothing, whatever text it holds.
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
@@ -29,7 +30,7 @@ Maker = Callable[[], Exhibit]
 
 def report(study: Study, answer: Exhibit, asked: list[Exhibit], cut_off: float | None) -> str:
     """`asked` is what the open tab shows, and `cut_off` one that the user has set."""
-    if cut_off is not None:
+    if cut_off is not None and not study.problem.series:
         above = prediction.threshold(study, cut_off)
         asked = [above, *(other for other in asked if other.sentence != above.sentence)]
     body = [f"<h1>{as_html(study.question)}</h1>"]
@@ -46,6 +47,8 @@ def report(study: Study, answer: Exhibit, asked: list[Exhibit], cut_off: float |
 
 
 def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
+    if study.problem.series:
+        return _series_sections(study, answer, asked)
     posterior, case = study.posterior, study.case
     names = parameters.worth_showing(study)[:MOST_CHARTS_OF_A_KIND]
     predictors = list(study.problem.values)[:MOST_CHARTS_OF_A_KIND]
@@ -74,6 +77,24 @@ def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, 
             * bool(predictors),
         ],
         "Assumptions": [partial(Exhibit, sentence) for sentence in _assumptions(study)],
+    }
+
+
+def _series_sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
+    assert study.problem.series
+    shapes = [series.drift] if study.problem.series.walk else [series.parts, series.findings]
+    tested = cache(lambda: checks.backtest_series(study.posterior, REPORTED_HORIZON, study.level))
+    return {
+        "": [partial(replace, one) for one in (answer, *asked)],
+        "Data": [partial(_data, study)],
+        "Model and priors": [partial(_model, study)],
+        "Results": [partial(make, study) for make in (*shapes, parameters.summary)],
+        "Missing values": [partial(series.blanks, study)],
+        "Checks": [
+            lambda: series.backtest(study, tested()),
+            lambda: series.by_horizon(study, tested()),
+        ],
+        "Assumptions": [partial(Exhibit, "The series goes on changing in the ways that it has.")],
     }
 
 
@@ -112,7 +133,9 @@ def _model(study: Study) -> Exhibit:
     )
     centred = ("The prior of the intercept is for a row with average predictors.",)
     return Exhibit(
-        sentence, table=table, notes=posterior.notes + centred * bool(study.problem.values)
+        sentence,
+        table=table,
+        notes=posterior.notes + centred * bool(study.problem.values and not study.problem.series),
     )
 
 

@@ -1,5 +1,7 @@
 """A fitted series: its parts, its blanks, its backtest and its formulas."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,29 +9,39 @@ from core.checks import SeriesBacktest
 from core.prediction.series_parts import cycle_length
 
 from ..charts import fan
-from ..charts.base import DATA, IMPUTED, OTHER, POSTERIOR, TRUTH, Spec, area, dots, figure, line
-from ..charts.base import upright, whiskers
+from ..charts.base import (
+    DATA,
+    IMPUTED,
+    OTHER,
+    POSTERIOR,
+    TRUTH,
+    Spec,
+    dots,
+    figure,
+    line,
+    upright,
+    whiskers,
+)
+from ..charts.distribution import Layer
 from ..study import Exhibit, Study
 from ..text import bold, capital, counted, number, percent, share, span
-from .forecast import fitted_series, periods, seen, time_title, when
+from .forecast import POINTS, fitted_series, parts_of, periods, seen, time_title, when
 
-MOST_ROWS, PANEL_HEIGHT, MOST_FANS = 1500, 135, 4
+MOST_ROWS, PANEL_HEIGHT = 1500, 135
 
 
 def parts(study: Study) -> Exhibit:
-    series = fitted_series(study)
-    found = study.memory.recall(
-        "parts", (study.key, study.level), lambda: series.parts(study.level, MOST_ROWS)
-    )
+    found = parts_of(study)
+    faintest = 0.1 * (found["upper"] - found["lower"]).median()
     # A part that the series probably lacks would be a flat line.
     shown = [
         (str(name), own)
         for name, own in found.groupby("part", sort=False)
-        if name == "trend" or np.nanmax(np.abs(own["median"])) > 0.02 * found["upper"].sub(found["lower"]).median()
+        if name == "trend" or np.nanmax(np.abs(own["median"])) > faintest
     ]
     traces, axes, sizes = [fan.history(*seen(study, MOST_ROWS))], dict[str, Spec](), []
     for place, (name, own) in enumerate(shown):
-        x, points = fan.along(own["time"]), own[["median", "lower", "upper"]].to_numpy().T
+        x, points = fan.along(own["time"]), own[POINTS].to_numpy().T
         drawn = [dots(x, points[0], DATA, size=4)] if name == "noise" else fan.band(x, points, "")
         traces += [trace | {"yaxis": f"y{place + 1}".removesuffix("1")} for trace in drawn]
         top = 1 - place / len(shown)
@@ -49,16 +61,33 @@ def parts(study: Study) -> Exhibit:
     return Exhibit(sentence, chart)
 
 
+def drift(study: Study) -> Exhibit:
+    """Of a random walk. On the log scale, a hundredth is called one per cent."""
+    logged, row = study.posterior.family.leads_with_median(), study.words.row
+    growth = replace(study.posterior.parameter("drift"), unit=100 if logged else 1)
+    called = f"Growth in a {row}" + " (%)" * logged
+    sentence = (
+        f"{called} is {study.range(growth)}. The chance that it is really a decline is "
+        f"{bold(percent(growth.cdf(0)[0]))}, which the plug-in takes no account of."
+    )
+    layers = [Layer("Posterior", growth)]
+    return Exhibit(sentence, study.chart("drift", layers, called, marks={"No growth": 0}))
+
+
 def findings(study: Study) -> Exhibit:
     series = fitted_series(study)
     chances = series.chances()
-    sentence = "No one model is picked. The forecast averages over many, each as the data favour it."
+    sentence = (
+        "No one model is picked. The forecast averages over many, each as the data favour it."
+    )
     if chances["a cycle"] > 0.5:
         length = number(cycle_length(series.distribution), 10)
         sentence += f" The cycle takes about {bold(length)} {series.term.clock.unit}s."
     shown = {
         "The series has": list(map(capital, chances)),
-        "Chance": [f"about {5 * round(20 * c)}%" if 0.03 < c < 0.97 else _sure(c) for c in chances.values()],
+        "Chance": [
+            f"about {5 * round(20 * c)}%" if 0.03 < c < 0.97 else _sure(c) for c in chances.values()
+        ],
     }
     return Exhibit(sentence, table=pd.DataFrame(shown))
 
@@ -95,7 +124,7 @@ def backtest(study: Study, found: SeriesBacktest) -> Exhibit:
     end = None
     for origin, own in list(rows.groupby("origin"))[::-1]:  # those that do not overlap
         if end is None or own["time"].max() <= end:
-            x, points = fan.along(own["time"]), own[["median", "lower", "upper"]].to_numpy().T
+            x, points = fan.along(own["time"]), own[POINTS].to_numpy().T
             traces += fan.band(x, points, "Forecast from a past date" * (end is None))
             end = origin
     traces.append(fan.history(*seen(study, min(max(3 * len(rows), 200), MOST_ROWS))))
@@ -110,8 +139,7 @@ def by_horizon(study: Study, found: SeriesBacktest) -> Exhibit:
         line(x, table["error"], POSTERIOR, "Error") | marks,
         line(x, table["naive_error"], OTHER, "Naive forecast's error") | marks,
         line(x, table["inside"], POSTERIOR, width=1.5) | marks | {"yaxis": "y2"},
-        area([x.min(), x.max()], study.level - 0.003, study.level + 0.003, DATA, opacity=0.9)
-        | {"yaxis": "y2"},
+        line(x, [study.level] * len(x), DATA, width=1) | {"yaxis": "y2"},
     ]
     first, last = table.iloc[0], table.iloc[-1]
     sentence = " ".join(
@@ -125,7 +153,9 @@ def by_horizon(study: Study, found: SeriesBacktest) -> Exhibit:
     caught |= {"title": {"text": "Caught"}, "automargin": True, "zeroline": False}
     ahead = {"anchor": "y2", "dtick": 1 if x.max() < 12 else None}
     chart = figure(traces, f"{capital(unit)}s ahead", "Average error", ahead, errors, yaxis2=caught)
-    return Exhibit(sentence, chart, notes=(f"The grey line is the promised {percent(study.level)}.",))
+    return Exhibit(
+        sentence, chart, notes=(f"The grey line is the promised {percent(study.level)}.",)
+    )
 
 
 def steps(study: Study) -> list[tuple[str, str]]:
@@ -144,25 +174,32 @@ def steps(study: Study) -> list[tuple[str, str]]:
                 rf"{y}_{{T+h}} \sim {y}_T + h\hat\mu + s\sqrt{{h + h^2/n}}\; t_{{n-1}}",
             ),
             (
-                "The plug-in leaves out the doubt about the drift, which comes to outweigh the rest:",
+                "The plug-in leaves out the doubt about the drift, which grows with h:",
                 rf"{y}_{{T+h}} \sim \text{{Normal}}({y}_T + h\hat\mu,\ h s^2)",
             ),
         ]
-    slopes, normal = r" + x_t^\top \beta" * bool(series.problem.values), series.distribution.space.normal
+    slopes, normal = (
+        r" + x_t^\top \beta" * bool(series.problem.values),
+        series.distribution.space.normal,
+    )
     scale = "g(y_t)" if len(series.distribution.space.powers) > 1 else f"{y}_t"
     return [
         *[("The family:", series.family.maths)] * (not normal),
         (
             "A level, a cycle, the seasons and noise add up"
-            + (", where g is the value itself, its square root or its log:" if "g(" in scale else ":"),
+            + (
+                ", where g is the value itself, its square root or its log:"
+                if "g(" in scale
+                else ":"
+            ),
             (scale if normal else r"\eta_t") + rf" = \ell_t + c_t + s_t{slopes} + \varepsilon_t",
         ),
         (
-            "The level moves by a drift, a slope that fades, and the lasting share of each surprise:",
+            "The level moves by a drift, a slope that fades, and what lasts of each surprise:",
             r"\ell_t = \ell_{t-1} + d + b_t + u_t,\quad b_t = \phi\, b_{t-1} + v_t",
         ),
         (
-            "The forecast averages over the sizes θ of all these changes, some of which may be zero:",
+            "The forecast averages over the sizes θ of these changes, which may be zero:",
             r"p(y_{T+h} \mid \text{data}) = \int p(y_{T+h} \mid \text{data}, \theta)\, "
             r"p(\theta \mid \text{data})\, d\theta",
         ),

@@ -16,6 +16,7 @@ from ..charts.axes import Axes
 from ..controls.knowledge import informed
 from ..controls.model import FAMILY
 from ..controls.priors import Priors
+from ..exhibits.forecast import Outlook
 from ..page import Page
 from ..state.source import Source
 from ..study import Exhibit, Study
@@ -36,6 +37,7 @@ class Answer:
     query: Query | None = None  # what the headline asks, if more than the study's one case
     gist: str = ""  # the headline in a few words, if it is no interval of that case
     case_name: str = ""  # where the headline does not say which case the tabs are about
+    outlook: Outlook | None = None  # of a series
     caption: str = ""  # in place of the one on the plug-in, where the chart has none
     just_beyond: bool = False  # the caption says that the case lies past the data
 

@@ -18,6 +18,7 @@ from ..state.link import link_of
 from ..state.memory import Memory
 from ..study import Study
 from ..tabs.filling import offer_filled
+from ..tabs.series import is_one_of_several, offer_every_series
 from .answer import Answer
 from .files import offer, offer_table
 
@@ -54,6 +55,8 @@ def downloads(page: Page, answer: Answer) -> None:
             offer("Save the analysis", f"analysis{SUFFIX}", saved.to_bytes)
         st.caption("A saved analysis holds the data. Upload it as you would a file to carry on.")
         offer_table("this prediction", lambda: prediction_table(posterior, query), study.case.shape)
+        if is_one_of_several(answer):
+            offer_every_series(answer, "menu")
         offer_table("parameters", parameters, (len(posterior.parameters), 8))
         offer_table("draws", draws, (posterior.draw_count, len(posterior.parameters) + 2))
         offer_filled(page, study)
@@ -66,7 +69,11 @@ def _saved(page: Page, study: Study) -> Saved:
     """Defaults are saved too, so that a later release with other defaults opens it the same."""
     work, source = page.work, study.source
     imputes = not study.problem.complete.all() or study.case.isna().to_numpy().any()
-    model = resolved(study.problem) if imputes and not work.as_saved else study.analysis.model
+    model = (
+        resolved(study.problem)
+        if imputes and not (work.as_saved or study.problem.series)
+        else study.analysis.model
+    )
     analysis = replace(study.analysis, model=model, prior=study.posterior.prior)
     view = View(page.name, {**work.settings, **page.settings.used}, work.pinned, not work.as_saved)
     saved = Saved(source.table, analysis, source.origin, view)

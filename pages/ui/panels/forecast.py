@@ -42,6 +42,8 @@ def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
     with page.case:
         given = pick_given(page, problem)
     named = f" for {window.label}" if isinstance(window, Subset) else ""
-    outlook = fit_outlook(priors, f"What will {outcome} be next{named}?", source, horizon, window, given)
+    outlook = fit_outlook(
+        priors, f"What will {outcome} be next{named}?", source, horizon, window, given
+    )
     study, exhibit = outlook.study, forecast.answer(outlook, outlook.headline())
     return Answer(priors, study, exhibit, query=Query(outlook.rows, study.level), outlook=outlook)

@@ -26,6 +26,9 @@ NO_PLUG_IN = "There is no plug-in interval: so few values give no estimate of th
 def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
     study = answer.study
     recall, posterior = study.memory.recall, study.posterior
+    if answer.outlook:
+        notes([*dict.fromkeys(answer.outlook.future.notes.values()), *posterior.notes], page.notes)
+        return
     with page.notices:
         key = study.data_key, study.case_key
         unlike = recall("unlike", key, lambda: unlike_the_data(posterior, study.case))

@@ -6,10 +6,12 @@ import streamlit as st
 
 from ..controls.priors import Priors
 from ..exhibits import groups, maths, parameters
+from ..exhibits.series import steps as series_steps
 from ..page import Page
 from ..panels.answer import Answer
 from ..panels.show import Exhibits, View, Views, one_of, say, show
 from ..study import Study
+from . import series
 from .check import check_views
 from .data import data_view
 from .missing import missing_views
@@ -24,7 +26,7 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
     def views(key: str, own: Views, shared: Callable[[], Views]) -> View:
         return lambda: one_of(page, key, {**own, **shared(), **own})
 
-    return {
+    found = {
         "Predict": views("predict", answer.predict, lambda: predict_views(page, answer)),
         "Prior and posterior": views(
             "posterior", answer.posterior, lambda: _posterior_views(priors, study)
@@ -37,6 +39,18 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
             page, study.source, study.problem.table if study.analysis.window else None
         ),
         "The maths": lambda: _maths(study),
+    }
+    if not answer.outlook:
+        return found
+    return found | {
+        "Predict": views("predict", answer.predict, lambda: series.predict_views(page, answer)),
+        "Prior and posterior": views(
+            "posterior", answer.posterior, lambda: series.posterior_views(answer)
+        ),
+        "Missing values": views(
+            "missing", answer.missing, lambda: series.missing_views(page, answer)
+        ),
+        CHECK: lambda: series.backtest(answer),
     }
 
 
@@ -87,6 +101,6 @@ def _group_views(page: Page, study: Study) -> dict[str, View]:
 
 
 def _maths(study: Study) -> None:
-    for sentence, formula in maths.steps(study):
+    for sentence, formula in (series_steps if study.problem.series else maths.steps)(study):
         say(sentence)
         st.latex(formula)

@@ -26,7 +26,9 @@ def predict_views(page: Page, answer: Answer) -> Views:
     query = answer.query
 
     def whole_path() -> Exhibits:
-        return [forecast.whole_path(outlook, settings.choice("Summary", "path", forecast.SUMMARIES))]
+        return [
+            forecast.whole_path(outlook, settings.choice("Summary", "path", forecast.SUMMARIES))
+        ]
 
     def crossing() -> Exhibits:
         values = forecast.seen(study, 200)[1]
@@ -44,7 +46,9 @@ def predict_views(page: Page, answer: Answer) -> Views:
 
     def each_period() -> None:
         shape = len(query.rows), len(query.rows.frame.columns) + 6
-        offer_table("the forecast", lambda: prediction_table(study.posterior, query), shape, key="tab")
+        offer_table(
+            "the forecast", lambda: prediction_table(study.posterior, query), shape, key="tab"
+        )
         show(forecast.table(outlook))
 
     def every_series() -> None:
@@ -55,7 +59,11 @@ def predict_views(page: Page, answer: Answer) -> Views:
         )
         offer_every_series(answer, "tab")
 
-    views: dict[str, View] = {WHOLE_PATH: whole_path, CROSSING: crossing, "Each period": each_period}
+    views: dict[str, View] = {
+        WHOLE_PATH: whole_path,
+        CROSSING: crossing,
+        "Each period": each_period,
+    }
     return views | ({"Every series": every_series} if is_one_of_several(answer) else {})
 
 
@@ -83,7 +91,9 @@ def posterior_views(answer: Answer) -> Views:
 def missing_views(page: Page, answer: Answer) -> Views:
     study = answer.study
     views: dict[str, View] = {FILLED: lambda: [series.blanks(study)]}
-    return views | ({"Filled tables": lambda: filling_view(page, study)} if has_blanks(study) else {})
+    return views | (
+        {"Filled tables": lambda: filling_view(page, study)} if has_blanks(study) else {}
+    )
 
 
 def backtest(answer: Answer) -> list[Exhibit]:
