@@ -110,7 +110,7 @@ def test_each_cell_keeps_under_its_own_detection_limit():
     drawn = np.array([table.x for table in posterior.impute(20)])[:, x < limits]
     assert (drawn > 0).all() and (drawn < limits[x < limits]).all() and drawn.max() > 1.5
     slope = posterior.summary().loc["log(x)"]
-    assert slope["mean"] == approx(1, abs=3 * slope["sd"])
+    assert slope["mean"] == approx(1, abs=3 * slope["sd"]) and slope["sd"] < 0.08
 
 
 def test_a_category_has_labels_and_probabilities():

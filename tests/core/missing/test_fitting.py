@@ -29,13 +29,15 @@ def assert_same(first, second, scale=1):
 @pytest.mark.parametrize("auxiliary", [(), ("a",)])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family_takes_holes_everywhere(family, auxiliary):
-    (full, keywords), (rng, e) = simulated(family, 120), normals(1, 120, seed=1)
+    (full, keywords), (rng, e) = simulated(family, 400), normals(1, 400, seed=1)
     frame = full.assign(
         a=holed(full.x + e, rng, 0.1), x=holed(full.x, rng), y=holed(full.y, rng, 0.1)
     )
     posterior = fit(frame, "y ~ x", family, auxiliary=auxiliary, **keywords, **QUICK)
     slope = posterior.summary().loc["x"]
     assert slope["mean"] == approx(0.4, abs=3.5 * slope["sd"])
+    complete = fit(full, "y ~ x", family, **keywords).parameter("x").mean()[0]
+    assert slope["mean"] == approx(complete, rel=0.25)
     (table,) = posterior.impute(1)
     assert table[["x", "y", *auxiliary]].notna().all(axis=None)
     assert not FAMILIES[family].support.discrete or (table.y % 1 == 0).all()
@@ -59,7 +61,7 @@ def test_a_skewed_predictor_with_a_short_tail_keeps_its_slope():
         {"x": pd.Series(x).mask(rng.logistic(size=1500) < x + e - 1.5), "y": x + e}
     )
     slope = fit(frame, "y ~ x", draws=200).summary().loc["x"]
-    assert slope["mean"] == approx(1, abs=2.5 * slope["sd"])
+    assert slope["mean"] == approx(1, abs=2.5 * slope["sd"]) and slope["sd"] < 0.05
 
 
 def test_the_true_odds_ratio_removes_the_bias():
