@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError, quoted
 from ..tables import Table
+from .joint.group_columns import from_their_groups
 from .model import Model
 from .outcome import read_size
 from .problem import Problem
@@ -98,9 +99,9 @@ def read_cases(problem: Problem, table: Table | None) -> Cases:
         column = values[factor.column]
         for row in np.flatnonzero(outside_domain(factor, column)).tolist():
             refused[row] = f"{factor} cannot be taken of {column[row]:g} in '{factor.column}'."
-    cases = Cases(table, values, size, refused, groups)
+    cases = Cases(table, from_their_groups(problem, values, groups), size, refused, groups)
     for name in values.keys() & table.bounds.keys():
-        unseen = np.flatnonzero(np.isnan(values[name]))
+        unseen = np.flatnonzero(np.isnan(cases.values[name]))
         with np.errstate(all="ignore"):
             possible = problem.joint_model.columns[name].unrounded.possible(
                 *cases.limits(name, unseen)

@@ -5,6 +5,7 @@ outcome does not, which flattens its slope. So a column that is constant in each
 value a group, and any other is also regressed on its group's mean.
 """
 
+import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from ...arrays import Array, sums_by
 from ...families import Gaussian
 from ..problem import Problem
+from ..variables import Values
 from .column import ImputedColumn
 from .joint_model import JointModel
 
@@ -43,6 +45,19 @@ def with_groups(problem: Problem) -> tuple[JointModel, list[GroupColumn]]:
             found += tied
         columns[name] = column
     return model if len(columns) == len(model.columns) else replace(model, columns=columns), found
+
+
+def from_their_groups(problem: Problem, values: Values, groups: Values) -> Values:
+    """Other rows' predictors, with a blank filled where its known group has only one value."""
+    filled = dict(values)
+    for term, name in itertools.product(problem.groupings, values):
+        if not (blank := np.isnan(filled[name]) & (groups[term.key] < term.blocks)).any():
+            continue
+        with np.errstate(all="ignore"):
+            column = problem.joint_model.columns[name]
+        if (known := _constant_values(column, problem.groups[term.key], term.blocks)) is not None:
+            filled[name] = np.where(blank, known.take(groups[term.key], mode="clip"), filled[name])
+    return filled
 
 
 def _of_column(

@@ -43,7 +43,9 @@ class GroupEffects(Term):
         rows = _labels(table, grouping)
         labels = sorted(
             set(filter(None, rows)),
-            key=lambda label: [order[part] for order, part in zip(orders, label, strict=True)],
+            key=lambda label: [
+                (order.get(part, -1), part) for order, part in zip(orders, label, strict=True)
+            ],
         )
         term = cls(channel, design, len(labels) + rows.count(None), grouping, labels, prefix)
         if len(labels) < 2:
@@ -153,7 +155,10 @@ def _labels(table: Table, grouping: Grouping) -> list[Label | None]:
     for name in grouping.columns:
         if name not in table.frame:
             return [None] * len(table)
-        codes, found = pd.factorize(table.frame[name])
+        # A band such as '>60' was read as a limit, but here it is a name.
+        codes, found = pd.factorize(
+            (table.as_written() if name in table.bounds else table.frame)[name]
+        )
         names = np.array([*map(level_name, found.tolist()), None], dtype=object)[codes]
         if name in table.strays:  # a word among numbered groups names a group too
             names = np.where(pd.notna(table.strays[name]), table.strays[name], names)

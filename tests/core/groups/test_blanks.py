@@ -69,3 +69,10 @@ def test_the_groups_mean_stays_out_of_sight():
     # A new group's x is as unknown as any, so the outcome has all of its spread.
     spread = posterior.predict({"x": None}).sd()
     assert spread == approx(posterior.problem.table.frame.y.std(), rel=0.2)
+
+
+def test_a_new_row_takes_its_known_groups_one_value():
+    frame = with_blanks(0, False, 0).dropna()
+    (group, x), posterior = frame[["g", "x"]].iloc[0], fit(frame, FORMULA)
+    future = posterior.predict({"g": [group, group, 999], "x": [x, None, None]})
+    assert future.sd()[0] == approx(future.sd()[1]) and list(future.notes) == [2]

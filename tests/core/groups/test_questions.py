@@ -192,3 +192,11 @@ def test_the_dials_of_the_spread_start_at_the_default_and_invert(family):
         built, default = opinion.build(*opinion.start), posterior.prior[opinion.parameter]
         assert (built.shape, built.rate) == approx((default.shape, default.rate))
         assert opinion.read(opinion.build(3, 7)) == approx((3, 7))
+
+
+@pytest.mark.parametrize("labels", [["<1", "2", ">3"], ["001", "01", "b"], [0.5, 1.5, 2.5]])
+def test_any_labels_name_groups(labels):
+    frame = clustered(3, 8, sd=5)
+    posterior = fit(frame.assign(g=np.repeat(labels, 8)), "y ~ (1 | g)")
+    found = posterior.predict({"g": labels}).mean()
+    assert found == approx(frame.groupby("g").y.mean(), abs=0.2) and not posterior.notes
