@@ -26,9 +26,13 @@ NO_PLUG_IN = "There is no plug-in interval: so few values give no estimate of th
 def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
     study = answer.study
     recall, posterior = study.memory.recall, study.posterior
+    if answer.outlook:
+        notes([*dict.fromkeys(answer.outlook.future.notes.values()), *posterior.notes], page.notes)
+        return
     with page.notices:
         key = study.data_key, study.case_key
-        for why in recall("unlike", key, lambda: unlike_the_data(posterior, study.case)).values():
+        unlike = recall("unlike", key, lambda: unlike_the_data(posterior, study.case))
+        for why in () if answer.just_beyond else unlike.values():
             say(f"⚠ This {study.words.row} is unlike any in the data: {why}. Trust it less.")
         misfit = recall("misfit", study.data_key, lambda: weighed_misfit(study.problem))
         if misfit.better:
@@ -37,7 +41,8 @@ def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
             say(f"⚠ {misfit.verdict}")
     told = recall("notes", study.data_key, lambda: posterior.notes)
     with page.notes:
-        notes([PLUG_IN if study.plug_in else NO_PLUG_IN, *study.future.notes.values()])
+        caption = answer.caption or (PLUG_IN if study.plug_in else NO_PLUG_IN)
+        notes([caption, *study.future.notes.values()])
         if len(told) <= MOST_NOTES_IN_VIEW:
             notes(told)
         else:

@@ -9,10 +9,12 @@ from core.models.where import filtered
 
 from ..controls.priors import Priors
 from ..exhibits import groups, maths, parameters
+from ..exhibits.series import steps as series_steps
 from ..page import Page
 from ..panels.answer import Answer
 from ..panels.show import Exhibits, View, Views, one_of, say, show
 from ..study import Study
+from . import series
 from .check import check_views
 from .data import data_view
 from .missing import missing_views
@@ -27,7 +29,7 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
     def views(key: str, own: Views, shared: Callable[[], Views]) -> View:
         return lambda: one_of(page, key, {**own, **shared(), **own})
 
-    return {
+    found = {
         "Predict": views("predict", answer.predict, lambda: predict_views(page, answer)),
         "Prior and posterior": views(
             "posterior", answer.posterior, lambda: _posterior_views(priors, study)
@@ -38,6 +40,18 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
         CHECK: views("check", {}, lambda: check_views(priors, study)),
         "Data": lambda: data_view(page, study.source, _rows_in_use(study)),
         "The maths": lambda: _maths(study),
+    }
+    if not answer.outlook:
+        return found
+    return found | {
+        "Predict": views("predict", answer.predict, lambda: series.predict_views(page, answer)),
+        "Prior and posterior": views(
+            "posterior", answer.posterior, lambda: series.posterior_views(answer)
+        ),
+        "Missing values": views(
+            "missing", answer.missing, lambda: series.missing_views(page, answer)
+        ),
+        CHECK: lambda: series.backtest(answer),
     }
 
 
@@ -96,6 +110,6 @@ def _group_views(page: Page, study: Study) -> dict[str, View]:
 
 
 def _maths(study: Study) -> None:
-    for sentence, formula in maths.steps(study):
+    for sentence, formula in (series_steps if study.problem.series else maths.steps)(study):
         say(sentence)
         st.latex(formula)
