@@ -70,6 +70,7 @@ class Design:
     centring: Array
     scale: Array
     constant: Array  # the standardised coefficients that come closest to giving 1 in every row
+    smooths: tuple[tuple[Interaction, slice], ...] = ()  # each smooth, and the columns of its bends
 
     @classmethod
     def learn(cls, terms: Sequence[Interaction], values: Values, levels: Levels, rows: int) -> Self:
@@ -78,7 +79,8 @@ class Design:
         widths = [math.prod(len(coding.names) for coding in term) for term in codings]
         _check_size([*terms, *smooths], widths, rows)
         size = sum(widths)
-        raw = cls(codings, np.eye(size), np.ones(size), np.zeros(size))
+        bends = tuple(zip(smooths, runs(widths)[len(terms) :], strict=True))
+        raw = cls(codings, np.eye(size), np.ones(size), np.zeros(size), bends)
         matrix = raw.raw_matrix(values, rows)
         # Without an intercept, a category that keeps all its levels does the same work.
         base = next((t for t in terms if len(t) < 2 and all(f.column in levels for f in t)), None)
@@ -122,15 +124,6 @@ class Design:
     def spans(self) -> list[slice]:
         """The columns of each term."""
         return runs(map(len, self.term_names))
-
-    @cached_property
-    def smooths(self) -> list[tuple[Interaction, slice]]:
-        """Each smooth term, and the columns of its bends."""
-        return [
-            (tuple(coding.factor for coding in term), span)
-            for term, span in zip(self.codings, self.spans, strict=True)
-            if any(coding.spline for coding in term)
-        ]
 
     @cached_property
     def penalised(self) -> Array:
