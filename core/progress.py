@@ -1,5 +1,6 @@
 """Lets long work say how far it has come, and lets whoever listens stop it by raising."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -28,4 +29,19 @@ def step(task: str, fraction: float) -> Iterator[None]:
     report(task, fraction)
     outer = _listener.get()
     with reporting(lambda *_: outer(task, fraction) if outer else None):
+        yield
+
+
+@contextmanager
+def within(seconds: float) -> Iterator[None]:
+    """Work that is still going on after so long raises TimeoutError."""
+    deadline, outer = time.monotonic() + seconds, _listener.get()
+
+    def hurry(task: str, fraction: float) -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        if outer:
+            outer(task, fraction)
+
+    with reporting(hurry):
         yield

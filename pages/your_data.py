@@ -5,20 +5,26 @@ from dataclasses import replace
 from core import Analysis
 from core.families import FAMILIES
 from pages.ui.controls.case import describe_case
+from pages.ui.controls.groups import GROUPS
 from pages.ui.controls.knowledge import informed
 from pages.ui.controls.model import Preset, pick_model
-from pages.ui.controls.priors import Priors
+from pages.ui.controls.priors import Priors, positions
+from pages.ui.controls.terms import PAIRS, SPREAD, form_key
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
 from pages.ui.panels.answer import Answer, fit_study, prepared
 from pages.ui.panels.forecast import forecast_answer
+from pages.ui.panels.model_card import model_card
 from pages.ui.panels.show import say
 from pages.ui.run import show_page
 from pages.ui.text import Words, bold
 
+# The page opens on this one, so it keeps to straight lines, which fit at once despite its holes.
+AIR = ["ozone_ppb", "solar_radiation_langleys", "wind_mph"]
+STRAIGHT = dict.fromkeys(map(form_key, AIR), "plain") | dict.fromkeys([SPREAD, PAIRS, GROUPS], "")
 PRESETS = {
-    "air_quality": Preset("temperature_f", ["ozone_ppb", "solar_radiation_langleys", "wind_mph"]),
-    "air_passengers": Preset("passengers", time="month"),
+    "air_quality": Preset("temperature_f", AIR, stated=STRAIGHT),
+    "air_passengers": Preset("passengers"),
     "nhanes": Preset("cholesterol_mg_dl", ["age_group", "bmi", "hypertensive"]),
     "salamanders": Preset("ec_l", ["mined", "cover"]),
     "leukaemia": Preset("remission_weeks", ["treatment"]),
@@ -26,10 +32,10 @@ PRESETS = {
     "food_engel": Preset("food_expenditure", ["income"]),
     "food_expenditure": Preset("food", ["income", "persons"]),
     "hurricanes": Preset("named_storms", ["year"]),
-    "poll": Preset("in_favour", trials="decided"),
-    "sleep_study": Preset("reaction_ms", ["day"], groups=["subject"]),
-    "growth": Preset("height_cm", ["age_years"], curves=["age_years"], spread=["age_years"]),
-    "housing": Preset("satisfaction", ["influence", "housing", "contact"], weights="residents"),
+    "poll": Preset("in_favour"),
+    "sleep_study": Preset("reaction_ms", ["day"]),
+    "growth": Preset("height_cm", ["age_years"]),
+    "housing": Preset("satisfaction", ["influence", "housing", "contact"], "residents"),
     "harry_potter": Preset("uk_pages", ["year"]),
 }
 MOST_BESIDE_THE_CHART = 4
@@ -43,14 +49,19 @@ def respond(page: Page) -> Answer:
         )
     if saved := page.work.as_saved:
         describe_saved(page, saved)
-        model = saved.model
+        model, prior = saved.model, None
     else:
-        model = pick_model(page, source, Preset() if source.own else PRESETS[source.name])
+        model, suggestion = pick_model(
+            page, source, Preset() if source.own else PRESETS[source.name]
+        )
+        prior = suggestion.under(model, None)[1]
+        model_card(page, model, suggestion)
         model = model if model.formula.series else informed(page, source.table, model)
     if model.formula.series:
         return forecast_answer(page, source, model)
     problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
-    priors = Priors(page, problem, Words(outcome), prefer_reference=True).draw()
+    starts = positions(problem, prior) if prior else {}
+    priors = Priors(page, problem, Words(outcome), starts, prefer_reference=not prior).draw()
     described = len(model.formula.predictors) + len(model.formula.group_columns)
     # The prior of a grouping, or of a curve, takes the room of two controls.
     scales = len(model.formula.groups) + bool(problem.regression.curves)
@@ -60,7 +71,7 @@ def respond(page: Page) -> Answer:
     with page.controls if beside else page.case:
         case = describe_case(page, problem, allow_unknown=True, width=440 if beside else 240)
     study = fit_study(priors, f"What will {outcome} be in a new row?", source, case)
-    return Answer(priors, study, answer(study))
+    return Answer(priors, study, answer(study), track_record=True)
 
 
 def describe_saved(page: Page, saved: Analysis) -> None:

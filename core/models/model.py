@@ -1,6 +1,6 @@
 """What the user says about the data, apart from the prior."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -127,8 +127,12 @@ class Suggestion:
     """A model that was chosen from the data, and why."""
 
     model: Model
-    reasons: tuple[str, ...]
+    choices: Mapping[str, str]  # the reason for each, by its topic, such as "groups"
     prior: Prior | None = None  # the default, unless there is a reason for another
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return tuple(self.choices.values())
 
     @property
     def formula(self) -> str:

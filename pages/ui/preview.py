@@ -4,12 +4,11 @@ A rerun costs the browser several times what the chart does, since Streamlit red
 So a slider first asks for each chart in sight and its sentence, and then reports.
 """
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.progress import reporting
+from core.progress import within
 
 from .study import Exhibit
 
@@ -31,11 +30,5 @@ class Preview:
         return {"part": len(self.parts) - 1, "answered": self.answered}
 
     def after(self, moves: Moves, part: int) -> Exhibit:
-        deadline = time.monotonic() + PATIENCE
-
-        def hurry(task: str, fraction: float) -> None:
-            if time.monotonic() > deadline:
-                raise TimeoutError
-
-        with reporting(hurry):
+        with within(PATIENCE):
             return self.parts[part]({key: moves[key] for key in self.answered if key in moves})

@@ -42,10 +42,6 @@ def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
 
 
 def textbook(model: Model, kind: Kind) -> Model:
-    """What makes an amount larger tends to make a zero rarer, so a hurdle's parts share terms."""
-    formula = model.formula
-    if kind.family in HURDLES and formula.presence is None and formula.predictors:
-        model = replace(model, formula=replace(formula, presence=formula.terms))
     return as_family(model, FAMILIES[kind.family])
 
 

@@ -1,5 +1,6 @@
 """What kind of thing an outcome is, from its values and, where they leave it open, its name."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -99,7 +100,7 @@ def _is_share(name: str, values: Array) -> bool:
     return bool(near_top or (named and near_zero))
 
 
-def find_trials(table: Table, outcome: str, predictors: list[str]) -> str | None:
+def find_trials(table: Table, outcome: str, predictors: Collection[str]) -> str | None:
     """A column that the outcome counts out of. One listed as a predictor must be named plainly."""
     if table.frame[outcome].dtype.kind not in "iuf" or outcome in table.strays:
         return None

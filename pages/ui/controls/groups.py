@@ -12,10 +12,10 @@ GROUPS, NESTED = "groups", "groups.nested"
 NESTINGS = {"no": "Each by itself", "yes": "Each within the one before"}
 
 
-def pick_groups(page: Page, offered: Sequence[str], first: Sequence[str]) -> list[str]:
+def pick_groups(page: Page, offered: Sequence[str]) -> list[str]:
     hint = "A person, school or site that several rows share. Such rows are not independent."
     more: dict[str, Any] = {"placeholder": "None", "max_selections": MOST_GROUPINGS, "help": hint}
-    return page.settings.several("Groups", GROUPS, offered, first, **more)[:MOST_GROUPINGS]
+    return page.settings.several("Groups", GROUPS, offered, **more)[:MOST_GROUPINGS]
 
 
 def groupings(page: Page, columns: list[str], formula: Formula) -> tuple[Grouping, ...]:

@@ -137,16 +137,16 @@ def dial_keys(opinion: Opinion) -> tuple[str, str]:
     return f"prior.{opinion.key}", f"prior.{opinion.key}.firmness"
 
 
+def positions(problem: Problem, prior: Prior) -> dict[str, Pair]:
+    """By parameter, where the dials stand to make this prior."""
+    parts = take_apart(problem, resolve_prior(problem, prior)[0])
+    return {o.parameter: o.read(parts[o.parameter]) for o in opinions(problem)}
+
+
 def as_settings(problem: Problem, prior: Prior) -> dict[str, float]:
-    """The dials that make this prior."""
-    parts = take_apart(problem, prior)
-    return {
-        key: value
-        for opinion in opinions(problem)
-        for key, value in zip(
-            dial_keys(opinion), opinion.read(parts[opinion.parameter]), strict=True
-        )
-    }
+    found = positions(problem, prior)
+    pairs = (zip(dial_keys(o), found[o.parameter], strict=True) for o in opinions(problem))
+    return {key: value for pair in pairs for key, value in pair}
 
 
 def mirrored(settings: Values) -> dict[str, float]:

@@ -3,15 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from core import InputError, Subset, Table
-from core.checks import FamilySuggestion
-from core.checks.wording import family_text
+from core import Subset, Table
 from core.exports.forecasts import MOST_SERIES, series_names
-from core.families import family_named
 from core.models.formula import Formula, Series, main_effects
 from core.models.model import Model
 from core.models.problem import Problem
-from core.models.terms.series import FAMILIES
 
 from ..page import Page
 from .case import describe_case
@@ -19,14 +15,13 @@ from .case import describe_case
 TIME, SEASON, EACH, WHICH = "time", "season", "each", "which"
 HORIZONS = {"quarter": 8, "month": 24, "week": 26, "day": 28, "working day": 20, "hour": 48}
 SEASONS = (2, 3, 4, 5, 6, 7, 12, 13, 24, 52, 365)
-SMALL = 30  # a median count
 
 
-def pick_time(page: Page, table: Table, outcome: str, first: str = "") -> str:
+def pick_time(page: Page, table: Table, outcome: str) -> str:
     timed = [n for n in table.frame.columns if n != outcome and table.is_numeric(n)]
     timed.sort(key=lambda name: table.frame[name].dtype.kind != "M")
     options = {"": "None", **{name: name for name in timed}}
-    return page.settings.choice("Over time", TIME, options, first, "list")
+    return page.settings.choice("Over time", TIME, options, kind="list")
 
 
 def pick_season(page: Page, table: Table, time: str) -> Series:
@@ -35,26 +30,6 @@ def pick_season(page: Page, table: Table, time: str) -> Series:
     options = {"": "None", **{str(length): f"{length} periods" for length in SEASONS}}
     length = page.settings.choice("A pattern repeats every", SEASON, options, "", "list", 240)
     return Series(time, float(length) if length else None)
-
-
-def series_families(table: Table, outcome: str, advice: FamilySuggestion) -> FamilySuggestion:
-    """Those that a series can have. Its normal finds its own scale, and allows for outliers."""
-    offered = [name for name in FAMILIES if name in advice.suitable]
-    if not offered:
-        raise InputError(
-            f"A series cannot forecast an outcome such as '{outcome}'. Choose another."
-        )
-    if "binomial" in offered:
-        first, kind = "binomial", "counts successes"
-    elif "poisson" in offered and (
-        "normal" not in offered or table.frame[outcome].median() < SMALL
-    ):
-        first, kind = "poisson", "holds small counts"
-    else:
-        first, kind = offered[0], "is a measurement or a large count"
-    family = family_text(family_named(first))
-    reason = f"'{outcome}' {kind}, so its series starts in the {family} family."
-    return FamilySuggestion(first, reason, tuple(offered))
 
 
 def pick_each(page: Page, table: Table, time: str, taken: tuple[str, ...]) -> str:

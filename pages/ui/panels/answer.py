@@ -39,6 +39,7 @@ class Answer:
     case_name: str = ""  # where the headline does not say which case the tabs are about
     outlook: Outlook | None = None  # of a series
     caption: str = ""  # in place of the one on the plug-in, where the chart has none
+    track_record: bool = False  # whether to work one out, and show it by the headline
     just_beyond: bool = False  # the caption says that the case lies past the data
 
 

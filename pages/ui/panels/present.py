@@ -14,6 +14,7 @@ from .answer import Respond
 from .downloads import downloads
 from .explaining import explained
 from .in_force import show_in_force
+from .model_card import show_track_record
 from .notices import show_notices
 from .show import draw, say, side_by_side
 
@@ -40,6 +41,9 @@ def present(page: Page, respond: Respond) -> None:
         draw(
             answer.exhibit, "headline", previews.offer(lambda moves: respond(moved(moves)).exhibit)
         )
+    record = page.record.empty() if answer.track_record else None
+    if record:
+        show_track_record(record, answer.study, work_out=False)
     show_in_force(page, answer)
     panels = tabs(page, answer)
     bound = page.settings.bind("tab", page.settings.option("tab", list(panels)))
@@ -58,3 +62,6 @@ def present(page: Page, respond: Respond) -> None:
     downloads(page, answer)
     with explained(page, page.notices):
         show_notices(page, answer, respond)
+    if record:
+        with explained(page):
+            show_track_record(record, answer.study, work_out=True)

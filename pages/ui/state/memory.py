@@ -37,6 +37,9 @@ class Memory:
         self.on_screen.add(slot)
         return value
 
+    def holds(self, slot: str, key: Hashable) -> bool:
+        return self.slots.get(slot, (object(),))[0] == key
+
     def hold_for(self, subject: object) -> None:
         """Nothing is kept from one page or table to the next."""
         if subject != self.subject:

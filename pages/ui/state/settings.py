@@ -28,6 +28,7 @@ class Settings:
     page: str
     data: str  # the data set that they belong to, so that a late change reaches no other
     supposed: Work | None = None
+    firsts: dict[str, Any] = field(default_factory=dict)  # where pickers start, if not at their own
     used: dict[str, Any] = field(default_factory=dict)  # in this run, defaults included
     sliders: dict[str, int] = field(default_factory=dict)  # drawn so far, with their moves
     drawing: bool = True
@@ -57,7 +58,9 @@ class Settings:
 
     def supposing(self, edit: Callable[[Work], Work]) -> "Settings":
         """A copy that draws nothing and changes nothing."""
-        return replace(self, supposed=edit(self.work), used={}, sliders={}, drawing=False)
+        return replace(
+            self, supposed=edit(self.work), firsts={}, used={}, sliders={}, drawing=False
+        )
 
     def change(self, edit: Callable[[Work], Work]) -> None:
         if self.supposed:
@@ -96,6 +99,7 @@ class Settings:
     def option(self, key: str, options: Sequence[Option], default: Option | None = None) -> Option:
         by_text = {str(option): option for option in options}
         fallback = default if default in options else options[0]
+        fallback = by_text.get(self.firsts.get(key), fallback)  # type: ignore[arg-type]
         chosen = by_text.get(str(self.values[key]), fallback) if key in self.values else fallback
         self.used[key] = str(chosen)
         return chosen  # type: ignore[return-value]
@@ -103,6 +107,7 @@ class Settings:
     def options(
         self, key: str, options: Sequence[Option], default: Sequence[Option]
     ) -> list[Option]:
+        default = self.firsts.get(key, default)
         by_text, given = {str(option): option for option in options}, self.values.get(key, default)
         given = given if isinstance(given, list | tuple) else [given]
         chosen = list(dict.fromkeys(by_text[str(v)] for v in given if str(v) in by_text))

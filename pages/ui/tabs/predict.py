@@ -9,6 +9,7 @@ from core.lessons.cases import seen_range
 
 from ..controls.case import describe_case
 from ..exhibits import labels, prediction, survival
+from ..exhibits.importance import what_matters
 from ..page import Page
 from ..panels.answer import Answer
 from ..panels.show import Exhibits, View, Views, say
@@ -37,6 +38,7 @@ def predict_views(page: Page, answer: Answer) -> Views:
         SEVERAL: partial(named, lambda: _several(page, study)),
         TWO: lambda: _two(page, study),
         f"The {study.typical} of all": partial(named, lambda: [prediction.long_run(study)]),
+        **_what_matters(study),
         "Many rows": lambda: new_rows_view(page, study),
     }
     if not study.problem.values:
@@ -46,6 +48,10 @@ def predict_views(page: Page, answer: Answer) -> Views:
     if study.dates(study.problem.model.formula.outcome):  # these would speak of days from 1970
         return {name: view for name, view in views.items() if name in (TWO, "Many rows")}
     return views
+
+
+def _what_matters(study: Study) -> dict[str, View]:
+    return {"What matters": lambda: [what_matters(study)]} if len(study.problem.values) > 1 else {}
 
 
 def _label_views(page: Page, study: Study) -> Views:
@@ -72,6 +78,7 @@ def _label_views(page: Page, study: Study) -> Views:
         "A label or higher": lambda: [labels.long_run(study, label(1), or_higher=True)],
         SEVERAL: several,
         TWO: lambda: labels.comparison(study, _second_case(page, study), label()),
+        **_what_matters(study),
         "Many rows": lambda: new_rows_view(page, study),
     }
     offered = {

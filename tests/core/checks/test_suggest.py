@@ -51,7 +51,7 @@ def test_a_curve_a_changing_spread_and_a_pair_are_found():
     rng, frame = made()
     x, w, noise = frame["x"], frame["w"], rng.normal(size=300)
     assert suggest(frame.assign(y=3 * np.sin(x) + w + noise), "y").formula == "y ~ s(x) + w"
-    assert suggest(frame.assign(y=x * w + noise), "y").formula == "y ~ x + w + w:x"
+    assert suggest(frame.assign(y=x * w + noise), "y").formula == "y ~ x + w + x:w"
     assert suggest(frame.assign(y=w + noise * np.exp(x / 4)), "y").spread == "x"
 
 

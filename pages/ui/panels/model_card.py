@@ -1,0 +1,83 @@
+"""What was chosen for the visitor and why, and how well it has done."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core import InputError
+from core.checks import HeldOut
+from core.families import FAMILIES
+from core.models.model import Model, Suggestion
+from core.progress import within
+
+from ..controls.groups import GROUPS
+from ..controls.model import as_settings
+from ..controls.series import TIME
+from ..controls.terms import PAIRS, SPREAD
+from ..page import Page
+from ..state.work import Values, Work
+from ..study import Study
+from ..text import bold, markdown, percent, share
+from .show import say
+
+PATIENCE = 3  # seconds for a track record. A slower one is left to the Check tab.
+
+
+def model_card(page: Page, model: Model, suggestion: Suggestion) -> None:
+    if not page.settings.drawing:
+        return
+    with page.notices.container(border=True, key="model-card"):
+        reason = suggestion.choices.get("family", f"The {FAMILIES[model.family].label} family.")
+        say(f"{bold('The model.')} {reason}")
+        for topic, label, undone in _other_choices(model, suggestion):
+            with page.settings.row(vertical_alignment="center", gap="xsmall"):
+                st.markdown(markdown(suggestion.choices[topic]), width="content")
+                page.settings.button(label, partial(Work.setting, values=undone), type="tertiary")
+
+
+def _other_choices(model: Model, suggestion: Suggestion) -> Iterator[tuple[str, str, Values]]:
+    """Each that is still in force, with the way to undo it."""
+    chosen, now = as_settings(suggestion.model), as_settings(model)
+    forms = {key: form for key, form in chosen.items() if key.startswith("form of ")}
+    logs = {key: "smooth" if "smooth" in f else "plain" for key, f in forms.items() if "log" in f}
+    lines = {key: "log" if "log" in f else "plain" for key, f in forms.items() if "smooth" in f}
+    ways: dict[str, tuple[str, Values]] = {
+        "series": ("Not a series", {TIME: ""}),
+        "groups": ("No groups", {GROUPS: []}),
+        "logs": ("No logarithm", logs),
+        "curves": ("Keep it straight", lines),
+        "pairs": ("Keep them apart", {PAIRS: []}),
+        "spread": ("One spread for all", {SPREAD: []}),
+        "prior": ("Leave them free", {"prior.kind": "reference"}),
+    }
+    for topic, (label, undone) in ways.items():
+        if topic in suggestion.choices and all(now.get(key) == chosen.get(key) for key in undone):
+            yield topic, label, undone
+
+
+def show_track_record(place: DeltaGenerator, study: Study, work_out: bool) -> None:
+    """It is kept while the prior's sliders move, and holds its place until it is known."""
+
+    def held_out() -> HeldOut | None:
+        with suppress(InputError, TimeoutError), within(PATIENCE):
+            return study.posterior.loo()
+        return None
+
+    if not (work_out or study.memory.holds("track record", study.data_key)):
+        place.caption("Testing it on rows that it has not seen…")
+    elif (found := study.memory.recall("track record", study.data_key, held_out)) is None:
+        place.caption("To test it on rows that it has not seen, open Check.")
+    elif not found.passed:
+        place.caption(markdown(f"⚠ {found.verdict}"))
+    elif study.future.labels:
+        place.caption("On rows that it had not seen, its chances were borne out.")
+    else:
+        pit = found.pit[~np.isnan(found.pit)]
+        caught = percent((np.abs(pit - 0.5) <= study.level / 2).mean())
+        caught = "all" if caught.startswith("over") else caught
+        unseen = f"{len(pit):,} rows that it had not seen"
+        place.caption(f"Its {share(study.level)} intervals caught {caught} of {unseen}.")
