@@ -78,7 +78,7 @@ def years(page: Page, problem: Problem) -> Window:
     """Where times are not whole years, the sliders count the values instead."""
     assert problem.series
     settings, clock = page.settings, problem.series.clock
-    times = problem.table.numbers(clock.column)[problem.series.order]
+    times = page.source.table.numbers(clock.column)[problem.series.order]
     named = clock.unit == "year" and not clock.dated
     places = times if named else np.arange(1, len(times) + 1)
     first, last = int(places[0]), int(places[-1])

@@ -22,6 +22,7 @@ from .model import Model
 from .outcome import Outcome, read_outcome
 from .regression import Regression, Rows
 from .terms.design import Design
+from .terms.clock import with_dates
 from .terms.groups import GroupEffects
 from .terms.series import SeriesTerm, check_combination
 from .variables import (
@@ -170,6 +171,7 @@ def prepare(table: Table, model: Model) -> Problem:
     _check_settings(model)
     if model.formula.series:
         check_combination(model, family)
+        table = with_dates(table, model.formula.series.column)
     table.require_settled(model.columns)
     name = model.formula.outcome
     table = within_bounds(table, (b for b in model.bounds if b.row is not None or b.column == name))

@@ -22,6 +22,7 @@ from .weighing import effective, thinned, weighed
 
 MOST_SETTINGS, FEWEST_SETTINGS, MOST_GAINS = 100, 8, 10_000_000
 BRIDGES = 6000
+ENOUGH = (150, 600), (80, 30)  # rows, and the effective settings that they take
 LEARNING_ROWS, LEARNING_ENTRIES = (700, 3000), 1_000_000
 
 
@@ -59,7 +60,9 @@ class SeriesDistribution(ParameterDistribution):
                 filtered(observer.dynamics, space.timeline.last(latest), observer)
                 return observer.log_likelihood
 
-            tried, weights = weighed(log_likelihood, len(names), rng)
+            # The longer the series, the less its plausible settings differ.
+            enough = np.interp(rows, *ENOUGH)
+            tried, weights = weighed(log_likelihood, len(names), float(enough), rng)
             most = int(np.clip(MOST_GAINS // (rows * entries), FEWEST_SETTINGS, MOST_SETTINGS))
             kept, copies = np.unique(thinned(weights, most), return_counts=True)
             scores = dict(zip(names, tried[kept].T, strict=True))
@@ -117,7 +120,7 @@ class SeriesDistribution(ParameterDistribution):
         chosen, scale = self.settings(count, rng)
         gaps = np.diff(rows.periods, prepend=self.space.term.last)
         means, variances = self.state.ahead(self.dynamics, gaps, rows.loadings)
-        lasting, passing = coming_shocks(self.dynamics.shock_rate[chosen], gaps, rng)
+        lasting, passing = coming_shocks(self.observer, chosen, gaps, rng)
         variances = (variances + self.dynamics.noise)[:, chosen] + lasting.cumsum(axis=0) + passing
         return chosen, means[:, chosen], scale * np.sqrt(variances)
 
@@ -156,7 +159,7 @@ class SeriesDistribution(ParameterDistribution):
         later = Timeline(rows.periods[past:] - last, rows.loadings[past:], rows.places[past:])
         parts = np.hstack([parts, continued(each, state, scale, later, space.waves, rng)])
         gaps = np.diff(np.maximum(rows.periods, last), prepend=last)
-        lasting, passing = coming_shocks(each.shock_rate, gaps, rng)
+        lasting, passing = coming_shocks(self.observer, chosen, gaps, rng)
         parts[0] += scale * (np.sqrt(lasting) * rng.standard_normal(lasting.shape)).cumsum(axis=0)
         slopes = state[MOVING + space.waves :]
         return Paths(chosen, parts, slopes, scale * np.sqrt(each.noise + passing))

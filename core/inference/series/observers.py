@@ -13,6 +13,7 @@ from .dynamics import Dynamics
 
 # A shock is a t with 3 degrees of freedom and 3 times a typical surprise. Some of them last.
 SHOCK_DF, SHOCK_VARIANCE, LASTING = 3, 9.0, 0.3
+JUDGING_DF, USUAL_SHOCKS = 10, 3  # the second is what the usual size of a shock is worth
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
 
 
@@ -28,6 +29,10 @@ class Observer:
 
     def __post_init__(self) -> None:
         self.log_likelihood = np.zeros(len(self.dynamics.noise))
+
+    @property
+    def outlier_variance(self) -> Array:
+        return 0 * self.log_likelihood
 
     def see(self, place: int, mean: Array, variance: Array) -> Update:
         raise NotImplementedError
@@ -47,6 +52,12 @@ class NormalObserver(Observer):
     squares: Array
     df: float
     flat: int  # values still needed to pin down what has a flat prior
+    shocks: Array | float = USUAL_SHOCKS  # so far, each counted by its chance
+    log_sizes: Array | float = USUAL_SHOCKS * math.log(SHOCK_VARIANCE)
+
+    @property
+    def outlier_variance(self) -> Array:
+        return np.exp(self.log_sizes / self.shocks) + 0 * self.squares
 
     def see(self, place: int, mean: Array, variance: Array) -> Update:
         error, variance = self.values[place][self.scale] - mean, variance + self.dynamics.noise
@@ -61,7 +72,12 @@ class NormalObserver(Observer):
             density = (1 - rate) * _t_density(surprise, variance, self.df) + shock + 1e-300
             self.log_likelihood += np.log(density / np.sqrt(unit))
             self.log_likelihood += self.log_jacobians[place][self.scale]
+            if self.df < JUDGING_DF:
+                # Or an early outlier would pass for a large σ, and nothing later could undo it.
+                density = (1 - rate) * _t_density(surprise, variance, JUDGING_DF) + shock + 1e-300
             shock /= density
+            self.shocks = self.shocks + shock
+            self.log_sizes = self.log_sizes + shock * np.log(np.maximum(surprise, SHOCK_VARIANCE))
             extra = 1 / ((1 - shock) / variance + shock / (wide + surprise)) - variance
             extra = np.maximum(extra, 0)
         precision = 1 / (variance + extra)
@@ -74,16 +90,19 @@ def _t_density(square: Array, variance: Array, df: float) -> Array:
     return (1 + square / (df * variance)) ** (-(df + 1) / 2) * constant / np.sqrt(variance)
 
 
-def coming_shocks(rate: Array, gaps: Array, rng: Generator) -> tuple[Array, Array]:
+def coming_shocks(
+    observer: Observer, chosen: Array, gaps: Array, rng: Generator
+) -> tuple[Array, Array]:
     """The variance that shocks add to the level before each row, and to the row alone."""
+    rate = observer.dynamics.shock_rate[chosen]
     streams = rng.spawn(4)  # so that a longer horizon leaves the first rows as they were
     lasting = streams[0].poisson(LASTING * rate * gaps[:, None]).astype(float)
     passing = (streams[1].random(lasting.shape) < (1 - LASTING) * rate).astype(float)
     for count, own in zip((lasting, passing), streams[2:], strict=True):
         # The whole tail of a t, on a log scale, would give paths that nobody could believe.
         sizes = np.minimum(SHOCK_DF / own.chisquare(SHOCK_DF, np.count_nonzero(count)), 2)
-        count[count > 0] *= SHOCK_VARIANCE * sizes
-    return lasting, passing
+        count[count > 0] *= sizes
+    return lasting * SHOCK_VARIANCE, passing * observer.outlier_variance[chosen]
 
 
 @dataclass(eq=False)

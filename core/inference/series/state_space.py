@@ -13,6 +13,7 @@ from ...families import Family, Gaussian, LogGaussian
 from ...families.distribution import Distribution
 from ...families.powered import Powered, box_cox
 from ...models.defaults import WEAK_SD, weak_coefficients
+from ...models.least_squares import resistant_fit
 from ...models.problem import Problem
 from ...models.terms.series import NORMAL_FAMILIES, SeriesTerm
 from ...priors import InverseChiSquared, LogNormal, Prior, Reference
@@ -85,15 +86,32 @@ class StateSpace:
 
     @cached_property
     def surprise(self) -> float:
-        """A first guess at σ, on the scale of the linear predictor, from the changes."""
-        eta = self.problem.rough_eta[self.term.order]
+        """A first guess at σ, on the scale of the linear predictor."""
+        return self._typical_change(self.problem.rough_eta[self.term.order])
+
+    def _typical_change(self, eta: Array) -> float:
+        """Beyond what a drift, the seasons and the slopes explain."""
         changes, columns = np.diff(eta), np.diff(self.timeline.loadings[:, MOVING:], axis=0)
         if len(changes) > 2 * columns.shape[1] + 4:
             columns = np.column_stack([np.ones(len(changes)), columns])
-            changes = changes - columns @ np.linalg.lstsq(columns, changes)[0]
+            changes = changes - columns @ resistant_fit(columns, changes)[0]
         size = np.abs(eta).max() or 1.0
-        guesses = 1.48 * np.median(np.abs(changes)), changes.std(), 0.01 * eta.std(), 0.01 * size
+        usual = 0 if self.tied else 1.48 * np.median(np.abs(changes))
+        guesses = usual, changes.std(), 0.01 * eta.std(), 0.01 * size
         return next(float(guess) for guess in guesses if guess > 1e-10 * size)
+
+    @cached_property
+    def _guesses(self) -> Array:
+        """At σ on the filter's scale, under each of the powers."""
+        if len(self.powers) == 1 or not np.ptp(self.values):
+            return np.ones(len(self.powers))
+        return np.array([self._typical_change(column) for column in self.scaled.T])
+
+    @cached_property
+    def tied(self) -> bool:
+        """Where many values are one, as on dry days, all the others would pass for outliers."""
+        commonest = np.unique(self.values, return_counts=True)[1].max()
+        return bool(max(commonest - 1, (np.diff(self.values) == 0).sum()) > len(self.values) / 4)
 
     @property
     def unit(self) -> float:
@@ -159,7 +177,7 @@ class StateSpace:
         dynamics = Scales(self.term.clock, self.stated, span, slopes).dynamics(scores)
         if self.normal:
             shocks, size = unless(NO_SHOCKS * (not self.family.heavy_tailed), scores["shocks"])
-            rate = shocks * special.expit(special.ndtri(size) - 3.7)
+            rate = (shocks & (not self.tied)) * special.expit(special.ndtri(size) - 3.7)
             return self._normal(replace(dynamics, shock_rate=rate), scores)
         variance = self.sigma(scores) ** 2
         scaled = {name: getattr(dynamics, name) * variance for name in ("noise", "doubt", "wander")}
@@ -182,6 +200,8 @@ class StateSpace:
         if reference:
             dynamics.doubt[DRIFT] = FLAT
         squares = np.full(count, df * (guess.scale / self.unit) ** 2)
+        if "sigma" not in self.stated:
+            squares *= self._guesses[scale] ** 2
         jacobians = np.zeros(self.scaled.shape)
         if len(self.powers) > 1:
             jacobians = np.log(self.values / self.middle)[:, None] * (self.powers - 1)

@@ -15,14 +15,14 @@ from ...progress import step
 from ..samplers.proposal import Component, Proposal
 from ..target import Ellipsoid
 
-ROUND, MOST_ROUNDS, ENOUGH, GUIDES = 256, 16, 80, 30
+ROUND, MOST_ROUNDS, GUIDES = 256, 16, 30
 NORMAL_DF = 1e6
 
 
 def weighed(
-    log_likelihood: Callable[[Array], Array], dimension: int, rng: Generator
+    log_likelihood: Callable[[Array], Array], dimension: int, enough: float, rng: Generator
 ) -> tuple[Array, Array]:
-    """Scores of shape (settings, dimension), and their weights."""
+    """Scores of shape (settings, dimension), and weights that are worth `enough` if they can be."""
     prior = Component(1, NORMAL_DF, Ellipsoid(np.zeros(dimension), np.eye(dimension)))
     rounds, scores, logs = [prior], np.zeros((0, dimension)), np.zeros(0)
     for turn in range(MOST_ROUNDS):
@@ -33,7 +33,7 @@ def weighed(
         if not (logs > -1e300).any():
             raise SamplingError("No model of a series fits these values. Check them for errors.")
         ratios = logs + prior.log_density(scores) - Proposal(tuple(rounds)).log_density(scores)
-        if effective(weights := special.softmax(ratios)) >= ENOUGH and turn:
+        if effective(weights := special.softmax(ratios)) >= enough and turn:
             break
         rounds.append(Component(1, NORMAL_DF, _around(scores, ratios)))
     return scores, weights

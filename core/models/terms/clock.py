@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...arrays import Array
 from ...errors import InputError
-from ...tables import Table
+from ...tables import Table, as_table
 
 YEAR, WORKING_YEAR = 365.25, 365.25 * 5 / 7
 LAST_DAY = 2_932_000  # from 1970, in the year 9997
@@ -119,6 +119,21 @@ class Clock:
         times = pd.DatetimeIndex(moments.astype("datetime64[s]"), name=self.column)
         summer = np.ones(len(times), dtype=bool)
         return times.tz_localize(self.zone, ambiguous=summer, nonexistent="shift_forward")
+
+
+def with_dates(table: Table, name: str) -> Table:
+    """Times may be text, pandas' periods, or digits: from 202012 to 202101 is one month."""
+    column = table.column(name)
+    if not table.is_numeric(name):
+        return as_table(table, [name], date_columns=[name])
+    if column.dtype.kind not in "iuf" or (column % 1 != 0).any() or (column // 100).nunique() < 2:
+        return table
+    for digits, form in ((6, "%Y%m"), (8, "%Y%m%d")):
+        if (column // 10 ** (digits - 4)).between(1800, 2200).all():
+            dates = pd.to_datetime(column.astype(int).astype(str), format=form, errors="coerce")
+            if dates.notna().all():
+                return replace(table, frame=table.frame.assign(**{name: dates}))
+    return table
 
 
 def _wall_clock(table: Table, name: str) -> Array:

@@ -129,6 +129,25 @@ def test_an_outlier_is_passed_over_and_a_shift_is_followed():
     assert shift.median() == pytest.approx(20, abs=2)
 
 
+@pytest.mark.parametrize("place", [0, 1])
+def test_an_outlier_at_the_start_does_not_widen_the_forecast(place):
+    y = RNG(1).normal(100, 1, 50) + 900 * (np.arange(50) == place)
+    assert np.ptp(fit(pd.DataFrame({"t": range(50), "y": y}), "y ~ series(t)").forecast().interval()) < 6
+
+
+def test_wet_days_among_dry_ones_are_not_outliers():
+    rain = RNG(0).gamma(0.5, 10, 80) * (RNG(1).random(80) < 0.5)
+    future = fit(pd.DataFrame({"t": range(80), "y": rain}), "y ~ series(t)").forecast()
+    assert (rain > future.interval()[1]).mean() < 0.1
+
+
+def test_dates_may_be_text_or_bare_digits():
+    months = pd.period_range("2020-09", periods=6, freq="M")
+    frame = wandering(6).assign(text=months.astype(str), digits=months.strftime("%Y%m").astype(int))
+    assert fit(frame, "y ~ series(text)").forecast().times[0] == pd.Timestamp("2021-03-01")
+    assert fit(frame, "y ~ series(digits)").forecast().times[0] == pd.Timestamp("2021-03-01")
+
+
 def test_a_predictor_may_be_given_or_left_unknown():
     frame = wandering().assign(x=RNG(1).normal(size=40))
     posterior = fit(frame.assign(y=frame.y + 5 * frame.x), "y ~ x + series(t)")
