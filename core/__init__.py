@@ -9,6 +9,7 @@ from .fitting import fit
 from .imputation import impute
 from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates
+from .models.where import Where
 from .pooling import pool
 from .posterior import Posterior
 from .predictive import Predictive
@@ -42,6 +43,7 @@ __all__ = [
     "Saved",
     "Subset",
     "Table",
+    "Where",
     "Window",
     "as_table",
     "example",

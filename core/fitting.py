@@ -14,6 +14,7 @@ from .models.formula import Formula, parse_formula
 from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates, Model
 from .models.problem import Problem, prepare
+from .models.where import Where, as_filters
 from .posterior import Posterior
 from .priors import Prior
 from .series import SeriesPosterior
@@ -29,6 +30,10 @@ def fit(
     family: str = "normal",
     *,
     prior: Prior | str | None = None,
+    spread: str | None = None,
+    weights: str | None = None,
+    entry: str | None = None,
+    where: Where | Iterable[Where] = (),
     exposure: str | None = None,
     trials: str | None = None,
     success: Hashable | None = None,
@@ -53,9 +58,16 @@ def fit(
         "whole": whole,
         "not_at_random": not_at_random,
     }
+    formula = formula if isinstance(formula, Formula) else parse_formula(formula)
+    for role, column in {"weights": weights, "entry": entry}.items():
+        if not isinstance(column, str | None):
+            raise InputError(f"Give {role} as the name of a column of the table.")
     model = Model(
-        formula if isinstance(formula, Formula) else parse_formula(formula),
+        formula if spread is None else formula.with_spread(spread),
         family,
+        weights=weights,
+        entry=entry,
+        where=as_filters(where),
         exposure=exposure,
         trials=trials,
         success=success,
@@ -66,7 +78,8 @@ def fit(
         candidates=tuple(candidates),
         **unseen,
     )
-    return solve(prepare(as_table(data, model.columns), model), prior, draws, seed)
+    table = as_table(data, (*model.columns, *(one.column for one in model.where)))
+    return solve(prepare(table, model), prior, draws, seed)
 
 
 def solve(

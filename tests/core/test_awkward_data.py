@@ -16,7 +16,9 @@ LINE = pd.DataFrame({"x": X, "y": 1 + 2 * X + NOISE})
 
 def assert_same_chances(first, first_rows, second, second_rows, unit=1.0):
     """Two sampled posteriors predict alike, to within their Monte Carlo errors."""
-    y = first.predict(first_rows).median()
+    if not first.ordered:
+        first, second = first.of_label(1), second.of_label(1)
+    y = first.predict(first_rows).median() * (first.label is None)
     chances = first.chance_above(y, first_rows)
     error = chances.sd() * np.sqrt(2 / summary_of(first).ess.min())
     assert (abs(second.predict(second_rows).sf(y * unit) - chances.mean()) <= SIGMAS * error).all()
@@ -25,7 +27,7 @@ def assert_same_chances(first, first_rows, second, second_rows, unit=1.0):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_units_and_row_order_change_no_prediction(family):
     frame, keywords = simulated(family, 20)
-    unit = 1.0 if FAMILIES[family].support.discrete else 3600.0
+    unit = 1.0 if FAMILIES[family].support.discrete else 100.0 if family == "beta" else 3600.0
     moved = frame.assign(x=1.7e9 + 86400 * frame.x, y=frame.y * unit)
     moved["n"] *= 365 if "exposure" in keywords else 1
     first = fit(frame, "y ~ x * g", family, prior={}, **keywords)
@@ -52,9 +54,10 @@ def test_a_slope_is_not_shrunk_when_categories_stand_for_the_intercept():
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_tight_prior_fixes_a_slope_in_the_users_units(family):
     frame, keywords = simulated(family, 20)
-    prior = {"x": Normal(2, 1e-7)}
+    slope = "1:x" if family == "categorical" else "x"
+    prior = {slope: Normal(2, 1e-7)}
     posterior = fit(frame.assign(x=frame.x / 10), "y ~ x", family, prior=prior, **keywords)
-    assert_moments(posterior, "x", 2, 1e-7)
+    assert_moments(posterior, slope, 2, 1e-7)
 
 
 def test_a_constant_outcome():
@@ -93,6 +96,12 @@ def test_hardly_any_information(family, y):
     keywords = {"trials": "n"} if "binomial" in family and "negative" not in family else {}
     if 0 in y and FAMILIES[family].support.open:
         with pytest.raises(InputError, match="Column 'y', row 0"):
+            fit(frame, "y ~ x", family)
+        return
+    support = FAMILIES[family].support
+    # One label, no amount at all, and a lone 3 that is no share.
+    if support.labelled or (0 in y and support.atoms) or (family == "beta" and 4 not in y):
+        with pytest.raises(InputError, match="'y'"):
             fit(frame, "y ~ x", family)
         return
     posterior = fit(frame, "y ~ x", family, draws=500, **keywords)

@@ -18,6 +18,7 @@ from ..charts.base import (
     Spec,
     area,
     bars,
+    by_label,
     dots,
     downwards,
     faint,
@@ -38,6 +39,11 @@ MISSED: dict[str, Any] = {"symbol": "x", "size": 9}
 def verdict(check: Any, chart: Spec | None = None, table: pd.DataFrame | None = None) -> Exhibit:
     sentence = f"{'✓' if check.passed else '⚠'} {check.verdict}"
     return Exhibit(sentence, chart, table, tuple(getattr(check, "notes", ())))
+
+
+def _scale(study: Study) -> Spec | None:
+    """An axis of the outcome's values, where they stand for labels."""
+    return by_label(study.label_names) if study.many_labels else None
 
 
 def _if_true(check: Any, chart: Spec, table: pd.DataFrame | None = None) -> Exhibit:
@@ -78,7 +84,10 @@ def coverage(study: Study, found: checks.Coverage, method: str) -> Exhibit:
         }
     )
     chart = figure(
-        traces, f"The first {len(strip)} simulated data sets", capital(study.words.outcome)
+        traces,
+        f"The first {len(strip)} simulated data sets",
+        capital(study.words.outcome),
+        y=_scale(study),
     )
     return _if_true(found, chart, table.dropna(axis=1, how="all"))
 
@@ -122,10 +131,11 @@ def held_out(study: Study, found: checks.HeldOut) -> Exhibit:
     measures = {
         f"Inside their {share(level)} interval": percent(inside)
         for level, inside in found.inside.to_numpy()
+        if study.posterior.ordered
     }
     measures["Log score (higher is better)"] = f"{found.elpd:,.1f} ± {found.se:,.1f}"
     chart = figure(traces, title, capital(study.words.rows), {"tickformat": "~%"})
-    return verdict(found, chart, pd.DataFrame([measures]))
+    return verdict(found, chart if study.posterior.ordered else None, pd.DataFrame([measures]))
 
 
 def backtest(study: Study, found: checks.Backtest, time: str | None) -> Exhibit:
@@ -149,7 +159,9 @@ def backtest(study: Study, found: checks.Backtest, time: str | None) -> Exhibit:
             "Log score (higher is better)": methods["log_score"].map("{:,.1f}".format),
         }
     )
-    return verdict(found, figure(traces, time or "Row", capital(study.words.outcome)), table)
+    return verdict(
+        found, figure(traces, time or "Row", capital(study.words.outcome), y=_scale(study)), table
+    )
 
 
 def resemblance(study: Study, found: checks.Resemblance) -> Exhibit:
@@ -160,6 +172,7 @@ def resemblance(study: Study, found: checks.Resemblance) -> Exhibit:
         "rootogram": (outcome, f"{capital(study.words.rows)} (square-root scale)"),
         "survival": (outcome, "Share lasting this long"),
         "calibration": ("Predicted chance", "Share that said yes"),
+        "labels": ("Chance given to a label", "How often it was the true one"),
     }[found.kind]
     if found.kind == "rootogram":
         roots = np.linspace(0, np.sqrt(max(curve["upper"].max(), curve["observed"].max())), 5)
@@ -170,7 +183,7 @@ def resemblance(study: Study, found: checks.Resemblance) -> Exhibit:
             upright(whiskers(at, np.sqrt(expected), POSTERIOR, "Simulated from the model")),
         ]
     else:
-        seen = dots if found.kind == "calibration" else line
+        seen = dots if found.kind in ("calibration", "labels") else line
         traces = [
             area(at, *expected[1:], POSTERIOR, "Simulated from the model", 0.15),
             hairlines(at, found.lines, faint(POSTERIOR, 0.3)),
@@ -239,10 +252,11 @@ def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
                 line(curves.index, curves[name], colour, name, dash=("solid", *MODEL_DASHES)[place])
             )
     y_title = "Probability" if study.future.discrete else "Probability density"
-    overlaid = figure(traces, capital(study.words.outcome), y_title)
+    overlaid = figure(traces, capital(study.words.outcome), y_title, _scale(study))
     return verdict(found, scores), Exhibit(
         f"What each model predicts for the new {study.words.row}"
         + ", with a pinned model's other predictors at their typical values" * bool(others)
+        + ", apart from the chance of an exact end" * bool(study.future.atoms)
         + ".",
         overlaid,
     )
@@ -275,4 +289,5 @@ def sensitivity(study: Study, found: checks.Sensitivity) -> Exhibit:
     ]
     x_axis = {"type": "log", "tickvals": weights, "ticktext": [f"× {w:.3g}" for w in weights]}
     y_title = "Chance of a yes" if found.of_chance else capital(study.words.outcome)
+    y_title = f"Chance of '{study.label_names[study.likeliest]}'" if study.many_labels else y_title
     return verdict(found, figure(traces, "The prior's weight", y_title, x_axis))

@@ -33,6 +33,7 @@ from ..charts.base import (
 from ..charts.distribution import Layer
 from ..study import Exhibit, Study
 from ..text import bold, capital, number, percent, share, short, span
+from . import labels
 from .groups import whose
 
 
@@ -47,11 +48,16 @@ def headline(study: Study) -> str:
     if future.labels:
         chance = bold(percent(future.sf(0)[0]))
         return f"The chance that {words.outcome} is '{yes_label(study)}'{whose(study)} is {chance}."
-    lead = "has a median of" if study.typical == "median" else "is expected to be"
+    by_median = study.typical == "median" or (future.atoms and np.isinf(future.mean()[0]))
+    lead = "has a median of" if by_median else "is expected to be"
+    exactly = (
+        f" The chance of exactly {short(atom)} is {bold(percent(future.pdf(atom)[0]))}."
+        for atom in future.atoms
+    )
     return (
         f"For a new {words.row}{' like this' * bool(study.problem.values)}{whose(study)}, "
         f"{words.outcome} {lead} {bold(study.centre(future))}; {study.range(future)}."
-    )
+    ) + "".join(exactly)
 
 
 def answer(study: Study, sentence: str = "", marks: dict[str, float] | None = None) -> Exhibit:
@@ -62,6 +68,8 @@ def answer(study: Study, sentence: str = "", marks: dict[str, float] | None = No
             layers.append(Layer("Reference prior", reference, OTHER, curve=False))
         return layers
 
+    if study.many_labels:
+        return labels.answer(study)
     conjugate = isinstance(study.posterior.prior, NormalInverseChiSquared)
     others = study.memory.recall("plug-in", (study.data_key, study.case_key, conjugate), prior_free)
     layers = [Layer("Bayesian", study.future), *others]
@@ -148,6 +156,8 @@ def long_run(study: Study) -> Exhibit:
 
 
 def trend(study: Study, name: str) -> Exhibit:
+    if study.many_labels:
+        return labels.trend(study, name)
     problem, words, posterior = study.problem, study.words, study.posterior
     cases = along(problem, study.case, name)
     typical = posterior.predict_typical(cases)

@@ -30,7 +30,7 @@ Maker = Callable[[], Exhibit]
 
 def report(study: Study, answer: Exhibit, asked: list[Exhibit], cut_off: float | None) -> str:
     """`asked` is what the open tab shows, and `cut_off` one that the user has set."""
-    if cut_off is not None and not study.problem.series:
+    if cut_off is not None and not (study.problem.series or study.many_labels):
         above = prediction.threshold(study, cut_off)
         asked = [above, *(other for other in asked if other.sentence != above.sentence)]
     body = [f"<h1>{as_html(study.question)}</h1>"]
@@ -66,7 +66,11 @@ def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, 
         "Groups": [
             partial(make, study, name)
             for name in dict.fromkeys(term.grouping.name for term in study.problem.groupings)
-            for make in (groups.share_between, groups.each_group)
+            for make in (
+                (groups.share_between, groups.each_group)
+                if posterior.ordered
+                else (groups.effects,)
+            )
         ],
         "Missing values": missing.for_report(study),
         "Checks": [
@@ -106,7 +110,9 @@ def _data(study: Study) -> Exhibit:
         for name, column in frame.items()
     ]
     sentence = f"'{source.name}': {counted(len(table), 'row', 'rows')}"
-    if len(table) < len(source.table):
+    if table.repeats_rows:
+        sentence += f", counting each as often as '{study.problem.model.weights}' says"
+    elif len(table) < len(source.table):
         sentence += f", chosen from {len(source.table):,}"
     about = pd.DataFrame(columns, columns=["Column", "Seen", "Unseen", "Values"])
     credit = (CREDITS[source.name],) if source.origin.kind == "example" else ()
@@ -121,8 +127,9 @@ def _extent(column: pd.Series, numeric: bool) -> tuple[str]:
 def _model(study: Study) -> Exhibit:
     posterior, model = study.posterior, study.problem.model
     roles = {"exposure": model.exposure, "trials": model.trials, "events": model.event}
+    roles |= {"late entry": model.entry, "counts of rows": model.weights}
     named = "".join(f", with {role} in '{name}'" for role, name in roles.items() if name)
-    sentence = f"{posterior.family.label} family: {model.formula}{named}. "
+    sentence = f"{posterior.family.label} family: {model.formula.described}{named}. "
     if model.formula.presence:
         sentence += "The terms after the bar predict whether it is present at all. "
     parts = parameters.parts_of(posterior.prior, study.problem.regression.names[-1])
@@ -148,6 +155,12 @@ def _assumptions(study: Study) -> Iterator[str]:
     yield f"'{problem.model.formula.outcome}' follows the {family.label} family."
     if problem.values:
         yield f"The terms of the formula add up on {family.link.scale}. Slopes need not be causes."
+    if family.name == "ordinal" and problem.values:
+        yield "A predictor changes the odds of a higher label alike at every step of the scale."
+    if problem.regression.curves:
+        yield "Each curve is smooth, and beyond the data it goes on straight."
+    if problem.model.entry:
+        yield "When a row joined says nothing more about it than that it had lasted so long."
     if problem.outcome.censored.any():
         yield "Censoring says nothing about a value beyond the limits that it sets."
     if stated := problem.model.not_at_random:

@@ -66,7 +66,8 @@ def curves(study: Study, time: float, by_arm: bool = True) -> Exhibit:
             ends = found.lower[:, arm], found.upper[:, arm]
             traces.append(area(times, *ends, POSTERIOR, band, 0.16))
         if (rows & right_only).any():
-            steps = kaplan_meier(outcome.lower[rows & right_only], outcome.seen[rows & right_only])
+            own = outcome.take(rows & right_only)
+            steps = kaplan_meier(own.lower, own.seen, own.entry)
             traces.append(line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.4))
         if study.plug_in and in_full:
             plug_in = found.plug_in[:, arm]

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from core import Table
+from core.models.where import filtered
+
 from ..controls.priors import Priors
 from ..exhibits import groups, maths, parameters
 from ..exhibits.series import steps as series_steps
@@ -35,9 +38,7 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
             "missing", answer.missing, lambda: missing_views(page, study, not answer.missing)
         ),
         CHECK: views("check", {}, lambda: check_views(priors, study)),
-        "Data": lambda: data_view(
-            page, study.source, study.problem.table if study.analysis.window else None
-        ),
+        "Data": lambda: data_view(page, study.source, _rows_in_use(study)),
         "The maths": lambda: _maths(study),
     }
     if not answer.outlook:
@@ -52,6 +53,12 @@ def tabs(page: Page, answer: Answer) -> dict[str, View]:
         ),
         CHECK: lambda: series.backtest(answer),
     }
+
+
+def _rows_in_use(study: Study) -> Table:
+    if study.analysis.window:
+        return study.problem.table
+    return filtered(study.source.table, study.analysis.model.where)[0]
 
 
 def _posterior_views(priors: Priors, study: Study) -> Views:
@@ -97,6 +104,8 @@ def _group_views(page: Page, study: Study) -> dict[str, View]:
     def between() -> Exhibits:
         return [groups.share_between(study, grouping())]
 
+    if names and not study.posterior.ordered:  # labels without an order have no average
+        return {"Each group": lambda: [groups.effects(study, grouping())]}
     return {"Each group": each, "Between groups": between} if names else {}
 
 

@@ -92,7 +92,7 @@ class _Missing:
 
     def _table(self, cells: pd.DataFrame, places: dict[str, tuple[int, str]]) -> None:
         table, key = self.study.problem.table, self.page.settings.widget("filled")
-        frame, settings = table.frame, self.page.settings
+        frame, settings = table.frame[~table.frame.index.duplicated()], self.page.settings
 
         def written(name: str, value: object) -> str:
             return date(value) if isinstance(value, pd.Timestamp) else spelled(table, name, value)
@@ -161,6 +161,7 @@ class _Missing:
                 settings.set({ODDS_COLUMN: name, ODDS: 1})
             label = "Larger values are this many times as likely to be missing"
             odds = settings.slider(label, ODDS, 1, 0.1, 10, log=True, limits=ODDS_LIMITS, width=460)
+        study = study.about(study.likeliest) if study.many_labels else study
         at_random = replace(study.analysis, model=replace(study.analysis.model, not_at_random=None))
         curve = self.page.memory.recall(
             "odds",
@@ -170,7 +171,8 @@ class _Missing:
             ),
         )
         side_by_side(
-            exhibits.seen_and_imputed(study, name), exhibits.over_odds(study, curve, name, odds)
+            exhibits.seen_and_imputed(self.study, name),
+            exhibits.over_odds(study, curve, name, odds),
         )
 
     def tested(self) -> None:

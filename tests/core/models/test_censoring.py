@@ -11,7 +11,6 @@ from core.families import FAMILIES, Gaussian
 from core.families.distribution import Truncated
 from tests.core.support import example, simulated
 
-CONTINUOUS = [name for name, family in FAMILIES.items() if not family.support.discrete]
 LAWS = {
     "normal": lambda eta, sigma: stats.norm(eta, sigma),
     "lognormal": lambda eta, sigma: stats.lognorm(sigma, scale=np.exp(eta)),
@@ -20,6 +19,7 @@ LAWS = {
     "weibull": lambda eta, shape: stats.weibull_min(shape, scale=np.exp(eta)),
     "gamma": lambda eta, shape: stats.gamma(shape, scale=np.exp(eta) / shape),
 }
+CONTINUOUS = list(LAWS)
 TRIAL = example("leukaemia")
 
 

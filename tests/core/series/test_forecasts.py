@@ -132,7 +132,10 @@ def test_an_outlier_is_passed_over_and_a_shift_is_followed():
 @pytest.mark.parametrize("place", [0, 1])
 def test_an_outlier_at_the_start_does_not_widen_the_forecast(place):
     y = RNG(1).normal(100, 1, 50) + 900 * (np.arange(50) == place)
-    assert np.ptp(fit(pd.DataFrame({"t": range(50), "y": y}), "y ~ series(t)").forecast().interval()) < 6
+    assert (
+        np.ptp(fit(pd.DataFrame({"t": range(50), "y": y}), "y ~ series(t)").forecast().interval())
+        < 6
+    )
 
 
 def test_wet_days_among_dry_ones_are_not_outliers():
