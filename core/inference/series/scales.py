@@ -17,7 +17,7 @@ from .dynamics import CYCLE, DRIFT, LEVEL, MOVING, SLOPE, SWING, TURN, Dynamics
 
 LEVEL_SHARE, TREND_CHANGE = "level_share", "trend_change"
 RETURNING, TRENDLESS = 0.12, 0.12  # the chances of a level that is fixed, and of one with no trend
-NO_CYCLE, NO_TURNING, NO_SEASON, NO_SHOCKS = 0.6, 0.5, 0.2, 0.5
+NO_CYCLE, NO_TURNING, NO_SEASON, NO_SHOCKS = 0.75, 0.5, 0.2, 0.5
 DRIFT_SIZE, SEASON_CHANGE, TREND_MEMORY = 0.5, 0.18, 3.5
 SCORES = ("kind", LEVEL_SHARE, TREND_CHANGE, "fading", "drift", "cycle", "damping", "length")
 SEASON_SCORES = ("smoothness", "season change")
@@ -25,7 +25,7 @@ SEASON_SCORES = ("smoothness", "season change")
 
 def default_priors(clock: Clock) -> dict[str, ScalarPrior]:
     """Those that a user can state. They follow the spacing, and never the values."""
-    change = float(f"{0.25 * clock.per_year**-0.25:.2g}")
+    change = float(f"{0.55 * clock.per_year**-0.7:.2g}")
     return {LEVEL_SHARE: Beta(0.6, 0.4), TREND_CHANGE: LogNormal(change, np.log(3).item())}
 
 

@@ -23,6 +23,7 @@ from .observers import FamilyObserver, NormalObserver, Observer
 from .scales import NO_SHOCKS, Scales, quantile, random_walk, score_names, unless
 
 FLAT = 1e7  # a variance that stands for no knowledge at all
+CAUTION = 1.6  # a short series tends to look calmer than it turns out to be
 POWERS = {1.0: 0.5, 0.5: 0.38, 0.0: 0.12}  # with their prior chances
 
 
@@ -201,7 +202,7 @@ class StateSpace:
             dynamics.doubt[DRIFT] = FLAT
         squares = np.full(count, df * (guess.scale / self.unit) ** 2)
         if "sigma" not in self.stated:
-            squares *= self._guesses[scale] ** 2
+            squares *= (CAUTION * self._guesses[scale]) ** 2
         jacobians = np.zeros(self.scaled.shape)
         if len(self.powers) > 1:
             jacobians = np.log(self.values / self.middle)[:, None] * (self.powers - 1)
