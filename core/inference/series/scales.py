@@ -18,7 +18,7 @@ from .dynamics import CYCLE, DRIFT, LEVEL, MOVING, SLOPE, SWING, TURN, Dynamics
 LEVEL_SHARE, TREND_CHANGE = "level_share", "trend_change"
 RETURNING, TRENDLESS = 0.12, 0.12  # the chances of a level that is fixed, and of one with no trend
 NO_CYCLE, NO_TURNING, NO_SEASON, NO_SHOCKS = 0.75, 0.5, 0.2, 0.5
-DRIFT_SIZE, SEASON_CHANGE, TREND_MEMORY = 0.5, 0.18, 3.5
+DRIFT_SIZE, SEASON_CHANGE, TREND_MEMORY = 0.3, 0.18, 3.5
 SCORES = ("kind", LEVEL_SHARE, TREND_CHANGE, "fading", "drift", "cycle", "damping", "length")
 SEASON_SCORES = ("smoothness", "season change")
 

@@ -15,7 +15,7 @@ from ...progress import step
 from ..samplers.proposal import Component, Proposal
 from ..target import Ellipsoid
 
-ROUND, MOST_ROUNDS, GUIDES = 256, 16, 30
+ROUND, MOST_ROUNDS, GUIDES = 256, 30, 30
 NORMAL_DF = 1e6
 
 
