@@ -90,21 +90,40 @@ def _positive(matrix: Array) -> Array:
     return directions * np.maximum(np.abs(sizes), 1e-11) @ directions.T
 
 
+def _at_peak(target: Target, theta: Array) -> tuple[Array, float]:
+    """θ with the best of all that is free, and Laplace's log evidence for what is held."""
+    held = replace(target, held=theta[:, len(target.start) :])
+    peak = held.peak(theta[0, : len(target.start)], tolerance=0.1)
+    return held.whole(peak.centre[None]), held.value(peak.centre[None])[0] + peak.log_volume
+
+
 def near_peak(target: Target) -> Target:
     """With its start and its held scales where the posterior is about highest."""
     free, levels = len(target.start), np.linspace(0.001, 0.999, 40)
-    theta = target.whole(target.start[None])
-    for _ in range(4):
-        target = replace(target, held=theta[:, free:].copy())
-        theta[0, :free] = target.peak(theta[0, :free], tolerance=0.1).centre
+    theta, evidence = _at_peak(target, target.whole(target.start[None]))
+    for _ in range(5):
         gradient, hessian = _unpenalised(target, theta).derivatives(theta[0, :free])
+        rises = {}
         for bends in Bends.all_of(target, _positive(-hessian)):
             grid = bends.prior.quantile(levels)
             grid = np.append(grid, grid[-1] + np.arange(1, 12) / 2)
             heights = bends.log_marginal(bends.pull(theta, gradient[None]), grid)
-            theta[0, bends.curve.scale] = grid[np.nan_to_num(heights, nan=-np.inf).argmax()]
-    target = replace(target, held=theta[:, free:].copy())
-    return replace(target, start=target.peak(theta[0, :free], tolerance=0.1).centre)
+            best = grid[np.nan_to_num(heights, nan=-np.inf).argmax()]
+            rises[bends.curve] = best - theta[0, bends.curve.scale]
+        before = evidence
+        for curve in (curve for curve, rise in rises.items() if abs(rise) > 0.5):
+            # Far from where it was fitted the quadratic promises too much, above all of a spread.
+            spread = target.likelihood.regression.family.predictors[curve.channel].extra
+            for share in (1, 0.4):
+                trial = theta.copy()
+                trial[0, curve.scale] += share * min(rises[curve], 1 if spread else np.inf)
+                trial, reached = _at_peak(target, trial)
+                if reached > evidence:
+                    theta, evidence = trial, reached
+                    break
+        if evidence < before + 1:
+            break
+    return replace(target, start=theta[0, :free], held=theta[:, free:])
 
 
 class CurveUpdate(Update):
@@ -149,14 +168,18 @@ class CurveUpdate(Update):
         target, points = self.target(None), self.theta[:, : self.free]
         self.anchor, self.bends = points.mean(axis=0), Bends.all_of(target, self.precision)
         gradients = _unpenalised(target, self.theta).value_and_gradient(points)[1]
-        self.pull = gradients.mean(axis=0) - self._own_pull(target).mean(axis=0)
+        self.pull = gradients.mean(axis=0)
 
-    def _own_pull(self, target: Target) -> Array:
-        """A chain's own group effects and unseen cells add to its gradient at the anchor."""
+    def _gradient(self, target: Target, bends: Bends) -> Array:
+        """The quadratic's, at each chain's θ."""
+        points = self.theta[:, : self.free]
         if not (self.groups or any(batch.by_chain for batch in target.likelihood.batches)):
-            return np.zeros((1, self.free))
-        anchors = np.tile(self.anchor, (len(self.theta), 1))
-        return _unpenalised(target, self.theta).value_and_gradient(anchors)[1]
+            return self.pull - (points - self.anchor) @ self.precision
+        # Each chain has its own effects or cells. Its true gradient is taken where the bends are
+        # the anchor's, a point that the move to come leaves as it is.
+        away = (points - self.anchor)[:, bends.curve.span] @ bends.turn @ bends.moves.T
+        there = _unpenalised(target, self.theta).value_and_gradient(points - away)[1]
+        return there - away @ self.precision
 
     def step(self, adapting: bool) -> None:
         if self.groups:
@@ -167,10 +190,9 @@ class CurveUpdate(Update):
         if adapting and self.turns % 5 == 0:
             self._expand(memory=min(self.turns / 50, 0.8))
         target = self.target(None)
-        pull = self.pull + self._own_pull(target)
-        height = self._given_scales(target, pull, adapting)
+        height = self._given_scales(target, adapting)
         for bends in self.bends:
-            gradient = pull - (self.theta[:, : self.free] - self.anchor) @ self.precision
+            gradient = self._gradient(target, bends)
             height = self._try(target, height, *bends.proposal(self.theta, gradient, self.rng))[0]
 
     def _height(self, target: Target, theta: Array) -> Array:
@@ -185,14 +207,14 @@ class CurveUpdate(Update):
         self.theta = np.where(taken[:, None], trial, self.theta)
         return np.where(taken, reached, height), float(taken.mean())
 
-    def _given_scales(self, target: Target, pull: Array, adapting: bool) -> Array:
+    def _given_scales(self, target: Target, adapting: bool) -> Array:
         """Redraws the coefficients and the extras, and returns each chain's new height."""
         free, penalties = self.free, target.prior.penalties(self.theta)[:, : self.free]
         factors = np.linalg.cholesky(self.precision + penalties[..., None] * np.eye(free))
         inverses = np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])
         if adapting or self.acceptance > NEARLY_NORMAL:
             z = _times(self.theta[:, :free] - self.anchor, factors)
-            z -= _times(pull - penalties * self.anchor, inverses.swapaxes(1, 2))
+            z -= _times(self.pull - penalties * self.anchor, inverses.swapaxes(1, 2))
             fresh, trial = self.rng.standard_normal(z.shape), self.theta.copy()
             trial[:, :free] += _times(fresh - z, inverses)
             correction = (fresh**2 - z**2).sum(axis=1) / 2

@@ -54,7 +54,7 @@ class Rows:
         return cls(tuple(matrices), stacked(part.size for part in parts), tuple(terms))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     """A smooth term's bends: some of a design's coefficients, normal with an unknown scale."""
 
