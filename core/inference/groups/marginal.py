@@ -117,6 +117,9 @@ class Marginal(Density):
         """Exact, for a normal outcome with curves, at most one term and no censoring."""
         regression, rows = problem.regression, problem.rows.take(problem.usable)
         anchor = target.whole(target.start[None])[0, : regression.dimension]
+        anchor = (
+            anchor * ~regression.penalised
+        )  # under a tiny scale their prior would swamp the sum
         matrix, weight = rows.matrices[0], np.exp(-2 * anchor[regression.sigma])
         errors = problem.rough_eta[problem.usable] - matrix @ anchor[regression.spans[0]]
         weights = np.full(len(rows), weight)
