@@ -25,7 +25,7 @@ def test_counts_are_the_rows_repeated():
 
 
 def test_each_copy_of_a_blank_is_filled_by_itself():
-    posterior = fit(TALLY.assign(y=TALLY.y.mask(TALLY.x == 4)), "y ~ x", weights="n")
+    posterior = fit(TALLY.assign(y=TALLY.y.mask(TALLY.x == 4) + 0.5), "y ~ x", weights="n")
     (table,) = posterior.impute(1)
     assert table.y[3].nunique() == 4 and (table.n == 1).all()
     assert len(posterior.cells()) == 1 and np.isfinite(posterior.cell(3, "y").median())
