@@ -1,8 +1,8 @@
 """The bends of a smooth curve: a natural cubic spline, less its straight line.
 
-The prior is the usual penalty on the squared second derivative (Wood 2017, sections 5.3 and 5.8),
-in a basis whose coefficients are independent with one standard deviation. That deviation is how far
-the curve typically lies from a straight line.
+The prior is the usual penalty on the squared second derivative, in a basis whose coefficients are
+independent with one standard deviation. That deviation is how far the curve typically lies from a
+straight line over the middle 95% of the rows, so that a few far-out ones do not stiffen it.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ import numpy as np
 from ...arrays import Array
 
 MOST_KNOTS = 20
-CLOSEST = 1e-4  # of the range: knots any nearer would leave the penalty no digits
+MIDDLE = (0.025, 0.975)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,40 +25,44 @@ class Spline:
     def learn(cls, x: Array, most_knots: int = MOST_KNOTS) -> Self:
         """From at least three different values. The knots follow their quantiles."""
         distinct, counts = np.unique(x, return_counts=True)
-        width, knots = np.ptp(distinct), [distinct[0]]
-        for knot in np.quantile(distinct, np.linspace(0, 1, min(most_knots, len(distinct)))):
-            if min(knot - knots[-1], distinct[-1] - knot) > CLOSEST * width:
-                knots.append(knot)
-        knots = knots + [distinct[0] + width / 2] * (len(knots) == 1) + [distinct[-1]]
-        whole, penalty = cls._interpolating(np.array(knots))
-        sizes, shapes = np.linalg.eigh(penalty)
-        bends = shapes[:, 2:] / np.sqrt(sizes[2:])
-        # On the data, the columns are made orthogonal to a straight line and to each other.
-        weights = np.sqrt(counts / counts.sum())[:, None]
-        basis = whole.at(distinct) * weights
-        lines = np.vander((whole.knots - knots[0]) / width, 2)
-        bends -= lines @ np.linalg.lstsq(basis @ lines, basis @ bends)[0]
-        _, sizes, turn = np.linalg.svd(basis @ bends, full_matrices=False)
-        turn *= np.sign((turn @ bends.T)[:, :1] + 1e-300)
-        return cls(whole.knots, whole.pieces @ (bends @ turn.T / np.linalg.norm(sizes)))
+        knots = np.quantile(distinct, np.linspace(0, 1, min(most_knots, len(distinct))))
+        whole = cls._with_lines(knots)
+        basis = whole.at(distinct) * np.sqrt(counts)[:, None]
+        low, high = np.quantile(x, MIDDLE)
+        middle = (distinct >= low) & (distinct <= high)
+        middle |= middle.sum() < len(distinct) / 2 or middle.sum() < 3
+        inner = basis[middle] @ _less_its_line(basis[middle])
+        size = np.linalg.norm(inner) / np.sqrt(counts[middle].sum())
+        # On the data, the columns are orthogonal to a straight line and to each other.
+        bends = _less_its_line(basis)
+        turn = np.linalg.svd(basis @ bends, full_matrices=False)[2]
+        turn *= np.copysign(1, turn.sum(axis=1, keepdims=True))
+        return cls(knots, whole.pieces @ (bends @ turn.T / size))
 
     @classmethod
-    def _interpolating(cls, knots: Array) -> tuple[Self, Array]:
-        """With a column for the curve's value at each knot; and the penalty on those values."""
-        gaps, values = np.diff(knots)[:, None] / np.ptp(knots), np.eye(len(knots))
-        slopes = np.diff(values, axis=0) / gaps
-        turns, inner = np.diff(slopes, axis=0), gaps[1:-1, 0] / 6
-        band = np.diag((gaps[1:] + gaps[:-1])[:, 0] / 3) + np.diag(inner, 1) + np.diag(inner, -1)
-        second = np.pad(np.linalg.solve(band, turns), [(1, 1), (0, 0)])
-        leaving = slopes - gaps * (2 * second[:-1] + second[1:]) / 6
-        last = slopes[-1] + gaps[-1] * second[-2] / 6
+    def _with_lines(cls, knots: Array) -> Self:
+        """Two columns for a straight line, and then bends whose roughness is a sum of squares."""
+        gaps = np.diff(knots)[:, None] / np.ptp(knots)
+        inner = gaps[1:-1, 0] / 6
+        roughness = np.diag((gaps[1:] + gaps[:-1])[:, 0] / 3) + np.diag(inner, 1) + np.diag(inner, -1)
+        second = np.pad(np.linalg.inv(np.linalg.cholesky(roughness)).T, [(1, 1), (2, 0)])
+        # The second derivative is straight between knots. It is integrated out from the middle one.
+        units, middle = np.eye(len(knots)), len(knots) // 2
+
+        def integral(steps: Array, start: Array) -> Array:
+            before = -np.cumsum(steps[:middle][::-1], axis=0)[::-1]
+            return start + np.vstack([before, 0 * start, np.cumsum(steps[middle:], axis=0)])
+
+        slopes = integral(gaps * (second[:-1] + second[1:]) / 2, units[1])
+        rises = gaps * (slopes[:-1] + gaps * (2 * second[:-1] + second[1:]) / 6)
+        values = integral(rises, units[0])
         pieces = [
             np.vstack([values[0], values]),
-            np.vstack([leaving[0], leaving, last]),
+            np.vstack([slopes[0], slopes]),
             np.pad(second[:-1] / 2, [(1, 1), (0, 0)]),
             np.pad(np.diff(second, axis=0) / (6 * gaps), [(1, 1), (0, 0)]),
         ]
-        return cls(knots, np.array(pieces)), turns.T @ second[1:-1]
+        return cls(knots, np.array(pieces))
 
     @property
     def columns(self) -> int:
@@ -73,3 +77,8 @@ class Spline:
             total *= beyond
             total += np.take(self.pieces[power], piece, axis=0)
         return total
+
+
+def _less_its_line(basis: Array) -> Array:
+    """The weights on all the columns that give each bend, less the line that fits it best."""
+    return np.vstack([-np.linalg.lstsq(basis[:, :2], basis[:, 2:])[0], np.eye(basis.shape[1] - 2)])
