@@ -13,6 +13,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Array, Generator
+from ..families.family import LOGIT
 from ..models.regression import Curve
 from ..priors import ScalarPrior
 from .groups.update import GroupedUpdate
@@ -194,6 +195,18 @@ class CurveUpdate(Update):
         for bends in self.bends:
             gradient = self._gradient(target, bends)
             height = self._try(target, height, *bends.proposal(self.theta, gradient, self.rng))[0]
+        if self.regression.family.link is LOGIT and self.acceptance < NEARLY_NORMAL:
+            for channel in dict.fromkeys(curve.channel for curve in self.regression.curves):
+                height = self._try(target, height, *self._stretched(channel))[0]
+
+    def _stretched(self, channel: int) -> tuple[Array, Array]:
+        """Where a curve separates the outcomes, any multiple of it fits, as no quadratic shows."""
+        trial, span = self.theta.copy(), self.regression.spans[channel]
+        stretch = self.rng.standard_normal(len(trial)) * self.rng.choice([0.15, 0.6])
+        trial[:, span] *= np.exp(stretch)[:, None]
+        for curve in self.regression.curves:
+            trial[:, curve.scale] += stretch * (curve.channel == channel)
+        return trial, stretch * (span.stop - span.start)
 
     def _height(self, target: Target, theta: Array) -> Array:
         return replace(target, held=None).value(theta)

@@ -40,6 +40,8 @@ def _best(problem: Problem) -> Array:
 def left_to_prior(problem: Problem) -> list[str]:
     """The coefficients along which the likelihood is flat, or climbs for ever, as in separation."""
     target = _weakly_held(problem, TRACE_OF_PRIOR)
+    if target.held is not None:  # bends keep their whole prior, or they could follow every row
+        target.held[:, : len(problem.regression.curves)] += np.log(TRACE_OF_PRIOR) / 2
     root = target.prior.root[:, : len(target.start)]
     # How many times as wide as the default prior the likelihood alone leaves each coefficient.
     widths = np.linalg.norm(root @ target.peak(tolerance=1e-7).root, axis=1)

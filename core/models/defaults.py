@@ -26,6 +26,7 @@ from .terms.term import Term
 
 WEAK_SD = 2.5
 SPREAD_SDS = (3.0, 1.5)  # of the log of a spread that has terms: at the average row, and its slopes
+LEVEL_SPREAD_SD = 1.0  # for a level's whole effect, or a rare one's spread could collapse
 USUAL_BEND, BEND_DOUBT = 0.1, 2.0  # a share of the outcome's spread, and the sd of its log
 
 
@@ -102,6 +103,9 @@ def weak_coefficients(problem: Problem) -> dict[str, Normal]:
         elif predictor.side == "presence":
             middle, middle_sd, slope_sd = 0.0, WEAK_SD, WEAK_SD
         widths = np.where(np.abs(design.constant) > 1e-9, middle_sd, slope_sd)
+        for term, span in zip(design.codings, design.spans, strict=True):
+            if predictor.extra and term and all(coding.levels for coding in term):
+                widths[span] = np.minimum(widths[span], LEVEL_SPREAD_SD * design.scale[span])
         means += list((middle * design.constant / design.scale)[~design.penalised])
         sds += list((widths / design.scale)[~design.penalised])
     return {

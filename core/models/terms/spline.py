@@ -44,7 +44,9 @@ class Spline:
         """Two columns for a straight line, and then bends whose roughness is a sum of squares."""
         gaps = np.diff(knots)[:, None] / np.ptp(knots)
         inner = gaps[1:-1, 0] / 6
-        roughness = np.diag((gaps[1:] + gaps[:-1])[:, 0] / 3) + np.diag(inner, 1) + np.diag(inner, -1)
+        roughness = (
+            np.diag((gaps[1:] + gaps[:-1])[:, 0] / 3) + np.diag(inner, 1) + np.diag(inner, -1)
+        )
         second = np.pad(np.linalg.inv(np.linalg.cholesky(roughness)).T, [(1, 1), (2, 0)])
         # The second derivative is straight between knots. It is integrated out from the middle one.
         units, middle = np.eye(len(knots)), len(knots) // 2

@@ -87,7 +87,7 @@ def distribution_chart(
             traces.append((dots if main.discrete else line)(x, y, layer.colour, text))
     traces += [line([at, at], [0, top], TRUTH, text) for text, at in marks.items()]
     pad = (x[1] - x[0]) / 2 if main.discrete and len(x) > 1 else 0
-    pad += (x[-1] - x[0]) / 60 * bool(main.atoms)
+    pad += (x[-1] - x[0]) / 30 * bool(main.atoms)
     x_axis: Spec = {"range": [x[0] - pad, x[-1] + pad], "tickformat": "~%" if shares else ""}
     if main.discrete and main.unit == 1 and len(x) < 12:
         x_axis["dtick"] = 1
@@ -101,17 +101,19 @@ def distribution_chart(
     }
     y_title = "Probability" if main.discrete else "Probability density"
     chart = figure(traces, title, y_title, x_axis, y_axis, height)
-    return _with_atoms(chart, layers[0], 0.9 * pad) if main.atoms else chart
+    return _with_atoms(chart, layers[0], 0.7 * pad) if main.atoms else chart
 
 
-def _with_atoms(chart: Spec, layer: Layer, half_width: float) -> Spec:
+def _with_atoms(chart: Spec, layer: Layer, width: float) -> Spec:
     """An exact value's chance is no density, so its bar has an axis of its own."""
     atoms, layout = layer.predictive.atoms, chart["layout"]
     chances = layer.predictive.pdf(np.array(atoms)[:, None])[:, 0]
     for place in np.sort(np.argsort(-chances)[:MOST_ATOMS]):
         name = f"Exactly {short(atoms[place])}: {percent(chances[place])} (right axis)"
-        bar = bars([atoms[place]], chances[[place]], layer.colour, name, width=2 * half_width)
-        chart["data"].append(bar | {"yaxis": "y2"})
+        bar = bars([atoms[place]], chances[[place]], layer.colour, name, width=width)
+        chart["data"].append(
+            bar | {"yaxis": "y2", "offset": 0.2 * width if atoms[place] else -1.2 * width}
+        )
     low, high = layout["yaxis"]["range"]
     layout["yaxis2"] = layout["yaxis"] | {
         "title": {"text": "Chance of exactly this value", "standoff": 8},
@@ -189,7 +191,9 @@ def _label_chart(layers: Sequence[Layer], title: str, height: int) -> Spec:
     labels = layers[0].predictive.labels or ()
     x = np.arange(len(labels))
     traces = [
-        (bars if layer is layers[0] else dots)(x, layer.predictive.pdf(x), layer.colour, layer.name)
+        bars(x, layer.predictive.pdf(x), faint(layer.colour, 0.6), layer.name)
+        if layer is layers[0]
+        else dots(x, layer.predictive.pdf(x), layer.colour, layer.name, size=10)
         for layer in layers
         if layer.curve
     ]

@@ -1,5 +1,7 @@
 """An outcome with three labels or more: the chance of each, and how those chances shift."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -177,18 +179,15 @@ def comparison(study: Study, other: pd.DataFrame, label: int) -> tuple[Exhibit, 
             f"{bold(percent(gap.sf(0)[0]))}, and lower with {bold(percent(gap.cdf(-1)[0]))}."
         )
     each = Exhibit(sentence, study.chart("both", layers, capital(study.words.outcome)))
-    gap = study.about(label).posterior.compare(both).typical_difference
-    (lower,), (upper,) = gap.interval(study.level)
-    middle, lower, upper = (
-        f"{100 * v:.1f}".replace("-", "−") for v in (gap.mean()[0], lower, upper)
-    )
+    gap = replace(study.about(label).posterior.compare(both).typical_difference, unit=100)
     sentence = (
-        f"The chance of '{called}' for the first less that for the second is {bold(middle)} "
-        f"percentage points; {bold(f'{lower} to {upper}')} with {share(study.level)} probability."
+        f"The chance of '{called}' for the first less that for the second is "
+        f"{bold(study.centre(gap))} percentage points; {study.range(gap)}."
     )
-    title, marks = f"Difference in the chance of '{called}'", {"No difference": 0}
-    chart = study.chart("gap", [Layer("Posterior", gap)], title, marks=marks)
-    return each, Exhibit(sentence, chart)
+    title, marks = f"Difference in the chance of '{called}', in points", {"No difference": 0}
+    return each, Exhibit(
+        sentence, study.chart("gap", [Layer("Posterior", gap)], title, marks=marks)
+    )
 
 
 def expected_counts(study: Study, future: Predictive) -> str:

@@ -33,7 +33,7 @@ def steps(study: Study) -> list[Step]:
     found = [(f"The model for '{study.analysis.model.formula.outcome}':", model)]
     if study.many_labels:
         names = quoted(study.label_names, len(study.label_names))
-        found[0] = (f"{found[0][0][:-1]}, where y = 0, 1, … stands for {names}:", model)
+        found[0] = (f"{found[0][0][:-1]}, whose values 0, 1, … stand for {names}:", model)
     for channel in range(len(study.problem.regression.designs))[:MOST_WRITTEN]:
         if study.problem.values:
             found.append(_linear_predictor(study, channel))

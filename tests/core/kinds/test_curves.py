@@ -45,16 +45,23 @@ def test_a_smooth_of_straight_data_loses_under_two_percent():
     assert loss_on_a_line(rows=40, repeats=15) < 0.02
 
 
+def test_one_far_out_row_does_not_stiffen_the_curve():
+    far = fit(WAVE.assign(x=WAVE.x.mask(WAVE.index == 0, 1e5)), "y ~ s(x)")
+    assert_follows(far.predict_mean({"x": GRID}), np.sin(GRID))
+
+
 def test_a_tight_prior_on_the_bend_gives_the_line():
     line = fit(WAVE, "y ~ x", prior={}).summary().loc["x"]
     stiff = fit(WAVE, "y ~ s(x)", prior={"sd(s(x))": LogNormal(1e-6, 0.1)})
     assert_moments(stiff, "x", *line[["mean", "sd", "mcse"]])
 
 
-def test_the_general_sampler_agrees_with_the_integral(monkeypatch):
-    exact = fit(WAVE[:30], "y ~ s(x)").summary()
+@pytest.mark.parametrize("formula", ["y ~ s(x)", "y ~ s(x) + (1 | site)"])
+def test_the_general_sampler_agrees_with_the_integral(formula, monkeypatch):
+    frame = WAVE[:30].assign(site=np.arange(30) % 5).eval("y = y + site / 4")
+    exact = fit(frame, formula).summary()
     monkeypatch.setattr(sampling, "MOST_INTEGRATED_CURVES", 0)
-    general = fit(WAVE[:30], "y ~ s(x)").summary()
+    general = fit(frame, formula, draws=2000).summary()
     assert (
         abs(general["mean"] - exact["mean"]) < SIGMAS * np.hypot(general.mcse, exact.mcse)
     ).all()
