@@ -46,6 +46,15 @@ def test_hidden_years_are_filled_and_stay_hidden_in_a_saved_file(visit):
     assert again.address == "grizzly_bears" and again.headline == page.headline
 
 
+def test_a_population_without_a_time_goes_by_its_rows(visit):
+    page = visit("grizzly_bears").upload(
+        "owls\n" + "\n".join(["41", "38", "45", "40", "36", "39", "33", "35"])
+    )
+    assert "rows are taken in their order" in page.text and "by 'row number' 24" in page.headline
+    again = visit("your_data").upload(page.download("Save the analysis"), "a.unseen")
+    assert again.headline == page.headline
+
+
 def test_the_rate_of_storms_may_drift_over_all_seasons(visit):
     page = visit("hurricanes", rate="drifting")
     assert len(page.posterior.term.order) == 174
