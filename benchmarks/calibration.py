@@ -50,7 +50,7 @@ PRIORS: dict[str, ParameterPrior] = {
     "dispersion:Intercept": Normal(-1, 0.5),
     "precision:Intercept": Normal(2, 0.4),
 }
-BEND = LogNormal(0.4, 0.8)
+BEND = LogNormal(0.25, 0.5)
 
 
 def settled(name: str) -> type[Family]:

@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..errors import InputError, quoted
 from ..families.labelled import MOST_LABELS
 from ..tables import Table
+from ..tables.values.scales import scale_order
 from .joint.bounds import PERCENT_WORDS
 from .variables import level_name, levels_of
 
@@ -38,7 +39,10 @@ def read_labels(table: Table, name: str, ordered: bool) -> tuple[tuple[Hashable,
         )
     if not ordered:
         return seen, []
-    if len(seen) > 2 and not has_order(table, name):
+    known = has_order(table, name)
+    if not known and (words := _on_a_scale(seen)):
+        seen, column = words, column.astype(object)
+    elif not known and len(seen) > 2:
         raise InputError(
             f"The labels of '{name}' ({quoted(map(level_name, seen))}) have no known order. "
             f"Give it from low to high, as read_table's order={{{name!r}: [...]}} or an ordered "
@@ -55,6 +59,12 @@ def read_labels(table: Table, name: str, ordered: bool) -> tuple[tuple[Hashable,
 
 def has_order(table: Table, name: str) -> bool:
     return table.is_numeric(name) or bool(getattr(table.frame[name].dtype, "ordered", False))
+
+
+def _on_a_scale(seen: tuple) -> tuple[Hashable, ...]:
+    """A DataFrame's words, such as low, medium and high, in the order that a file's would get."""
+    worded = all(isinstance(label, str) for label in seen)
+    return tuple(scale_order(seen) or ()) if worded else ()
 
 
 def _whole_scale(column: pd.Series, seen: tuple) -> tuple[Hashable, ...]:

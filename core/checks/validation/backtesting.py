@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...arrays import Array
 from ...errors import InputError, check_level
-from ...families.distribution import Distribution
+from ...families.distribution import Distribution, Truncated
 from ...inference.exact.conjugate import Conjugate
 from ...posterior import Posterior
 from ...predictive import Mixture
@@ -142,7 +142,9 @@ def _forecast(
     problem = posterior.problem
 
     def record(method: int, rows: Array, parts: Distribution, weights: Array) -> None:
-        scores = Scores.of(parts, problem.outcome.take(tested[rows]), np.log(weights)[:, None])
+        outcome = problem.outcome.take(tested[rows])
+        scores = Scores.of(parts, outcome, np.log(weights)[:, None])
+        parts = parts if outcome.entry is None else Truncated(parts, outcome.entry, np.inf)
         found.record(method, rows, Mixture(parts, weights, len(rows)), scores)
 
     if isinstance(conjugate := posterior.distribution, Conjugate):

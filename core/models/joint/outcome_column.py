@@ -26,7 +26,7 @@ def outcome_column(model: Model, family: type[Family], outcome: Outcome) -> Impu
         np.where(outcome.seen, lower, np.nan),
         lower,
         outcome.upper,
-        labels=outcome.labels if family.support.labelled else None,
+        labels=None if getattr(family, "ordered", True) else outcome.labels,
         options=None if outcome.labels is None else np.arange(float(len(outcome.labels))),
         bounds=(-np.inf, np.inf)
         if bounded

@@ -29,6 +29,8 @@ def test_labels_keep_their_order_and_a_step_that_nobody_chose_gets_a_small_chanc
     words = ["lion", "ant", "cat"] * 5
     with pytest.raises(InputError, match="no known order"):
         fit({"y": words}, "y ~ 1", "ordinal")
+    graded = fit({"y": ["high", "low", "medium"] * 5}, "y ~ 1", "ordinal")
+    assert graded.predict().labels == ("low", "medium", "high")
     sizes = pd.Categorical(words, ["ant", "cat", "lion"], ordered=True)
     assert fit({"y": sizes}, "y ~ 1", "ordinal").predict().labels == ("ant", "cat", "lion")
 

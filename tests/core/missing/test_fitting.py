@@ -43,7 +43,7 @@ def test_every_family_takes_holes_everywhere(family, auxiliary):
     posterior = fit(frame, "y ~ x", family, auxiliary=auxiliary, **keywords, **QUICK)
     slope = posterior.summary().loc["1:x" if family == "categorical" else "x"]
     assert slope["mean"] == approx(0.4, abs=3.5 * slope["sd"])
-    complete = fit(full, "y ~ x", family, **keywords).parameter("x").mean()[0]
+    complete = fit(full, "y ~ x", family, **keywords).parameter(slope.name).mean()[0]
     assert slope["mean"] == approx(complete, rel=0.25)
     (table,) = posterior.impute(1)
     assert table[["x", "y", *auxiliary]].notna().all(axis=None)
