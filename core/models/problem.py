@@ -21,6 +21,7 @@ from .likelihood import Likelihood
 from .model import Model
 from .outcome import Outcome, family_of, read_outcome
 from .regression import Regression, Rows
+from .terms.clock import with_dates
 from .terms.design import Design
 from .terms.groups import GroupEffects
 from .terms.series import SeriesTerm, check_combination
@@ -179,6 +180,7 @@ def prepare(table: Table, model: Model) -> Problem:
     _check_settings(model)
     if model.formula.series:
         check_combination(model, family)
+        table = with_dates(table, model.formula.series.column)
     table, model, chosen = _rows_in_use(table, model)
     table.require_settled(model.columns)
     name = model.formula.outcome
