@@ -56,7 +56,14 @@ def test_your_data_nests_groups_and_shows_each(visit):
 
 def test_a_known_group_slopes_downloads_and_checks(visit, tmp_path):
     page = visit("your_data", data="sleep_study")
-    page.set({"slopes by subject": ["day"], "case.of.subject": "309", "case.of.day": 9})
+    page.set(
+        {
+            "model.family": "normal",
+            "slopes by subject": ["day"],
+            "case.of.subject": "309",
+            "case.of.day": 9,
+        }
+    )
     # lme4 puts this person's line at 211.0 + 1.85 a day.
     assert re.search(r"in 'subject' 309, .* \*\*22[6-9]\*\*", page.headline)
     (path := tmp_path / "a.unseen").write_bytes(page.download("Save the analysis"))

@@ -70,7 +70,7 @@ def test_trying_to_read_a_picture_costs_nothing(visit):
 
 
 def test_a_refused_file_is_used_once_it_can_be_read(visit):
-    page = visit("food_expenditure").upload("a,b\n1,2\n2,1\n3,4,5,6\n5,6\n7,9\n")
+    page = visit("food_expenditure").upload("a,b\n1,2\n2,1\n3,4,5,6\n5,6.5\n7,9.5\n")
     assert "was not used" in page.errors[0]
     page.app.toggle[0].set_value(True)
     page.run()

@@ -69,7 +69,10 @@ def _chosen(table: Table, start: Model, stated: Stated) -> Suggestion:
         told = f"The rows follow one another along '{time}', so they are taken as a series."
         return replace(series, choices={**series.choices, "series": told})
     if not judged or is_crowded(shape.problem):
-        return _as_suggestion(table, shape.in_family(_family(shape, kind)), kind, groups, {})
+        # With few rows to spare, a long tail lets the line pass through most of them.
+        if (best := _family(shape, kind)).family != "student_t":
+            shape = shape.in_family(best)
+        return _as_suggestion(table, shape, kind, groups, {})
     shape = first = shape.with_logs().with_curves()
     if (best := _family(shape, kind)).family != shape.start.family:
         shape = shape.in_family(best).with_logs().with_curves()

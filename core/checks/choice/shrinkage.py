@@ -4,6 +4,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...families import Gaussian, LogGaussian
+from ...models.defaults import resolve_prior
 from ...models.problem import Problem
 from ...priors import Normal, NormalInverseChiSquared, Prior
 
@@ -25,8 +26,8 @@ def shrunk_together(problem: Problem) -> Prior:
         for name, scale in zip(design.names[1:], design.scale[1:], strict=True)
     }
     if problem.regression.family in (Gaussian, LogGaussian) and not problem.regression.terms:
-        return NormalInverseChiSquared(noise, 1, slopes)
-    return slopes
+        return resolve_prior(problem, NormalInverseChiSquared(noise, 1, slopes))[0]
+    return resolve_prior(problem, slopes)[0]
 
 
 def _ridge(z: Array, y: Array) -> tuple[float, float]:

@@ -45,7 +45,7 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
     settings.firsts = dict(preset.stated if outcome == preset.outcome else {})
     table.require_settled([outcome])
     predictor_place = pickers.container(horizontal=True, vertical_alignment="bottom", key="from")
-    time_place, groups_place, family_place = (pickers.container(width=w) for w in (140, 180, 220))
+    time_place, groups_place, family_place = (pickers.container(width=w) for w in (140, 200, 200))
     more = pickers.popover("More", key=f"{page.name}/more", on_change="rerun")
     with more, settings.drawn_if(more.open):
         model = _roles(page, table, outcome, preset)

@@ -139,7 +139,7 @@ def dial_keys(opinion: Opinion) -> tuple[str, str]:
 
 def positions(problem: Problem, prior: Prior) -> dict[str, Pair]:
     """By parameter, where the dials stand to make this prior."""
-    parts = take_apart(problem, resolve_prior(problem, prior)[0])
+    parts = take_apart(problem, prior)
     return {o.parameter: o.read(parts[o.parameter]) for o in opinions(problem)}
 
 
