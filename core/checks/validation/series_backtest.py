@@ -83,10 +83,14 @@ def backtest_series(posterior: Posterior, horizon: int = 1, level: float = 0.95)
 
 
 def _season(posterior: SeriesPosterior) -> int:
-    """The length of the shortest one that the series probably has, or zero."""
-    chances = posterior.chances()
+    """The length of the shortest one that the series probably has, or zero.
+
+    It must have come round by the first date, or there would be no value to repeat.
+    """
+    chances, seen = posterior.chances(), np.unique(posterior.term.periods[posterior.term.order])
+    known = seen[len(seen) // 2] - seen[0] + 1
     likely = (s for s in posterior.term.clock.seasons if chances[f"a {s.name} pattern"] > 0.5)
-    return next((round(season.length) for season in likely), 0)
+    return next((round(season.length) for season in likely if season.length <= known), 0)
 
 
 def _from(posterior: SeriesPosterior, origin: float, horizon: int, level: float) -> pd.DataFrame:

@@ -79,7 +79,8 @@ def pick_subset(page: Page, table: Table) -> Subset | None:
         return None
     table.require_settled([column])
     names = page.memory.recall("names", (table.digest, column), lambda: series_names(table, column))
-    return Subset(column, page.settings.choice(f"Which '{column}'", WHICH, names, kind="list"))
+    label = f"Which '{column}'"
+    return Subset(column, page.settings.choice(label, WHICH, names, kind="list", width=240))
 
 
 def pick_horizon(page: Page, problem: Problem, first: int | None = None) -> int:

@@ -180,6 +180,13 @@ def test_a_backtest_learns_nothing_from_later_rows():
     assert (first.rows.naive == frame.y[first.rows.origin].to_numpy()).all()
 
 
+@pytest.mark.parametrize(("months", "lag"), [(14, 1), (30, 12)])
+def test_the_naive_forecast_repeats_a_season_only_once_it_has_come_round(months, lag):
+    frame = example("air_passengers").frame[:months]
+    rows = checks.backtest_series(fit(frame, "passengers ~ series(month)")).rows
+    assert list(rows.naive) == list(frame.set_index("month").passengers.shift(lag)[rows.time])
+
+
 def test_a_backtest_fails_a_prior_that_is_far_too_sure():
     sure = {"sigma": InverseChiSquared(0.05, 1e5), "drift": Normal(0, 0.01)}
     assert not checks.backtest_series(fit(wandering(), "y ~ walk(t)", prior=sure), 3).passed
