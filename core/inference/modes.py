@@ -37,7 +37,8 @@ class Modes:
         peaks = [first]
         for start in starts:
             peak = density.peak(start)
-            if all(np.linalg.norm(known.locate(peak.centre)) > 0.5 for known in peaks):
+            new = all(np.linalg.norm(known.locate(peak.centre)) > 0.5 for known in peaks)
+            if new and _is_a_peak(density, peak):
                 peaks.append(peak)
         if len(peaks) == 1:
             return cls.single(first)
@@ -63,6 +64,13 @@ class Modes:
             )
         gain += density.value(trial) - density.value(theta)
         return np.where((gain > -rng.standard_exponential(len(theta)))[:, None], trial, theta)
+
+
+def _is_a_peak(density: Density, peak: Ellipsoid) -> bool:
+    """A climb that stalls on a straight slope finds no curvature, and so an endless volume."""
+    axes = np.eye(len(peak.centre)) / 2
+    top, *sides = density.value(peak.place(np.vstack([0 * axes[0], axes, -axes])))
+    return bool(top - min(sides) < NEGLIGIBLE)
 
 
 def find_modes(problem: Problem, target: Target, tolerance: float = 1e-3) -> Modes:

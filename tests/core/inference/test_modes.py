@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from core import Gamma, LogNormal, Normal, fit
+from core import Gamma, LogNormal, Normal, example, fit
+from core.checks.common import only_rows
+from core.fitting import solve
 from core.inference import modes
 from core.inference.samplers.resampling import Resampling
 from tests.core.support import assert_like_grid
@@ -74,3 +76,14 @@ def test_a_prior_at_odds_with_the_data(family, sd):
         return data + stats.norm.logpdf(centre, 0, sd) + stats.lognorm.logpdf(sigma, 2)
 
     assert_like_grid(posterior, log_density, 900, Intercept=(-9, 23), sigma=(-2.5, 5, "log"))
+
+
+def test_a_climb_that_stalls_is_not_taken_for_a_peak():
+    """One along a correlation's tail had a width of 1e78, and took all the chains with it."""
+    sleep = example("sleep_study").frame
+    whole = fit(sleep, "reaction_ms ~ day + (1 + day | subject)")
+    prior = {"Intercept": Normal(298, 137.74053144189045, True), "day": Normal(0, 49, True)}
+    prior |= {"sigma": LogNormal(48, 2), "sd(Intercept | subject)": Gamma(20, 2 / 3)}
+    prior |= {"sd(day | subject)": Gamma(20, 3)}
+    early = solve(only_rows(whole.problem, np.arange(86)), prior)
+    assert early.parameter("day").interval()[0] < 10.5 < early.parameter("day").interval()[1]
