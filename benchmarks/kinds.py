@@ -50,7 +50,7 @@ def main() -> None:
         print(f"A smooth of {rows} straight rows loses {loss_on_a_line(rows, 60):.1%}", flush=True)
     growth = _seconds(example("growth"), "height_cm ~ s(age_years)", spread="s(age_years)")
     print(f"CPU seconds. The growth example: {growth:.2f}")
-    for rows in (200, 2000, 20_000):
+    for rows in (200, 2000, 10_000):
         frame = _waves(rows)
         times = {
             "smooth": _seconds(frame, "y ~ s(x)"),
