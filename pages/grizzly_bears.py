@@ -1,8 +1,11 @@
 """A series: will a population that drifts upwards still fall to a dangerous low?"""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core import Table, Window
+from core.exports.origin import Origin
 from core.exports.predictions import Query
 from core.models.formula import Formula, Series
 from core.models.model import Model
@@ -16,16 +19,18 @@ from pages.ui.panels.answer import Answer, prepared
 from pages.ui.panels.forecast import fit_outlook
 from pages.ui.run import show_page
 from pages.ui.scales import tidy
+from pages.ui.state.source import Source
 from pages.ui.tabs.series import CROSSING, FILLED
 from pages.ui.text import Words, bold, capital, short
 
 STARTS = {"drift": (0.0, 15.0), "sigma": (13.0, 1.0)}
 TIME_NAMES = "year|date|time|month|day|week"
-FEWEST_USED = 4
+FEWEST_USED, ROW = 4, "row number"
 
 
 def respond(page: Page) -> Answer:
-    settings, source, table = page.settings, page.source, page.source.table
+    settings, source = page.settings, numbered(page, page.source)
+    table = source.table
     column, time = own_columns(page, table) if source.own else ("adult_females", "year")
     settings.change(lambda work: work.about(column))
     family = "normal" if (table.numbers(column) <= 0).any() else "lognormal"
@@ -46,7 +51,7 @@ def respond(page: Page) -> Answer:
     with page.controls:
         horizon = pick_horizon(page, problem, min(50, 2 * len(values)))
     with page.case:
-        window = years(page, problem)
+        window = years(page, table, problem)
 
     called = words.outcome if source.own else "Yellowstone's grizzly bears"
     question = f"Will {called} fall to {short(floor)} within {horizon} {unit}{'s' * (horizon > 1)}?"
@@ -74,11 +79,11 @@ def respond(page: Page) -> Answer:
     )
 
 
-def years(page: Page, problem: Problem) -> Window:
+def years(page: Page, table: Table, problem: Problem) -> Window:
     """Where times are not whole years, the sliders count the values instead."""
     assert problem.series
     settings, clock = page.settings, problem.series.clock
-    times = page.source.table.numbers(clock.column)[problem.series.order]
+    times = table.numbers(clock.column)[problem.series.order]
     named = clock.unit == "year" and not clock.dated
     places = times if named else np.arange(1, len(times) + 1)
     first, last = int(places[0]), int(places[-1])
@@ -98,6 +103,18 @@ def years(page: Page, problem: Problem) -> Window:
     return Window(float(times[0]), float(times[places <= end][-1]), clock.column, hidden)
 
 
+def numbered(page: Page, source: Source) -> Source:
+    """Where no column could be the time, the rows' own order is."""
+    table, frame = source.table, source.table.frame
+    numeric = [name for name in frame if table.is_numeric(name)]
+    timed = frame.columns.str.contains(TIME_NAMES, case=False).any() or ROW in frame
+    if timed or (len(numeric) > 1 and any(frame[name].is_unique for name in numeric)):
+        return source
+    page.notices.caption("No column gives the time, so the rows are taken in their order.")
+    table = replace(table, frame=frame.assign(**{ROW: np.arange(len(table)) + 1}))
+    return Source(Origin("text", source.name), table)
+
+
 def own_columns(page: Page, table: Table) -> tuple[str, str]:
     numeric = numeric_columns(page, table)
     frame = table.frame[numeric]
@@ -106,7 +123,10 @@ def own_columns(page: Page, table: Table) -> tuple[str, str]:
     rising = [
         name for name in table.frame if name in numeric and frame[name].is_monotonic_increasing
     ]
-    times = sorted([*dated, *named, *rising, *numeric], key=lambda name: not frame[name].is_unique)
+    times = sorted(
+        [*frame.columns.intersection([ROW]), *dated, *named, *rising, *numeric],
+        key=lambda name: not frame[name].is_unique,
+    )
     with page.pickers:
         time = pick_column(page, table, "Time", "time", times)
         counted = [name for name in numeric if name not in (time, *dated)]
