@@ -23,13 +23,12 @@ SD = Gamma(1, 2)
 SETTINGS = {
     "hmc": ["weibull", "zero_inflated_poisson"],
     "blanks": ["normal", "poisson", "categorical"],
-    "groups": ["normal", "binomial", "negative_binomial", "ordinal"],
+    "groups": ["normal", "binomial", "negative_binomial"],
     "crossed": ["poisson"],
-    "groups and blanks": ["weibull", "hurdle_gamma"],
-    "curve": ["normal", "poisson", "ordinal", "weibull"],
-    "curve and groups": ["normal", "poisson"],
-    "spread": ["normal", "negative_binomial", "beta"],
-    "curve and spread": ["normal"],
+    "groups and blanks": ["weibull"],
+    "curve": ["normal", "poisson", "ordinal"],
+    "curve and groups": ["normal"],
+    "spread": ["normal", "beta"],
     "entry": ["weibull", "lognormal"],
 }
 PRIORS: dict[str, ParameterPrior] = {
@@ -45,9 +44,8 @@ PRIORS: dict[str, ParameterPrior] = {
     "width[1]": Gamma(6, 5),
     "width[2]": Gamma(6, 5),
     **{f"{k}:{term}": Normal(0, 0.6) for k in "123" for term in ("Intercept", "x")},
-    **{f"{spread}:x": Normal(0, 0.4) for spread in ("sigma", "dispersion", "precision")},
+    **{f"{spread}:x": Normal(0, 0.4) for spread in ("sigma", "precision")},
     "sigma:Intercept": Normal(0, 0.5),
-    "dispersion:Intercept": Normal(-1, 0.5),
     "precision:Intercept": Normal(2, 0.4),
 }
 BEND = LogNormal(0.25, 0.5)

@@ -162,6 +162,7 @@ class Problem:
     def under(self, model: Model) -> "Problem":
         """With other settings for the blanks, and the formula and the bounds as they were."""
         _check_settings(model)
+        _check_drawable(model, self.regression.family, self.outcome)
         return replace(self, model=model)
 
     @cached_property

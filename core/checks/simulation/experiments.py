@@ -9,7 +9,7 @@ from scipy import special
 from ...arrays import Array, Generator, distinct_rows
 from ...errors import InputError
 from ...families import Family
-from ...families.distribution import Distribution, within_support
+from ...families.distribution import Distribution, mass_at, within_support
 from ...inference.exact.conjugate import Conjugate
 from ...inference.exact.linear import NormalLinear
 from ...models.joint_prior import JointPrior
@@ -57,6 +57,7 @@ class Experiment:
     def chance_inside(self, intervals: Array) -> Array:
         truth = self.truth
         below = within_support(truth, "cdf", intervals[0] - truth.support.discrete)
+        below = below - mass_at(truth, intervals[0]) if truth.support.atoms else below
         return within_support(truth, "cdf", intervals[1]) - below
 
     def run(self, rng: Generator) -> Intervals:

@@ -153,7 +153,8 @@ def dropping(study: Study, complete: Posterior) -> tuple[Exhibit, Exhibit]:
         f"From all {rows} the {what} is {study.range(ours)}; from the complete ones only, "
         f"{study.range(theirs)}."
     )
-    predictions = Exhibit(sentence, study.chart("dropping", layers, capital(study.words.outcome)))
+    title = capital(study.words.outcome if posterior.label is None else what)
+    predictions = Exhibit(sentence, study.chart("dropping", layers, title))
     slopes = [n for n in study.problem.regression.slope_names if not n.endswith("Intercept")][
         :MOST_COEFFICIENTS
     ]

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core import InputError, missingness
+from core import InputError, NotAtRandom, missingness
 from core.checks.imputations import check_imputations
 from core.exports.predictions import spelled
 
@@ -86,7 +86,9 @@ class _Missing:
                     page.settings.choice("Cell", "cell", names, kind="list", width=270)
                 ]
                 labelled = name in study.problem.levels or study.posterior.cell(row, name).labels
-                if not (labelled or page.work.as_saved):
+                exact_ends = study.posterior.family.support.atoms
+                unlimited = labelled or (exact_ends and name == study.problem.model.formula.outcome)
+                if not (unlimited or page.work.as_saved):
                     limit_controls(page, study, name, row)
             show(exhibits.cell(study, row, name))
 
@@ -157,6 +159,8 @@ class _Missing:
         )
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             name = self.column(self.holed, ODDS_COLUMN)
+            # Refused here, before the slider can put it into the page's own model.
+            study.problem.under(replace(study.problem.model, not_at_random=NotAtRandom(name, 2)))
             if settings.values.get(ODDS_COLUMN) != name:  # so that the slider is about a column
                 settings.set({ODDS_COLUMN: name, ODDS: 1})
             label = "Larger values are this many times as likely to be missing"

@@ -7,7 +7,8 @@ from pytest import approx
 
 from benchmarks.calibration import settled
 from core import InputError, fit
-from core.checks import compare_models, resemblance
+from core.checks import compare_models, coverage, resemblance
+from core.missingness import with_odds_ratio
 from core.models.likelihood import Response
 from tests.core.support import assert_share, fitted, simulated
 
@@ -72,6 +73,12 @@ def test_zero_has_a_chance_of_its_own_in_rows_totals_and_blanks(family):
     blank = fit(frame.assign(y=frame.y.mask(frame.index == 0)), "y ~ x + g", family)
     filled = np.array([table.y[0] for table in blank.impute(400)])
     assert_share((filled == 0).mean(), blank.cell(0, "y").pdf(0), 400)
+    with pytest.raises(InputError, match="missing not at random"):
+        with_odds_ratio(blank, "y", 2)
+
+
+def test_an_interval_that_starts_at_zero_covers_the_zeros():
+    assert coverage(fitted("hurdle_gamma")[1], repeats=5).rates.coverage.min() > 0.93
 
 
 def test_a_hurdles_zeros_follow_its_terms_and_groups_unless_told_otherwise():
