@@ -1,6 +1,7 @@
 """Bayesian prediction and missing data. Start with `read_table` and `fit`."""
 
 from .analysis import Analysis, Subset, Window
+from .checks.choice.suggest import suggest
 from .errors import InputError, SamplingError
 from .examples import example
 from .exports.forecasts import forecast_each
@@ -53,4 +54,5 @@ __all__ = [
     "open_analysis",
     "pool",
     "read_table",
+    "suggest",
 ]

@@ -1,11 +1,13 @@
 """What the user says about the data, apart from the prior."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
+from ..priors import Prior
 from .formula import Formula
 from .joint.settings import (
     Bounds,
@@ -118,3 +120,36 @@ class Model(ImputationSettings):
         named = [*(name for name in roles if name is not None), *self.formula.predictors]
         named += self.formula.time_columns
         return tuple(dict.fromkeys([*named, *self.formula.group_columns, *self.auxiliary]))
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A model that was chosen from the data, and why."""
+
+    model: Model
+    choices: Mapping[str, str]  # the reason for each, by its topic, such as "groups"
+    prior: Prior | None = None  # the default, unless there is a reason for another
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return tuple(self.choices.values())
+
+    @property
+    def formula(self) -> str:
+        return str(self.model.formula)
+
+    @property
+    def family(self) -> str:
+        return self.model.family
+
+    @property
+    def spread(self) -> str | None:
+        return self.model.formula.spread_text
+
+    def under(self, stated: Model, prior: Any) -> tuple[Model, Any]:
+        """What a call states, and the suggestion wherever it states nothing."""
+        unsaid = {k: v for k, v in vars(self.model).items() if getattr(stated, k) in (None, ())}
+        ours = (
+            prior is None and stated.family == self.family and stated.formula == self.model.formula
+        )
+        return replace(stated, **unsaid), self.prior if ours else prior
