@@ -14,7 +14,7 @@ from scipy.linalg import lapack
 
 from ..arrays import Array, Generator
 from ..families.family import LOGIT
-from ..models.regression import Curve
+from ..models.regression import Curve, Rows
 from ..priors import ScalarPrior
 from .groups.update import GroupedUpdate
 from .samplers.hmc import HMC, QUICK
@@ -137,6 +137,7 @@ class CurveUpdate(Update):
         first = near_peak(target(0))
         self.regression, self.free = first.likelihood.regression, len(first.start)
         self.kernel, self.groups = HMC(np.eye(0), self.free, QUICK, rng), None
+        self.location_kernel = HMC(np.eye(0), self.regression.spans[0].stop, QUICK, rng)
         if self.regression.terms:
             self.groups = GroupedUpdate(
                 lambda chain: replace(target(chain), start=first.start, held=first.held),
@@ -223,8 +224,7 @@ class CurveUpdate(Update):
     def _given_scales(self, target: Target, adapting: bool) -> Array:
         """Redraws the coefficients and the extras, and returns each chain's new height."""
         free, penalties = self.free, target.prior.penalties(self.theta)[:, : self.free]
-        factors = np.linalg.cholesky(self.precision + penalties[..., None] * np.eye(free))
-        inverses = np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])
+        factors, inverses = _factors(self.precision + _diagonals(penalties))
         if adapting or self.acceptance > NEARLY_NORMAL:
             z = _times(self.theta[:, :free] - self.anchor, factors)
             z -= _times(self.pull - penalties * self.anchor, inverses.swapaxes(1, 2))
@@ -235,15 +235,45 @@ class CurveUpdate(Update):
             self.acceptance += 0.15 * adapting * (taken - self.acceptance)
             if self.acceptance > NEARLY_NORMAL and self.turns % 4:
                 return height
-        start, held = self.theta[:, :free], replace(target, held=self.theta[:, free:])
+        if not self.regression.family.predictors[-1].extra:
+            self._hamiltonian(self.kernel, target, slice(0, free), inverses, adapting)
+            return self._height(target, self.theta)
+        # Where one chain's spread is small, its curve is held far tighter than the quadratic says.
+        location, rest = self.regression.spans[0], slice(self.regression.spans[0].stop, free)
+        own = self._location_precision(target) + _diagonals(penalties[:, location])
+        self._hamiltonian(self.location_kernel, target, location, _factors(own)[1], adapting)
+        others = self.precision[rest, rest] + _diagonals(penalties[:, rest])
+        self._hamiltonian(self.kernel, target, rest, _factors(others)[1], adapting)
+        return self._height(target, self.theta)
+
+    def _location_precision(self, target: Target) -> Array:
+        """At each chain's own spread. It must not depend on the location, so that is the anchor's."""
+        span, theta = self.regression.spans[0], self.theta.copy()
+        theta[:, span] = self.anchor[span]
+        weights = target.likelihood.expansion(theta, 0, target.unit, at_peaks=False)[0]
+        matrix = Rows.joined([batch.rows for batch in target.likelihood.batches]).matrices[0]
+        root = target.prior.root[:, span]
+        precision = (matrix.T * weights[:, None]) @ matrix + root.T @ root
+        return precision * (1 + 1e-11 * np.eye(len(root.T)))
+
+    def _hamiltonian(
+        self, kernel: HMC, target: Target, span: slice, inverses: Array, adapting: bool
+    ) -> None:
+        """Of one part of θ, in the coordinates that each chain's inverse factor gives it."""
+        held = replace(target, held=self.theta[:, self.free :])
+
+        def placed(z: Array) -> Array:
+            points = self.theta[:, : self.free].copy()
+            points[:, span] += _times(z, inverses)
+            return points
 
         def density(z: Array) -> tuple[Array, Array]:
-            value, gradient = held.value_and_gradient(start + _times(z, inverses))
-            return value, _times(gradient, inverses.swapaxes(1, 2))
+            value, gradient = held.value_and_gradient(placed(z))
+            return value, _times(gradient[:, span], inverses.swapaxes(1, 2))
 
-        z = self.kernel.transition(density, np.zeros(start.shape), adapting)
-        self.theta = held.whole(start + _times(z, inverses))
-        return self._height(target, self.theta)
+        self.theta = held.whole(
+            placed(kernel.transition(density, np.zeros(inverses.shape[:2]), adapting))
+        )
 
     @property
     def sound(self) -> bool:  # type: ignore[override]
@@ -253,3 +283,13 @@ class CurveUpdate(Update):
 def _times(vectors: Array, matrices: Array) -> Array:
     """Each chain's row vector times its own matrix."""
     return (vectors[:, None] @ matrices)[:, 0]
+
+
+def _diagonals(entries: Array) -> Array:
+    return entries[..., None] * np.eye(entries.shape[1])
+
+
+def _factors(precisions: Array) -> tuple[Array, Array]:
+    """Each chain's lower Cholesky factor, and its inverse."""
+    factors = np.linalg.cholesky(precisions)
+    return factors, np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])
