@@ -247,7 +247,7 @@ class CurveUpdate(Update):
         return self._height(target, self.theta)
 
     def _location_precision(self, target: Target) -> Array:
-        """At each chain's own spread. It must not depend on the location, so that is the anchor's."""
+        """At each chain's own spread, and the anchor's location: it may not depend on its own."""
         span, theta = self.regression.spans[0], self.theta.copy()
         theta[:, span] = self.anchor[span]
         weights = target.likelihood.expansion(theta, 0, target.unit, at_peaks=False)[0]

@@ -35,6 +35,8 @@ def test_a_hurdle_with_a_filter_shows_its_zero_apart_and_reopens(visit):
 
 def test_the_growth_curve_has_a_slider_for_its_bend(visit):
     page = visit("your_data", data="growth")
-    lower, upper = page.posterior.predict({"age_years": 20}).interval()
-    assert 168 < lower < 174 and 195 < upper < 201
+    # The 62 boys past 18½ average 184.4 cm, with a standard error of 0.8.
+    assert page.posterior.predict({"age_years": 19.5}).mean() == approx(184.4, abs=2.5)
+    lower, upper = page.posterior.predict({"age_years": 0.1}).interval()
+    assert upper - lower < 12
     assert any("bends from a line" in label for label in page.sliders)

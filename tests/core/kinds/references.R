@@ -20,6 +20,8 @@ show(summary(glmmTMB(y ~ log(income), inner, beta_family(), dispformula = ~engli
 at <- data.frame(times = c(10, 21, 31, 45))
 curve <- accel ~ s(times, k = 20, bs = "cr")
 show(predict(gam(curve, data = read("mcycle"), method = "REML"), at, se = TRUE))
+scatter <- ~ s(times, k = 20, bs = "cr")
+show(predict(gam(list(curve, scatter), data = read("mcycle"), family = gaulss(b = 0)), at, se = TRUE))
 boys <- read.csv("assets/examples/growth.csv")
 both <- list(height_cm ~ s(age_years, k = 20, bs = "cr"), ~ s(age_years, k = 20, bs = "cr"))
 at <- data.frame(age_years = c(0.1, 2, 10, 14, 20))

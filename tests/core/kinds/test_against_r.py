@@ -101,6 +101,14 @@ def test_a_smooth_is_mgcvs():
     assert_near(curve, [-0.284, -117.462, 36.908, 0.145], [7.2163, 6.9933, 7.3892, 8.5996])
 
 
+def test_a_smooth_spread_of_few_rows_is_mgcvs():
+    """The first rows hardly scatter, so a chain's spread can all but collapse there."""
+    posterior = fit(read("mcycle"), "accel ~ s(times)", spread="s(times)", draws=1000)
+    found = posterior.predict_mean({"times": [10, 21, 31, 45]}).mean()
+    errors = np.array([0.5663, 7.0623, 9.3264, 5.3595])
+    assert (np.abs(found - [-3.474, -118.048, 34.943, 0.222]) < 0.4 * errors).all()
+
+
 def test_growth_with_a_smooth_spread_is_mgcvs():
     posterior = fit(example("growth"), "height_cm ~ s(age_years)", spread="s(age_years)")
     ages = {"age_years": [0.1, 2, 10, 14, 20]}
