@@ -97,16 +97,29 @@ def placebo(folder: Path, repeats: int = 100) -> None:
         print(f"A placebo looks real in {real} of {repeats} trials on {name}.")
 
 
+def straight(rows: int, names: list[str]) -> pd.DataFrame:
+    frame = pd.DataFrame(RNG.normal(10, 2, (rows, len(names))), columns=names)
+    return frame.assign(y=50 + frame.sum(axis=1) + RNG.normal(0, 2, rows))
+
+
 def plain(repeats: int = 300) -> None:
     for rows, count in [(20, 1), (20, 3), (100, 3), (1000, 6)]:
-        exact, names = 0, list("abcdef"[:count])
+        exact, gap, names = 0, 0.0, list("abcdef"[:count])
+        line = f"y ~ {' + '.join(names)}"
         for _ in range(repeats):
-            frame = pd.DataFrame(RNG.normal(10, 2, (rows, count)), columns=names)
-            frame["y"] = 50 + frame.sum(axis=1) + RNG.normal(0, 2, rows)
+            frame, new = straight(rows, names), straight(500, names)
             model = suggest(frame, "y", names)
             found = model.formula, model.family, model.spread, model.prior
-            exact += found == (f"y ~ {' + '.join(names)}", "normal", None, None)
-        print(f"{rows} straight rows with {count} predictors: plain in {exact / repeats:.0%}.")
+            if found == (line, "normal", None, None):
+                exact += 1
+                continue
+            chosen, usual = (fit(frame, one, draws=1000).predict(new) for one in (model, line))
+            truth = new["y"].to_numpy()
+            gap += inside(chosen, truth).mean() - inside(usual, truth).mean()
+        print(
+            f"{rows} straight rows with {count} predictors: plain in {exact / repeats:.0%}, and "
+            f"coverage differs from the plain model's by {100 * gap / repeats:+.1f} points."
+        )
 
 
 def main(folder: str = "", *only: str) -> None:

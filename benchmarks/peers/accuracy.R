@@ -99,11 +99,11 @@ case("RecreationDemand", data_of("RecreationDemand", "AER"), "trips quality ski 
      zeros(trips ~ quality + ski + income + userfee + costC + costS + costH, nbinom2()))
 case("CASchools", transform(data_of("CASchools", "AER"), lunch = lunch / 100), "lunch income english",
      share(lunch ~ income + english))
+case("trees", trees, "Volume Girth Height", linear(log(Volume) ~ log(Girth) + log(Height), exp))
 
 # Those first seen when it was finished.
 case("Prestige", data_of("Prestige", "carData"), "prestige income education women",
      smooth(prestige ~ s(log(income), k = 5) + s(education, k = 5) + women))
-case("trees", trees, "Volume Girth Height", linear(log(Volume) ~ log(Girth) + log(Height), exp))
 case("Boston", Boston, "medv lstat rm crim ptratio",
      smooth(log(medv) ~ s(lstat) + s(rm) + s(log(crim)) + ptratio, ~ s(lstat), exp))
 case("airquality", airquality, "Ozone Solar.R Wind Temp",
@@ -119,3 +119,10 @@ case("UN", data_of("UN", "carData"), "infantMortality ppgdp fertility",
      smooth(log(infantMortality) ~ s(log(ppgdp)) + s(fertility), back = exp))
 case("HousePrices", data_of("HousePrices", "AER"), "price lotsize bedrooms bathrooms stories aircon",
      linear(log(price) ~ log(lotsize) + bedrooms + bathrooms + stories + aircon, exp))
+case("cats", cats, "Hwt Bwt Sex", linear(Hwt ~ Bwt * Sex))
+case("Cars93", Cars93, "MPG.city Weight Horsepower", linear(log(MPG.city) ~ log(Weight) + log(Horsepower), exp))
+case("cars", cars, "dist speed", linear(log(dist) ~ log(speed), exp))
+case("swiss", swiss, "Fertility Education Catholic Agriculture Infant.Mortality",
+     linear(Fertility ~ Education + Catholic + Agriculture + Infant.Mortality))
+case("Salaries", data_of("Salaries", "carData"), "salary yrs.since.phd rank discipline",
+     smooth(log(salary) ~ s(yrs.since.phd) + rank + discipline, ~ rank, exp))

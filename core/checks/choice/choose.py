@@ -78,6 +78,8 @@ def _chosen(table: Table, start: Model, stated: Stated) -> Suggestion:
         shape = shape.in_family(best).with_logs().with_curves()
     if best.family == "student_t" and not stated.family and first.spread_explains_tails():
         shape = first
+    if kind.family == "normal" and not kind.settled and shape.groups is None:
+        shape = shape.or_power_law()
     shape = shape.with_pairs()
     return _as_suggestion(
         table, shape, kind, groups, shape.spread() if _has_a_spread(shape) else {}
@@ -215,7 +217,7 @@ def _as_suggestion(
     choices = {
         "family": kind.said and family_reason(outcome, kind, model.family),
         "groups": " ".join(one.reason for one in groups),
-        "logs": shape.logged and f"The logarithm of {quoted(shape.logged)} fits far better.",
+        "logs": shape.logged and f"The logarithm of {quoted(shape.logged)} fits better.",
         "curves": shape.curved and f"The effect of {quoted(shape.curved)} follows a curve.",
         "pairs": " ".join(f"The effect of '{a}' depends on '{b}'." for a, b in shape.pairs),
         "spread": spread and f"How much '{outcome}' varies changes with {quoted(spread)}.",

@@ -15,18 +15,22 @@ from .misfit import best_fits, judged_rows
 GAIN, GAIN_A_ROW = 15, 0.03
 
 
-@quietly
-def suggest_logs(problem: Problem) -> list[str]:
-    """Tries each positive predictor that enters as it is, the widest in ratio first."""
-    model, table = problem.model, judged_rows(problem)[0]
-    ratios = {
+def ranges_in_ratio(problem: Problem) -> dict[str, float]:
+    """Of each positive predictor that enters as it is."""
+    return {
         name: np.nanmax(values) / np.nanmin(values)
         for name, values in problem.values.items()
-        if (Factor(name),) in model.formula.terms
+        if (Factor(name),) in problem.model.formula.terms
         and problem.table.frame[name].dtype.kind in "iuf"
         and name not in problem.table.bounds
         and np.nanmin(values) > 0
     }
+
+
+@quietly
+def suggest_logs(problem: Problem) -> list[str]:
+    """Tries each predictor that could have one, the widest in ratio first."""
+    model, table, ratios = problem.model, judged_rows(problem)[0], ranges_in_ratio(problem)
 
     def score(trial: Model) -> float:
         fits = best_fits(table, trial, [FAMILIES[model.family]])

@@ -11,11 +11,13 @@ import pandas as pd
 from scipy import special
 
 from ...arrays import Array
+from ...families import FAMILIES
 from ...models.formula import INTERCEPT, Factor, Formula
 from ...models.model import Model
 from ...models.problem import Problem, prepare
 from ...tables import Table
-from .logs import suggest_logs
+from .logs import ranges_in_ratio, suggest_logs
+from .misfit import best_fits, judged_rows
 from .screening import MOST_KNOTS, Finding, Residuals, bends, curving, indicators
 
 FEWEST_VALUES_FOR_A_CURVE, MOST_CURVES, MOST_PAIRED, MOST_PAIRS, MOST_FOR_SPREAD = 5, 6, 6, 2, 2
@@ -89,6 +91,28 @@ class Shape:
     def with_logs(self) -> Self:
         found = [name for name in suggest_logs(self.problem) if name not in self.fixed]
         return replace(self, logged=tuple(found)) if found else self
+
+    def or_power_law(self) -> Self:
+        """Sizes multiply. That takes the log of both sides at once, and neither helps alone."""
+        outcome = self.problem.outcome
+        plain = self.start.family == "normal" and not (self.logged or self.curved)
+        if plain or not outcome.seen.all() or outcome.lower.min() <= 0:
+            return self
+        law = self.in_family(replace(self.start, family="lognormal"))
+        # Years span too little for a log to matter, and a small count may yet be zero.
+        sizes = [
+            name
+            for name, ratio in ranges_in_ratio(law.problem).items()
+            if name not in self.fixed and ratio > 1.2 and self.table.frame[name].nunique() > 10
+        ]
+        law = replace(law, logged=tuple(sizes))
+        return law.with_curves() if sizes and law._merit() > self._merit() else self
+
+    def _merit(self) -> float:
+        """The log likelihood, less one for each parameter."""
+        rows, model = judged_rows(self.problem)[0], self.problem.model
+        fits = best_fits(rows, model, [FAMILIES[model.family]])
+        return fits[0].log_likelihood(rounded=False) - len(fits[0].theta) if fits else np.nan
 
     def with_curves(self) -> Self:
         """The clearest first, as one curve can pass for another."""

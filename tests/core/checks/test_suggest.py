@@ -55,6 +55,17 @@ def test_a_curve_a_changing_spread_and_a_pair_are_found():
     assert suggest(frame.assign(y=w + noise * np.exp(x / 4)), "y").spread == "x"
 
 
+def test_a_power_law_is_found_from_few_rows():
+    rng = np.random.default_rng(0)
+    found = 0
+    for _ in range(10):
+        width, height = rng.uniform(8, 21, 30), rng.uniform(60, 90, 30)
+        volume = width**2 * height * rng.lognormal(0, 0.08, 30)
+        chosen = suggest(pd.DataFrame({"width": width, "height": height, "v": volume}), "v")
+        found += (chosen.formula, chosen.family) == ("v ~ log(width) + log(height)", "lognormal")
+    assert found >= 6  # chosen one at a time, the family and the logs never arrive together
+
+
 def test_straight_normal_data_get_the_plain_model_nine_times_in_ten():
     plain = 0
     for seed in range(100):
