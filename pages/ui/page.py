@@ -52,9 +52,10 @@ class Places:
         self.alerts, self.headline = st.container(), st.container(key="headline")
         self.record = st.container(key="record")
         left, right = st.columns([2.15, 1], gap="medium")
-        self.chart, self.notices = left.container(), left.container()
+        self.chart = left.container()
         self.controls = right.container(key="controls")
-        self.case, self.notes = st.container(horizontal=True), st.container(key="notes")
+        self.case, self.notices = st.container(horizontal=True), st.container()
+        self.notes = st.container(key="notes")
 
 
 @dataclass

@@ -13,7 +13,7 @@ OVERLAPPING = """nodes => nodes.filter((one) => nodes.some((other) => {
     const shared = (low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]) > 1;
     return one !== other && shared("left", "right") && shared("top", "bottom");
 })).map((node) => node.innerText)"""
-FILE = "site,n,other\n" + "".join(f"s{i},{1 + i * 7 % 5},{9 + i * 3 % 7}\n" for i in range(20))
+FILE = "site,n,other\n" + "".join(f"s{i // 4},{1 + i * 7 % 5},{9 + i * 3 % 7}\n" for i in range(20))
 
 
 def changes_the_chart(page, action):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from pages.ui.panels import model_card
 from pages.ui.server.routes import receive
 from pages.ui.state.link import link_of
 
@@ -132,6 +133,11 @@ class Visit:
             for view in list(choice.options):
                 self.set({choice.key.split("/", 2)[2]: view})
                 yield from self._views((*path, view), above | {choice.key})
+
+
+@pytest.fixture(autouse=True)
+def no_wait_for_a_track_record(monkeypatch):
+    monkeypatch.setattr(model_card, "PATIENCE", 0)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from core import example, suggest
+from pages.ui.panels import model_card
 
 RNG = np.random.default_rng(0)
 X, W, NOISE = RNG.uniform(1, 9, 120).round(2), RNG.normal(size=120).round(2), RNG.normal(size=120)
@@ -42,9 +43,13 @@ def test_many_slopes_start_from_the_prior_that_holds_them_together(visit):
     assert type(page.click("Leave them free").posterior.prior).__name__ == "Reference"
 
 
-def test_the_track_record_is_of_held_out_rows_and_says_when_it_fails(visit):
+def test_the_track_record_is_of_held_out_rows_and_says_when_it_fails(visit, monkeypatch):
+    monkeypatch.setattr(model_card, "PATIENCE", 600)
     page = visit("your_data", data="highway", level="80")
     caught = int(re.search(r"Its 80% intervals caught (\d+)% of 39 rows", page.text)[1])
     assert caught == round(100 * page.posterior.loo().inside.set_index("level")["share"][0.8])
     page = visit("your_data", data="salamanders", **{"model.family": "poisson"})
     assert "⚠ With each row predicted from the others" in page.text
+    page = visit("your_data", data="sleep_study", level="80")
+    inside = page.posterior.loo("subject").inside.set_index("level")["share"][0.8]
+    assert f"caught {inside:.0%} of 180 rows in groups that it had not seen" in page.text

@@ -45,7 +45,8 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
     settings.firsts = dict(preset.stated if outcome == preset.outcome else {})
     table.require_settled([outcome])
     predictor_place = pickers.container(horizontal=True, vertical_alignment="bottom", key="from")
-    time_place, groups_place, family_place = (pickers.container(width=w) for w in (140, 200, 200))
+    time_place, groups_place = pickers.container(width=140), pickers.container(width=200)
+    family_place = pickers.container(width="content")
     more = pickers.popover("More", key=f"{page.name}/more", on_change="rerun")
     with more, settings.drawn_if(more.open):
         model = _roles(page, table, outcome, preset)
@@ -67,10 +68,10 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
         with groups_place:
             each = time and series.pick_each(page, table, time, model.columns)
             grouped = [] if time else groups.pick_groups(page, free)
-        with family_place:
-            family = FAMILIES[
-                settings.choice("Family", FAMILY, _families(page, table, model, time), kind="list")
-            ]
+        families = _families(page, table, model, time)
+        longest = max(len(FAMILIES[name].label) for name in families)
+        with family_place.container(width=max(200, 8 * longest + 20)):
+            family = FAMILIES[settings.choice("Family", FAMILY, families, kind="list")]
     if not (listed or time) and (
         everything := page.memory.recall(
             "all", (table.digest, model), lambda: predictors_for(table, model)

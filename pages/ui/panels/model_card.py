@@ -62,14 +62,19 @@ def _other_choices(model: Model, suggestion: Suggestion) -> Iterator[tuple[str, 
 def show_track_record(place: DeltaGenerator, study: Study, work_out: bool) -> None:
     """It is kept while the prior's sliders move, and holds its place until it is known."""
 
+    groups = study.problem.model.formula.group_columns
+    # The headline is often for a new group, of which rows in known groups would say little.
+    new = next((name for name in groups if study.case[name].isna().all()), None)
+    key = study.data_key, new
+
     def held_out() -> HeldOut | None:
         with suppress(InputError, TimeoutError), within(PATIENCE):
-            return study.posterior.loo()
+            return study.posterior.loo(new)
         return None
 
-    if not (work_out or study.memory.holds("track record", study.data_key)):
+    if not (work_out or study.memory.holds("track record", key)):
         place.caption("Testing it on rows that it has not seen…")
-    elif (found := study.memory.recall("track record", study.data_key, held_out)) is None:
+    elif (found := study.memory.recall("track record", key, held_out)) is None:
         place.caption("To test it on rows that it has not seen, open Check.")
     elif not found.passed:
         place.caption(markdown(f"⚠ {found.verdict}"))
@@ -79,5 +84,5 @@ def show_track_record(place: DeltaGenerator, study: Study, work_out: bool) -> No
         pit = found.pit[~np.isnan(found.pit)]
         caught = percent((np.abs(pit - 0.5) <= study.level / 2).mean())
         caught = "all" if caught.startswith("over") else caught
-        unseen = f"{len(pit):,} rows that it had not seen"
+        unseen = f"{len(pit):,} rows{' in groups' * bool(new)} that it had not seen"
         place.caption(f"Its {share(study.level)} intervals caught {caught} of {unseen}.")
