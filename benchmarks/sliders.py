@@ -43,10 +43,10 @@ def open_timed(browser: Browser, url: str, height: int = 768) -> Page:
 
 
 def press(page: Page, turn: int) -> dict[str, float]:
-    """Walks the first slider ten steps each way, so that no value follows itself."""
+    """Walks the first slider five steps each way, so that no value follows itself."""
     page.locator(SLIDER).first.focus()
     page.evaluate("__arm(200, 20000)")
-    page.keyboard.press("ArrowLeft" if turn // 10 % 2 else "ArrowRight")
+    page.keyboard.press("ArrowLeft" if turn // 5 % 2 else "ArrowRight")
     return page.evaluate("__result")
 
 
