@@ -53,3 +53,10 @@ def test_the_track_record_is_of_held_out_rows_and_says_when_it_fails(visit, monk
     page = visit("your_data", data="sleep_study", level="80")
     inside = page.posterior.loo("subject").inside.set_index("level")["share"][0.8]
     assert f"caught {inside:.0%} of 180 rows in groups that it had not seen" in page.text
+
+
+@pytest.mark.parametrize("rows", [12, 40])
+def test_a_curve_of_the_users_own_is_not_taken_for_many_slopes(visit, rows):
+    page = visit("your_data").upload(CASES["Keep it straight"][:rows].to_csv(index=False))
+    page.set({"outcome": "y", "predictors": ["x"], "form of x": "smooth"})
+    assert not page.errors and str(page.posterior.problem.model.formula) == "y ~ s(x)"

@@ -213,7 +213,7 @@ def _as_suggestion(
 ) -> Suggestion:
     model = replace(shape.start, formula=_formula(shape, groups, spread))
     outcome, problem = model.formula.outcome, prepare(table, model)
-    crowded = is_crowded(problem) and not shape.curved and problem.usable.sum() > 3
+    crowded = is_crowded(problem) and problem.usable.sum() > 3
     choices = {
         "family": kind.said and family_reason(outcome, kind, model.family),
         "groups": " ".join(one.reason for one in groups),

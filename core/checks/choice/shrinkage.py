@@ -3,8 +3,7 @@
 import numpy as np
 
 from ...arrays import Array
-from ...families import Gaussian, LogGaussian
-from ...models.defaults import resolve_prior
+from ...models.defaults import has_conjugate_prior, resolve_prior
 from ...models.problem import Problem
 from ...priors import Normal, NormalInverseChiSquared, Prior
 
@@ -12,6 +11,8 @@ FEWEST_SLOPES, ROWS_A_SLOPE = 8, 8
 
 
 def is_crowded(problem: Problem) -> bool:
+    if problem.regression.curves:  # their columns are held together already
+        return False
     slopes = len(problem.regression.designs[0].names) - 1
     return slopes >= FEWEST_SLOPES and problem.outcome.informative.sum() < ROWS_A_SLOPE * slopes
 
@@ -25,7 +26,7 @@ def shrunk_together(problem: Problem) -> Prior:
         name: Normal(0, float(ratio * noise / scale), centred=True)
         for name, scale in zip(design.names[1:], design.scale[1:], strict=True)
     }
-    if problem.regression.family in (Gaussian, LogGaussian) and not problem.regression.terms:
+    if has_conjugate_prior(problem):
         return resolve_prior(problem, NormalInverseChiSquared(noise, 1, slopes))[0]
     return resolve_prior(problem, slopes)[0]
 
