@@ -177,6 +177,8 @@ def _as_series(table: Table, start: Model, time: str, stated: Stated) -> Suggest
 def _has_a_spread(shape: Shape) -> bool:
     """With groups, a spread that changes takes minutes to fit."""
     family = shape.problem.regression.family
+    if family.name == "hurdle_lognormal":  # its mean would explode where all the rows are zero
+        return False
     return bool(family.spread() and shape.groups is None and not family.support.discrete)
 
 

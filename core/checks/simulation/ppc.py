@@ -188,9 +188,12 @@ def _label_calibration(data: Replicates) -> Picture:
             for total, value in zip(counts, values, strict=True):
                 weights = np.broadcast_to(value, (REPLICATES, band.shape[1])).ravel()
                 total += np.bincount(places, weights, total.size).reshape(total.shape)
-    filled = counts[0].min(axis=0)
+    filled = counts[0].mean(axis=0)
     pairs, *sums = counts[..., filled >= min(FEWEST_IN_A_BAND, filled.max())]
-    at, real, simulated = (total / np.maximum(pairs, 1) for total in sums)
+    # Where ties leave a replicate's band empty, it takes the other replicates' average.
+    at, real, simulated = (
+        np.where(pairs > 0, total / pairs, total.sum(axis=0) / pairs.sum(axis=0)) for total in sums
+    )
 
     def gap_text(band: int, _: bool) -> str:
         share, given = percent(real[:, band].mean()), percent(at[:, band].mean())

@@ -55,6 +55,13 @@ def test_a_curve_a_changing_spread_and_a_pair_are_found():
     assert suggest(frame.assign(y=w + noise * np.exp(x / 4)), "y").spread == "x"
 
 
+def test_a_lognormal_hurdle_keeps_one_spread():
+    rng, frame = made()
+    amounts = rng.lognormal(3, frame["x"] / 4) * (rng.random(300) > frame["x"] / 10)
+    assert suggest(frame.assign(y=amounts), "y", ["x"], family="hurdle_lognormal").spread is None
+    assert suggest(frame.assign(y=amounts)[amounts > 0], "y", ["x"]).spread == "x"
+
+
 def test_a_power_law_is_found_from_few_rows():
     rng = np.random.default_rng(0)
     found = 0

@@ -113,3 +113,15 @@ def test_percentages_stay_between_their_ends():
 def test_a_value_outside_the_family_is_pointed_at(family, y, message):
     with pytest.raises(InputError, match=message):
         fit({"y": y}, "y ~ 1", family)
+
+
+def test_labels_with_tied_chances_and_blanks_are_simulated_along_the_diagonal():
+    rng = np.random.default_rng(0)
+    warm = rng.random(80) < 0.5
+    rating = np.clip((2 + 1.5 * warm + rng.normal(size=80)).round(), 1, 5)
+    frame = pd.DataFrame({"temp": np.where(warm, "warm", "cold"), "rating": rating})
+    frame.loc[:4, "temp"] = None
+    curve = resemblance(fit(frame, "rating ~ temp", "ordinal", draws=1000)).curve
+    assert curve["at"].is_monotonic_increasing and curve["at"].min() > 0
+    # Each point is a mean over the replicates of shares among at least 5 labels.
+    assert np.abs(curve["expected"] - curve["at"]).max() < 0.08
