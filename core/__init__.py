@@ -1,7 +1,8 @@
 """Bayesian prediction and missing data. Start with `read_table` and `fit`."""
 
+from . import checks
 from .analysis import Analysis, Subset, Window
-from .checks.choice.suggest import suggest
+from .choice.suggest import suggest
 from .errors import InputError, SamplingError
 from .examples import example
 from .exports.forecasts import forecast_each
@@ -47,6 +48,7 @@ __all__ = [
     "Where",
     "Window",
     "as_table",
+    "checks",
     "example",
     "fit",
     "forecast_each",

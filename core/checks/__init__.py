@@ -1,10 +1,11 @@
 """Whether a prediction can be trusted. Each check returns a verdict and what to draw."""
 
-from .choice.columns import ColumnSuggestion, suggest_columns
-from .choice.family import FamilySuggestion, suggest_family
-from .choice.logs import suggest_logs
-from .choice.misfit import Misfit, quick_misfit
+# The manual shows these three steps of `suggest` beside the checks.
+from ..choice.columns import ColumnSuggestion, suggest_columns
+from ..choice.logs import suggest_logs
+from ..choice.suggest import FamilySuggestion, suggest_family
 from .elicit import prior_from_range
+from .misfit import Misfit, quick_misfit
 from .prior_checks import Conflict, Sensitivity, prior_conflict, prior_sensitivity
 from .residuals import (
     ResidualPattern,

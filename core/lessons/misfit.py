@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..checks.choice.misfit import Misfit, judged_rows, quick_misfit, without_settings
+from ..checks.misfit import Misfit, judged_rows, quick_misfit, without_settings
 from ..checks.validation.ranking import compare_models
 from ..checks.wording import family_text
 from ..fitting import solve

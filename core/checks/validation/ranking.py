@@ -11,7 +11,7 @@ from ...arrays import Array
 from ...errors import InputError, quoted
 from ...posterior import Posterior
 from ...progress import step
-from ..choice.candidate_families import same_kind, suited
+from ..candidate_families import same_kind, suited
 from ..common import (
     at_most,
     one_case,

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core import InputError, Table
-from core.checks.choice.candidate_families import as_family
-from core.checks.choice.choose import Stated, choose
-from core.checks.choice.columns import predictors_for
-from core.checks.choice.family import suitable
-from core.checks.choice.kinds import find_trials
+from core.checks.candidate_families import as_family
+from core.choice.choose import Stated, choose
+from core.choice.columns import predictors_for
+from core.choice.family import suitable
+from core.choice.kinds import find_trials
 from core.families import FAMILIES
 from core.models.formula import INTERCEPT, Formula, columns_of
 from core.models.model import Model, Suggestion

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from core import Table
-from core.checks.choice.choose import crossed
+from core.choice.choose import crossed
 from core.families import FAMILIES, Family
 from core.families.family import PRESENCE as PRESENT
 from core.models.formula import INTERCEPT, Factor, Formula, Interaction, columns_of

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...arrays import Array
-from ...models.defaults import has_conjugate_prior, resolve_prior
-from ...models.problem import Problem
-from ...priors import Normal, NormalInverseChiSquared, Prior
+from ..arrays import Array
+from ..models.defaults import has_conjugate_prior, resolve_prior
+from ..models.problem import Problem
+from ..priors import Normal, NormalInverseChiSquared, Prior
 
 FEWEST_SLOPES, ROWS_A_SLOPE = 8, 8
 
@@ -15,6 +15,12 @@ def is_crowded(problem: Problem) -> bool:
         return False
     slopes = len(problem.regression.designs[0].names) - 1
     return slopes >= FEWEST_SLOPES and problem.outcome.informative.sum() < ROWS_A_SLOPE * slopes
+
+
+def can_shrink(problem: Problem) -> bool:
+    """Labels without an order have no one scale on which to learn how far."""
+    values = problem.rough_eta[problem.usable]
+    return len(values) > 3 and bool(np.ptp(values) > 0)
 
 
 def shrunk_together(problem: Problem) -> Prior:

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from ...arrays import Array, sums_by
-from ...models.problem import Problem
-from ..common import at_most, only_rows
-from ..scores import chance_below, log_likelihood, normal_scores
-from .candidate_families import BestFit
-from .misfit import MOST_ROWS
+from ..arrays import Array, sums_by
+from ..checks.candidate_families import BestFit
+from ..checks.common import at_most, only_rows
+from ..checks.misfit import MOST_ROWS
+from ..checks.scores import chance_below, log_likelihood, normal_scores
+from ..models.problem import Problem
 
 MOST_KNOTS = 7
 

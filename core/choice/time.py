@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from ...arrays import Array
-from ...tables import Table
+from ..arrays import Array
+from ..tables import Table
 from . import names
 from .shape import Shape
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...families import FAMILIES
-from ...models.formula import Factor, Interaction
-from ...models.model import Model
-from ...models.problem import Problem
-from ..common import quietly
-from .misfit import best_fits, judged_rows
+from ..checks.common import quietly
+from ..checks.misfit import best_fits, judged_rows
+from ..families import FAMILIES
+from ..models.formula import Factor, Interaction
+from ..models.model import Model
+from ..models.problem import Problem
 
 # In log likelihood: far beyond chance, and enough for each row to change a prediction.
 GAIN, GAIN_A_ROW = 15, 0.03

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...arrays import Array
-from ...families import FAMILIES
-from ...models.formula import INTERCEPT, Factor, Formula
-from ...models.model import Model
-from ...models.problem import Problem, prepare
-from ...tables import Table
+from ..arrays import Array
+from ..checks.misfit import best_fits, judged_rows
+from ..families import FAMILIES
+from ..models.formula import INTERCEPT, Factor, Formula
+from ..models.model import Model
+from ..models.problem import Problem, prepare
+from ..tables import Table
 from .logs import ranges_in_ratio, suggest_logs
-from .misfit import best_fits, judged_rows
 from .screening import MOST_KNOTS, Finding, Residuals, bends, curving, indicators
 
 FEWEST_VALUES_FOR_A_CURVE, MOST_CURVES, MOST_PAIRED, MOST_PAIRS, MOST_FOR_SPREAD = 5, 6, 6, 2, 2

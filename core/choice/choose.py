@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...errors import InputError, quoted
-from ...families import FAMILIES
-from ...models.formula import INTERCEPT, Factor, Formula, Grouping, Interaction, Series
-from ...models.model import Model, Suggestion
-from ...models.problem import Problem, prepare
-from ...models.terms.series import FAMILIES as SERIES_FAMILIES
-from ...models.weights import repeated
-from ...models.where import filtered
-from ...tables import Table
-from ..common import quietly
-from ..wording import family_text
-from .candidate_families import NEAR_ZERO
+from ..checks.candidate_families import NEAR_ZERO
+from ..checks.common import quietly
+from ..checks.misfit import GAIN, without_settings
+from ..checks.wording import family_text
+from ..errors import InputError, quoted
+from ..families import FAMILIES
+from ..models.formula import INTERCEPT, Factor, Formula, Grouping, Interaction, Series
+from ..models.model import Model, Suggestion
+from ..models.problem import Problem, prepare
+from ..models.terms.series import FAMILIES as SERIES_FAMILIES
+from ..models.weights import repeated
+from ..models.where import filtered
+from ..tables import Table
 from .family import best_fitting, family_reason, suitable, textbook
 from .groups import (
     FoundGroups,
@@ -27,9 +28,8 @@ from .groups import (
     names_not_measures,
 )
 from .kinds import Kind, kind_of
-from .misfit import GAIN, without_settings
 from .shape import Shape
-from .shrinkage import is_crowded, shrunk_together
+from .shrinkage import can_shrink, is_crowded, shrunk_together
 from .time import find_time
 
 FEWEST_SPARE_ROWS, MOST_COLUMNS_SEARCHED = 6, 50
@@ -215,7 +215,7 @@ def _as_suggestion(
 ) -> Suggestion:
     model = replace(shape.start, formula=_formula(shape, groups, spread))
     outcome, problem = model.formula.outcome, prepare(table, model)
-    crowded = is_crowded(problem) and problem.usable.sum() > 3
+    crowded = is_crowded(problem) and can_shrink(problem)
     choices = {
         "family": kind.said and family_reason(outcome, kind, model.family),
         "groups": " ".join(one.reason for one in groups),

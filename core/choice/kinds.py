@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...arrays import Array
-from ...models.model import Model
-from ...models.outcome_kinds import has_order
-from ...tables import Table
+from ..arrays import Array
+from ..checks.candidate_families import NEAR_ZERO
+from ..models.model import Model
+from ..models.outcome_kinds import has_order
+from ..tables import Table
 from . import names
-from .candidate_families import NEAR_ZERO
 
 MOST_RATING_POINTS = 11
 

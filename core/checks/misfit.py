@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ...arrays import Array
-from ...families import FAMILIES, Family, Gaussian
-from ...families.counting import DISPERSION
-from ...families.distribution import mass_at, within_support
-from ...models.model import ImputationSettings, Model
-from ...models.problem import Problem
-from ...predictive import Mixture
-from ...tables import Table
-from ..common import at_most, quietly, subsample_notes
-from ..scores import matters
-from ..wording import family_text, level_text
+from ..arrays import Array
+from ..families import FAMILIES, Family, Gaussian
+from ..families.counting import DISPERSION
+from ..families.distribution import mass_at, within_support
+from ..models.model import ImputationSettings, Model
+from ..models.problem import Problem
+from ..predictive import Mixture
+from ..tables import Table
 from .candidate_families import BestFit, could_be_counts, same_kind, suited
+from .common import at_most, quietly, subsample_notes
+from .scores import matters
+from .wording import family_text, level_text
 
 MOST_ROWS, ROWS_FOR_INTERVALS, FEWEST_SPARE_ROWS = 3000, 50, 3
 LEVELS = np.array([0.95, 0.8, 0.5])

@@ -1,20 +1,21 @@
 """`suggest`: from a table and the names of its columns to a model."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from ...errors import InputError, quoted
-from ...families import family_named
-from ...models.censoring import status_columns
-from ...models.formula import Formula, main_effects
-from ...models.model import Model, Suggestion
-from ...models.where import as_filters
-from ...tables import Table, as_table
+from ..errors import InputError, quoted
+from ..families import family_named
+from ..models.censoring import status_columns
+from ..models.formula import Formula, main_effects
+from ..models.model import Model, Suggestion
+from ..models.where import as_filters, filtered
+from ..tables import Table, as_table
 from .choose import Stated, choose
 from .columns import predictors_for
+from .family import suitable
 from .kinds import find_trials
 
 ROLES = (
@@ -61,6 +62,32 @@ def suggest(
     start = replace(model, formula=Formula(outcome, main_effects(listed)))
     chosen = choose(table, start, Stated(family))
     return replace(chosen, choices={**told, **chosen.choices})
+
+
+@dataclass(frozen=True)
+class FamilySuggestion:
+    family: str
+    reason: str
+    suitable: tuple[str, ...]  # every family that can hold the outcome
+    presence: bool = False  # whether the predictors should also predict presence
+
+
+def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
+    """The family that `suggest` picks for an outcome, or for a model's columns in their roles."""
+    if isinstance(model, str):
+        chosen = suggest(table, model)
+    else:
+        formula = model.formula
+        plain = Formula(formula.outcome, main_effects(formula.predictors))
+        stated = Stated(
+            groups=formula.group_columns or None, time=next(iter(formula.time_columns), None)
+        )
+        chosen = choose(table, replace(model, formula=plain, family="normal"), stated)
+    found = chosen.model
+    held = suitable(filtered(table, found.where)[0], found)
+    return FamilySuggestion(
+        found.family, chosen.choices["family"], held, bool(found.formula.presence)
+    )
 
 
 def _with_roles(

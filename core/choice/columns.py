@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...models.model import Model
-from ...tables import Table
+from ..models.model import Model
+from ..tables import Table
 from . import names
 
 MOST_CATEGORIES, MOST_PREDICTORS = 30, 60

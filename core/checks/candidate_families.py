@@ -6,15 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Array
-from ...errors import InputError
-from ...families import FAMILIES, Family
-from ...families.family import PRESENCE
-from ...inference.estimate import best_peak
-from ...models.model import Model
-from ...models.problem import Problem, prepare
-from ...tables import Table
-from ..scores import log_likelihood
+from ..arrays import Array
+from ..errors import InputError
+from ..families import FAMILIES, Family
+from ..families.family import PRESENCE
+from ..inference.estimate import best_peak
+from ..models.model import Model
+from ..models.problem import Problem, prepare
+from ..tables import Table
+from .scores import log_likelihood
 
 # Enough of the default prior to stop an estimate running off, and too little to change a fit.
 PRIOR_WEIGHT = 0.02

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Array
-from ...tables import Table
+from ..arrays import Array
+from ..tables import Table
 from . import names
 from .screening import Finding, Residuals, bends
 

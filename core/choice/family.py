@@ -1,44 +1,21 @@
 """Which family suits an outcome."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ...errors import InputError
-from ...families import FAMILIES, Family, Weibull
-from ...families.counting import DISPERSION
-from ...models.formula import Formula
-from ...models.model import Model
-from ...models.outcome import read_outcome
-from ...models.problem import Problem, prepare
-from ...models.where import filtered
-from ...tables import Table
-from ..common import quietly
-from ..wording import family_text
-from .candidate_families import as_family
-from .kinds import Kind, kind_of
-from .misfit import best_fits, judged_rows, quick_misfit
+from ..checks.candidate_families import as_family
+from ..checks.misfit import best_fits, judged_rows, quick_misfit
+from ..checks.wording import family_text
+from ..errors import InputError
+from ..families import FAMILIES, Family, Weibull
+from ..families.counting import DISPERSION
+from ..models.formula import Formula
+from ..models.model import Model
+from ..models.outcome import read_outcome
+from ..models.problem import Problem, prepare
+from ..tables import Table
+from .kinds import Kind
 
 HURDLES = ("hurdle_gamma", "hurdle_lognormal")
-
-
-@dataclass(frozen=True)
-class FamilySuggestion:
-    family: str
-    reason: str
-    suitable: tuple[str, ...]  # every family that can hold the outcome
-    presence: bool = False  # whether the predictors should also predict presence
-
-
-@quietly
-def suggest_family(table: Table, model: Model | str) -> FamilySuggestion:
-    """For an outcome's name, or for a model, whose own family is ignored."""
-    model = Model(Formula(model)) if isinstance(model, str) else model
-    table = filtered(table, model.where)[0]
-    kind = kind_of(table, model)
-    best = best_fitting(prepare(table, textbook(model, kind)), kind)
-    reason = family_reason(model.formula.outcome, kind, best.family)
-    return FamilySuggestion(
-        best.family, reason, suitable(table, model), bool(best.formula.presence)
-    )
 
 
 def textbook(model: Model, kind: Kind) -> Model:

@@ -1,1 +1,0 @@
-"""Which family, columns and transforms suit a table."""

@@ -1,0 +1,1 @@
+"""What `suggest` does: which family, columns, groups and terms suit a table."""
