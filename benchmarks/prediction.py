@@ -25,11 +25,11 @@ def summarised(posterior: Posterior, new: pd.DataFrame) -> Array:
 
 
 def by_drawing(posterior: Posterior, new: pd.DataFrame) -> None:
-    belief, rng = posterior.distribution, np.random.default_rng(0)
+    fitted, rng = posterior.distribution, np.random.default_rng(0)
     rows = posterior.prediction(new).rows(np.arange(len(new)))
     for block in slices(len(rows), 16):
-        given = belief.regression.given(belief.theta, rows.take(block))
-        values = given.sample(rng, (len(belief.theta), len(rows.take(block))))
+        given = fitted.regression.given(fitted.theta, rows.take(block))
+        values = given.sample(rng, (len(fitted.theta), len(rows.take(block))))
         np.quantile(values.T.copy(), LEVELS, axis=1)
 
 

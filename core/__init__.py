@@ -2,12 +2,13 @@
 
 from . import checks
 from .analysis import Analysis, Subset, Window
+from .arrays import Array
 from .choice.suggest import suggest
-from .errors import InputError, SamplingError
-from .examples import example
+from .errors import InputError, SamplingError, listed, quoted
+from .examples import CREDITS, example
 from .exports.forecasts import forecast_each
 from .exports.saved import Saved, open_analysis
-from .fitting import fit
+from .fitting import fit, solve
 from .imputation import impute
 from .models.joint.settings import Bounds, NotAtRandom
 from .models.model import Candidates
@@ -22,12 +23,17 @@ from .priors import (
     LogNormal,
     Normal,
     NormalInverseChiSquared,
+    ParameterPrior,
+    Prior,
     Reference,
 )
+from .series import SeriesPosterior
 from .tables import Table, as_table, read_table
 
 __all__ = [
+    "CREDITS",
     "Analysis",
+    "Array",
     "Beta",
     "Bounds",
     "Candidates",
@@ -38,11 +44,14 @@ __all__ = [
     "Normal",
     "NormalInverseChiSquared",
     "NotAtRandom",
+    "ParameterPrior",
     "Posterior",
     "Predictive",
+    "Prior",
     "Reference",
     "SamplingError",
     "Saved",
+    "SeriesPosterior",
     "Subset",
     "Table",
     "Where",
@@ -53,8 +62,11 @@ __all__ = [
     "fit",
     "forecast_each",
     "impute",
+    "listed",
     "open_analysis",
     "pool",
+    "quoted",
     "read_table",
+    "solve",
     "suggest",
 ]

@@ -2,17 +2,16 @@
 
 from functools import partial
 
-from core.exports.origin import Origin
-from core.lessons.presence import simulate_islands
-from core.models.formula import Formula
-from core.models.model import Model
+from core.exports import Origin
+from core.lessons import simulate_islands
+from core.models import Formula, Model
 from pages.ui.controls.columns import count_columns, pick_column
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import refuse_censored_counts
 from pages.ui.exhibits import presence
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, textbook_problem
+from pages.ui.panels.answer import Answer, fit_model, textbook_problem
 from pages.ui.panels.show import Views, side_by_side
 from pages.ui.run import show_page
 from pages.ui.state.source import Source
@@ -46,21 +45,21 @@ def respond(page: Page) -> Answer:
 
     problem = textbook_problem(page, source, Model(Formula(column), "zero_inflated_poisson"))
     priors = Priors(page, problem, words, {"rate": (3, 1)} if truth else {}).draw()
-    study = fit_study(priors, question, source)
-    future = study.future
-    sentence = f"A count of {bold(study.centre(future))} is expected; {study.range(future)}."
-    predict: Views = {"Against a Poisson": lambda: [presence.frequencies(study)]}
+    fit = fit_model(priors, question, source)
+    future = fit.future
+    sentence = f"A count of {bold(fit.centre(future))} is expected; {fit.range(future)}."
+    predict: Views = {"Against a Poisson": lambda: [presence.frequencies(fit)]}
     posterior: Views = {}
     missing: Views = {}
     if problem.model.family == "zero_inflated_poisson":
-        sentence += f" {presence.zero_sentence(study)}"
-        posterior = {"Presence and rate": lambda: [presence.joint(study, truth)]}
+        sentence += f" {presence.zero_sentence(fit)}"
+        posterior = {"Presence and rate": lambda: [presence.joint(fit, truth)]}
         occupied = f"{words.rows} {words.present}" if source.own else f"occupied {words.rows}"
         missing = {
-            capital(occupied): lambda: [presence.occupied(study, really_occupied)],
-            "Data augmentation": lambda: side_by_side(*presence.augmentation(study)),
+            capital(occupied): lambda: [presence.occupied(fit, really_occupied)],
+            "Data augmentation": lambda: side_by_side(*presence.augmentation(fit)),
         }
-    return Answer(priors, study, answer(study, sentence), predict, posterior, missing)
+    return Answer(priors, fit, answer(fit, sentence), predict, posterior, missing)
 
 
 def simulation_sliders(page: Page) -> dict[str, float]:

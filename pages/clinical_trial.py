@@ -3,17 +3,15 @@
 import re
 
 from core import InputError, Table
-from core.exports.predictions import Query
-from core.lessons.cases import seen_range, typical_value
-from core.models.censoring import is_duration
-from core.models.formula import INTERCEPT, Factor, Formula
-from core.models.model import Model
+from core.exports import Query
+from core.lessons import seen_range, typical_value
+from core.models import INTERCEPT, Factor, Formula, Model, is_duration
 from pages.ui.controls.columns import numeric_columns, pick_column, pick_optional
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import Event, pick_event, tell_of_censoring, two_valued
 from pages.ui.exhibits import prediction, survival
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, textbook_problem
+from pages.ui.panels.answer import Answer, fit_model, textbook_problem
 from pages.ui.panels.show import Exhibits, Views
 from pages.ui.run import show_page
 from pages.ui.scales import snap, step_for
@@ -53,7 +51,7 @@ def respond(page: Page) -> Answer:
     with page.controls, settings.drawn_if(len(arms) > 1):
         chosen = settings.choice("The arm that the tabs are about", "case.arm", arms, kind="list")
 
-    study = fit_study(priors, question, source, cases.iloc[[arms.index(chosen)]].set_axis([0]))
+    fit = fit_model(priors, question, source, cases.iloc[[arms.index(chosen)]].set_axis([0]))
     called = f"{capital(words.arm)} '{chosen}'" * bool(arm)
 
     def two_arms() -> Exhibits:
@@ -61,24 +59,24 @@ def respond(page: Page) -> Answer:
         with settings.drawn_if(len(others) > 1):
             other = settings.choice("Against", "second.arm", others, kind="list", width=260)
         names = f"'{chosen}'", f"'{other}'"
-        return [prediction.comparison(study, cases.iloc[[arms.index(other)]], names)]
+        return [prediction.comparison(fit, cases.iloc[[arms.index(other)]], names)]
 
-    lead = f"{called}: " * bool(arm) + prediction.headline(study)
-    predict: Views = {f"One new {words.row}": lambda: [prediction.answer(study, lead)]}
+    lead = f"{called}: " * bool(arm) + prediction.headline(fit)
+    predict: Views = {f"One new {words.row}": lambda: [prediction.answer(fit, lead)]}
     missing: Views = {
-        CENSORED: lambda: [survival.censored_values(study)],
-        "If censoring were ignored": lambda: [survival.shortcuts(study, beyond)],
+        CENSORED: lambda: [survival.censored_values(fit)],
+        "If censoring were ignored": lambda: [survival.shortcuts(fit, beyond)],
     }
-    chances = dict(zip(arms, study.posterior.predict(cases).sf(beyond), strict=True))
+    chances = dict(zip(arms, fit.posterior.predict(cases).sf(beyond), strict=True))
     return Answer(
         priors,
-        study,
-        survival.curves(study, beyond),
+        fit,
+        survival.curves(fit, beyond),
         {TWO: two_arms, **predict} if len(arms) > 1 else predict,
         missing=missing if problem.outcome.censored.any() else {},
         cut_off=beyond,
-        query=Query(Table(cases), study.level, beyond),
-        gist=survival.each_chance(study, chances),
+        query=Query(Table(cases), fit.level, beyond),
+        gist=survival.each_chance(fit, chances),
         case_name=called,
     )
 

@@ -1,14 +1,13 @@
 """One measurement: the next household's spending, as normal or log-normal."""
 
-from core.analysis import Window
-from core.models.formula import Formula
-from core.models.model import Model
+from core import Window
+from core.models import Formula, Model
 from pages.ui.controls.columns import numeric_columns, pick_column
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import own_event
 from pages.ui.exhibits import prediction
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, textbook_problem
+from pages.ui.panels.answer import Answer, fit_model, textbook_problem
 from pages.ui.run import show_page
 from pages.ui.tabs.predict import TWO
 from pages.ui.text import Words, bold, counted
@@ -40,15 +39,15 @@ def respond(page: Page) -> Answer:
         label = f"{words.rows.capitalize()} seen so far"
         seen = page.settings.count(label, "data.seen", len(table), 1, len(table))
 
-    study = fit_study(priors, question, source, window=Window(1, seen))
-    kind = "median" if study.typical == "median" else "expected"
+    fit = fit_model(priors, question, source, window=Window(1, seen))
+    kind = "median" if fit.typical == "median" else "expected"
     what = "value" if source.own else "spending"
     sentence = (
         f"After {counted(seen, words.row, words.rows)}, the {kind} {what} "
-        f"for the next is {bold(study.centre(study.future))}; {study.range(study.future)}."
+        f"for the next is {bold(fit.centre(fit.future))}; {fit.range(fit.future)}."
     )
-    views = {TWO: lambda: [prediction.difference(study)]}
-    return Answer(priors, study, prediction.answer(study, sentence), predict=views)
+    views = {TWO: lambda: [prediction.difference(fit)]}
+    return Answer(priors, fit, prediction.answer(fit, sentence), predict=views)
 
 
 show_page("food_expenditure", "What will the next value be?", respond)

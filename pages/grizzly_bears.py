@@ -5,11 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from core import Table, Window
-from core.exports.origin import Origin
-from core.exports.predictions import Query
-from core.models.formula import Formula, Series
-from core.models.model import Model
-from core.models.problem import Problem
+from core.exports import Origin, Query
+from core.models import Formula, Model, Problem, Series
 from pages.ui.controls.columns import numeric_columns, pick_column
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.series import pick_horizon
@@ -56,7 +53,7 @@ def respond(page: Page) -> Answer:
     called = words.outcome if source.own else "Yellowstone's grizzly bears"
     question = f"Will {called} fall to {short(floor)} within {horizon} {unit}{'s' * (horizon > 1)}?"
     outlook = fit_outlook(priors, question, source, horizon, window)
-    study, plug_in = outlook.study, forecast.fitted_series(outlook.study).plug_in(outlook.rows)
+    fit, plug_in = outlook.fit, forecast.fitted_series(outlook.fit).plug_in(outlook.rows)
     risks = [forecast.chance(f.chance_of_falling_to(floor)[-1]) for f in (outlook.future, plug_in)]
     sentence = (
         f"The chance of {short(floor)} or {'less' if source.own else 'fewer adult females'} at "
@@ -66,15 +63,15 @@ def respond(page: Page) -> Answer:
     lines = {"A dangerous low": floor}
     exhibit = forecast.answer(outlook, sentence, lines, plug_in=True, log=family == "lognormal")
     used = Window(window.first, window.last, time).of(table).numbers(column)
-    truth = used[~study.problem.outcome.seen]
+    truth = used[~fit.problem.outcome.seen]
     return Answer(
         priors,
-        study,
+        fit,
         exhibit,
         predict={CROSSING: lambda: [forecast.crossing(outlook, floor, falling=True, plug_in=True)]},
-        posterior={"Growth": lambda: [series.drift(study)]},
-        missing={FILLED: lambda: [series.blanks(study, truth)]},
-        query=Query(outlook.rows, study.level, floor=floor),
+        posterior={"Growth": lambda: [series.drift(fit)]},
+        missing={FILLED: lambda: [series.blanks(fit, truth)]},
+        query=Query(outlook.rows, fit.level, floor=floor),
         outlook=outlook,
     )
 

@@ -1,15 +1,13 @@
 """A straight line: book 7's length from the six before it, and a year that is hidden."""
 
-from core import InputError
-from core.analysis import Window
-from core.models.formula import Formula, main_effects
-from core.models.model import Model
+from core import InputError, Window
+from core.models import Formula, Model, main_effects
 from pages.ui.controls.columns import numeric_columns, pick_column
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import own_event
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, textbook_problem
+from pages.ui.panels.answer import Answer, fit_model, textbook_problem
 from pages.ui.run import show_page
 from pages.ui.tabs.line import LineLessons
 from pages.ui.text import Words, bold
@@ -41,19 +39,19 @@ def respond(page: Page) -> Answer:
     starts = {} if source.own else {"Intercept": (400, 1)}
     priors = Priors(page, problem, words, starts, ["sigma"]).draw()
     last = table.frame[[x]].iloc[-1:].reset_index(drop=True)
-    study = fit_study(priors, question, source, last, Window(1, len(table) - 1))
+    fit = fit_model(priors, question, source, last, Window(1, len(table) - 1))
 
-    expected, real = bold(study.centre(study.future)), table.numbers(y)[-1]
+    expected, real = bold(fit.centre(fit.future)), table.numbers(y)[-1]
     lead = f"From books 1 to 6, book 7 should have {expected} {words.outcome}"
     if source.own:
         lead = f"From the rows before it, {words.outcome} in the last should be {expected}"
-    sentence, marks = f"{lead}; {study.range(study.future)}.", {}
+    sentence, marks = f"{lead}; {fit.range(fit.future)}.", {}
     if problem.outcome.seen[-1]:
-        marks = {f"Real: {study.value(y, real)}": real}
-        sentence += f" It really {'is' if source.own else 'has'} {bold(study.value(y, real))}."
-    lessons = LineLessons(page, study, marks)
-    exhibit = answer(study, sentence, marks)
-    return Answer(priors, study, exhibit, lessons.predict, lessons.posterior, lessons.missing)
+        marks = {f"Real: {fit.value(y, real)}": real}
+        sentence += f" It really {'is' if source.own else 'has'} {bold(fit.value(y, real))}."
+    lessons = LineLessons(page, fit, marks)
+    exhibit = answer(fit, sentence, marks)
+    return Answer(priors, fit, exhibit, lessons.predict, lessons.posterior, lessons.missing)
 
 
 show_page("harry_potter", "What will the last row's value be?", respond)

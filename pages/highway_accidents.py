@@ -1,15 +1,14 @@
 """Regression: the accident rate of a road that is described with sliders."""
 
-from core.lessons.cases import true_coverage_of_plug_in
-from core.models.formula import Formula, main_effects
-from core.models.model import Model
+from core.lessons import true_coverage_of_plug_in
+from core.models import Formula, Model, main_effects
 from pages.ui.controls.case import describe_case
 from pages.ui.controls.columns import numeric_columns, pick_column, suggested
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import own_event
 from pages.ui.exhibits.prediction import answer, headline
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, textbook_problem
+from pages.ui.panels.answer import Answer, fit_model, textbook_problem
 from pages.ui.run import show_page
 from pages.ui.text import Words, bold, percent
 
@@ -45,16 +44,16 @@ def respond(page: Page) -> Answer:
     with page.case:
         road = describe_case(page, problem, starts={} if source.own else ROAD)
 
-    study = fit_study(priors, question, source, road)
-    sentence = headline(study)
+    fit = fit_model(priors, question, source, road)
+    sentence = headline(fit)
     if not source.own:
         sentence = (
-            f"This road should have {bold(study.centre(study.future))} {words.outcome}; "
-            f"{study.range(study.future)}."
+            f"This road should have {bold(fit.centre(fit.future))} {words.outcome}; "
+            f"{fit.range(fit.future)}."
         )
-    if covered := true_coverage_of_plug_in(study.posterior, road, study.level):
+    if covered := true_coverage_of_plug_in(fit.posterior, road, fit.level):
         sentence += f" The plug-in interval really covers {bold(percent(covered, 1))}."
-    return Answer(priors, study, answer(study, sentence))
+    return Answer(priors, fit, answer(fit, sentence))
 
 
 show_page("highway_accidents", "What will a new row's value be?", respond)

@@ -4,12 +4,10 @@ import math
 
 import pandas as pd
 
-from core.analysis import Window
-from core.exports.predictions import Query
-from core.lessons.cases import seen_range, typical_value
-from core.models.formula import Formula, Series
-from core.models.model import Model
-from core.models.problem import Problem
+from core import Window
+from core.exports import Query
+from core.lessons import seen_range, typical_value
+from core.models import Formula, Model, Problem, Series
 from pages.ui.controls.columns import count_columns, pick_column, pick_optional
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import refuse_censored_counts
@@ -17,7 +15,7 @@ from pages.ui.controls.series import pick_given, pick_horizon
 from pages.ui.exhibits import forecast
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, prepared, textbook_problem
+from pages.ui.panels.answer import Answer, fit_model, prepared, textbook_problem
 from pages.ui.panels.forecast import fit_outlook
 from pages.ui.run import show_page
 from pages.ui.text import Words, bold, percent, short
@@ -71,17 +69,17 @@ def respond(page: Page) -> Answer:
             )
         window = years(page, problem, order) if order else None
 
-    study = fit_study(priors, question, source, case, window)
-    future, expected = study.future, bold(study.centre(study.future))
+    fit = fit_model(priors, question, source, case, window)
+    future, expected = fit.future, bold(fit.centre(fit.future))
     lead = f"{expected} {words.outcome} are expected next season"
     if source.own:
         lead = f"The next count of {words.outcome} is expected to be {expected}"
     sentence = (
-        f"{lead}; {study.range(future)}. The chance of more than {short(cut_off)} is "
+        f"{lead}; {fit.range(future)}. The chance of more than {short(cut_off)} is "
         f"{bold(percent(future.sf(cut_off)[0]))}."
     )
-    exhibit = answer(study, sentence, {f"More than {short(cut_off)}": math.floor(cut_off) + 0.5})
-    return Answer(priors, study, exhibit, cut_off=cut_off)
+    exhibit = answer(fit, sentence, {f"More than {short(cut_off)}": math.floor(cut_off) + 0.5})
+    return Answer(priors, fit, exhibit, cut_off=cut_off)
 
 
 def pick_cut_off(page: Page, problem: Problem) -> float:
@@ -102,12 +100,12 @@ def drifting(page: Page, model: Model, words: Words, question: str) -> Answer:
     with page.case:
         cut_off, given = pick_cut_off(page, problem), pick_given(page, problem)
     outlook = fit_outlook(priors, question, page.source, horizon, given=given)
-    study, above = outlook.study, bold(percent(outlook.future.sf(cut_off)[0]))
+    fit, above = outlook.fit, bold(percent(outlook.future.sf(cut_off)[0]))
     lead = outlook.next_period("" if page.source.own else f" {words.outcome}")
     sentence = f"{lead} The chance of more than {short(cut_off)} is {above}."
     exhibit = forecast.answer(outlook, sentence, trend=not model.exposure)
-    query = Query(outlook.rows, study.level, cut_off)
-    return Answer(priors, study, exhibit, query=query, outlook=outlook)
+    query = Query(outlook.rows, fit.level, cut_off)
+    return Answer(priors, fit, exhibit, query=query, outlook=outlook)
 
 
 def years(page: Page, problem: Problem, column: str) -> Window:

@@ -4,22 +4,19 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core import Table
-from core.analysis import Window
-from core.exports.predictions import Query, spelled
-from core.models.formula import Formula
-from core.models.model import Model
-from core.models.problem import Problem
+from core import Table, Window
+from core.exports import Query, spelled
+from core.models import Formula, Model, Problem
 from pages.ui.charts.base import ANSWER_HEIGHT, PLUG_IN
 from pages.ui.charts.distribution import Layer
 from pages.ui.controls.columns import pick_column, pick_optional
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import guess_successes, pick_success
 from pages.ui.exhibits.parameters import prior_and_posterior
+from pages.ui.fit import Exhibit
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, textbook_problem
+from pages.ui.panels.answer import Answer, fit_model, textbook_problem
 from pages.ui.run import show_page
-from pages.ui.study import Exhibit
 from pages.ui.text import Words, bold, capital, percent
 
 
@@ -51,28 +48,28 @@ def respond(page: Page) -> Answer:
 
     question = f"How many of the next {count:,} {words.trials} will {will}?"
     case = pd.DataFrame({model.trials: [count]}) if model.trials else None
-    study = fit_study(priors, question, source, case, window)
-    future, plug_in = study.future, study.posterior.plug_in(study.case)
+    fit = fit_model(priors, question, source, case, window)
+    future, plug_in = fit.future, fit.posterior.plug_in(fit.case)
     if not model.trials:
         future, plug_in = future.total(count), plug_in.total(count)
-    everyone = bold(percent(study.posterior.parameter("probability").sf(0.5)[0]))
+    everyone = bold(percent(fit.posterior.parameter("probability").sf(0.5)[0]))
     sentence = (
-        f"{bold(study.centre(future))} are expected to {will}; {study.range(future)}. The chance "
+        f"{bold(fit.centre(future))} are expected to {will}; {fit.range(future)}. The chance "
         f"of a majority is {bold(percent(future.sf(count / 2)[0]))} among them, and {everyone} in "
         "the whole population."
     )
     layers = [Layer("Bayesian", future), Layer("Plug-in", plug_in, PLUG_IN)]
     title, marks = f"How many of {count:,} will {will}", {"A majority": count // 2 + 0.5}
-    chart = study.chart("answer", layers, title, marks=marks, height=ANSWER_HEIGHT)
+    chart = fit.chart("answer", layers, title, marks=marks, height=ANSWER_HEIGHT)
 
     def population() -> list[Exhibit]:
-        exhibit = prior_and_posterior(study, "probability", {"Half": 0.5})
+        exhibit = prior_and_posterior(fit, "probability", {"Half": 0.5})
         lead = f"The chance that more than half of all {words.trials} would {will} is {everyone}."
         return [replace(exhibit, sentence=f"{lead} {exhibit.sentence}")]
 
-    query = Query(Table(study.case), study.level, count / 2, None if model.trials else count)
+    query = Query(Table(fit.case), fit.level, count / 2, None if model.trials else count)
     views = {"The whole population": population}
-    return Answer(priors, study, Exhibit(sentence, chart), predict=views, query=query)
+    return Answer(priors, fit, Exhibit(sentence, chart), predict=views, query=query)
 
 
 def own_words(problem: Problem) -> tuple[Words, str]:

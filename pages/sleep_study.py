@@ -4,20 +4,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core import Gamma, InputError, Table
-from core.exports.predictions import Query
-from core.lessons.cases import seen_range
-from core.models.formula import Formula, Grouping, main_effects
-from core.models.model import Model
-from core.opinions import Opinion
-from core.priors import Prior
+from core import Gamma, InputError, Prior, Table
+from core.elicitation import Elicitation
+from core.exports import Query
+from core.lessons import seen_range
+from core.models import Formula, Grouping, Model, main_effects
 from pages.ui.controls.case import group_labels
 from pages.ui.controls.columns import numeric_columns, pick_column
-from pages.ui.controls.knowledge import informed
+from pages.ui.controls.imputation import with_imputation_settings
 from pages.ui.controls.priors import Priors
 from pages.ui.exhibits import pooling
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, prepared
+from pages.ui.panels.answer import Answer, fit_model, prepared
 from pages.ui.run import show_page
 from pages.ui.scales import snap, step_for
 from pages.ui.state.settings import UNLIMITED
@@ -40,8 +38,8 @@ class OneSpread(Priors):
         return [regression.names[position] for position in regression.group_sds]
 
     @property
-    def opinions(self) -> dict[str, Opinion]:
-        found = super().opinions
+    def elicitations(self) -> dict[str, Elicitation]:
+        found = super().elicitations
         spread, (guess, worth) = found[self.spreads[0]], found[self.spreads[0]].dials
         if not self.page.source.own:
             guess = replace(guess, label="How much people differ (ms)", low=1, high=300)
@@ -52,7 +50,7 @@ class OneSpread(Priors):
     @property
     def prior(self) -> Prior:
         """Slopes differ enough to add as much again, from the middle of the data to either end."""
-        parts = {name: o.build(*self.position(o)) for name, o in self.opinions.items()}
+        parts = {name: o.build(*self.position(o)) for name, o in self.elicitations.items()}
         heights, (low, high) = (
             parts[self.spreads[0]],
             seen_range(self.problem, *self.problem.values),
@@ -73,7 +71,7 @@ def respond(page: Page) -> Answer:
     settings.change(lambda work: work.about(outcome))
     terms = main_effects([along])
     model = Model(Formula(outcome, terms, groups=(Grouping((group,), terms),)))
-    problem = prepared(page, source, informed(page, table, model))
+    problem = prepared(page, source, with_imputation_settings(page, table, model))
     starts = {} if source.own else {f"sd(Intercept | {group})": (30.0, 10.0)}
     priors = OneSpread(page, problem, words, starts).draw()
     with page.controls:
@@ -89,8 +87,8 @@ def respond(page: Page) -> Answer:
             along if source.own else "Day", "case.when", start, low, last, step, limits=UNLIMITED
         )
 
-    study = fit_study(priors, question, source, pd.DataFrame({along: [when], group: [who]}))
-    newcomer = study.posterior.predict({along: when})
+    fit = fit_model(priors, question, source, pd.DataFrame({along: [when], group: [who]}))
+    newcomer = fit.posterior.predict({along: when})
     names = (
         (f"'{group}' {who}", f"a new '{group}'")
         if source.own
@@ -98,19 +96,19 @@ def respond(page: Page) -> Answer:
     )
     at = f"At '{along}' {short(when)}" if source.own else f"On day {short(when)}"
     sentence = (
-        f"{at}, expect {bold(study.centre(study.future) + words.unit)} for {names[0]}; "
-        f"{study.range(study.future)}. For {names[1]}, expect "
-        f"{bold(study.centre(newcomer) + words.unit)}; {bold(study.span(newcomer))}."
+        f"{at}, expect {bold(fit.centre(fit.future) + words.unit)} for {names[0]}; "
+        f"{fit.range(fit.future)}. For {names[1]}, expect "
+        f"{bold(fit.centre(newcomer) + words.unit)}; {bold(fit.span(newcomer))}."
     )
-    x_title = along if source.own else "Day of the study"
+    x_title = along if source.own else "Day of the fit"
     views = {
-        "Every line": lambda: [pooling.everyone(study, x_title)],
-        "Known and new": lambda: [pooling.known_and_new(study, newcomer, names)],
+        "Every line": lambda: [pooling.everyone(fit, x_title)],
+        "Known and new": lambda: [pooling.known_and_new(fit, newcomer, names)],
     }
     both = Table(pd.DataFrame({along: when, group: [who, None]}))
-    exhibit = pooling.one_person(study, sentence, newcomer, x_title)
-    query, called = Query(both, study.level), capital(names[0])
-    found = Answer(priors, study, exhibit, views, query=query, case_name=called)
+    exhibit = pooling.one_person(fit, sentence, newcomer, x_title)
+    query, called = Query(both, fit.level), capital(names[0])
+    found = Answer(priors, fit, exhibit, views, query=query, case_name=called)
     return replace(found, caption=CAPTION, just_beyond=high < when <= start)
 
 

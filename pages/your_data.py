@@ -6,13 +6,13 @@ from core import Analysis
 from core.families import FAMILIES
 from pages.ui.controls.case import describe_case
 from pages.ui.controls.groups import GROUPS
-from pages.ui.controls.knowledge import informed
+from pages.ui.controls.imputation import with_imputation_settings
 from pages.ui.controls.model import Preset, pick_model
 from pages.ui.controls.priors import Priors, positions
 from pages.ui.controls.terms import PAIRS, SPREAD, form_key
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_study, prepared
+from pages.ui.panels.answer import Answer, fit_model, prepared
 from pages.ui.panels.forecast import forecast_answer
 from pages.ui.panels.model_card import model_card
 from pages.ui.panels.show import say
@@ -56,7 +56,9 @@ def respond(page: Page) -> Answer:
         )
         prior = suggestion.under(model, None)[1]
         model_card(page, model, suggestion)
-        model = model if model.formula.series else informed(page, source.table, model)
+        model = (
+            model if model.formula.series else with_imputation_settings(page, source.table, model)
+        )
     if model.formula.series:
         return forecast_answer(page, source, model)
     problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
@@ -70,8 +72,8 @@ def respond(page: Page) -> Answer:
         say(bold("The new row"), page.controls)
     with page.controls if beside else page.case:
         case = describe_case(page, problem, allow_unknown=True, width=440 if beside else 240)
-    study = fit_study(priors, f"What will {outcome} be in a new row?", source, case)
-    return Answer(priors, study, answer(study), track_record=True)
+    fit = fit_model(priors, f"What will {outcome} be in a new row?", source, case)
+    return Answer(priors, fit, answer(fit), track_record=True)
 
 
 def describe_saved(page: Page, saved: Analysis) -> None:

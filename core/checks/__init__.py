@@ -4,7 +4,9 @@
 from ..choice.columns import ColumnSuggestion, suggest_columns
 from ..choice.logs import suggest_logs
 from ..choice.suggest import FamilySuggestion, suggest_family
+from .candidate_families import as_family
 from .elicit import prior_from_range
+from .imputations import ImputationTest, check_imputations
 from .misfit import Misfit, quick_misfit
 from .prior_checks import Conflict, Sensitivity, prior_conflict, prior_sensitivity
 from .residuals import (
@@ -37,6 +39,7 @@ __all__ = [
     "CoverageCurve",
     "FamilySuggestion",
     "HeldOut",
+    "ImputationTest",
     "Misfit",
     "Ranking",
     "Resemblance",
@@ -45,8 +48,10 @@ __all__ = [
     "Sensitivity",
     "SeriesBacktest",
     "Shape",
+    "as_family",
     "backtest",
     "backtest_series",
+    "check_imputations",
     "compare_families",
     "compare_models",
     "coverage",

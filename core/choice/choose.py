@@ -14,7 +14,7 @@ from ..families import FAMILIES
 from ..models.formula import INTERCEPT, Factor, Formula, Grouping, Interaction, Series
 from ..models.model import Model, Suggestion
 from ..models.problem import Problem, prepare
-from ..models.terms.series import FAMILIES as SERIES_FAMILIES
+from ..models.terms.series import SERIES_FAMILIES
 from ..models.weights import repeated
 from ..models.where import filtered
 from ..tables import Table

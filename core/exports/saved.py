@@ -37,7 +37,7 @@ class Pinned:
 
 
 @dataclass(frozen=True)
-class View:
+class PageState:
     """The page that it was saved from, and where each of its controls stood."""
 
     page: str = "your_data"
@@ -51,7 +51,7 @@ class Saved:
     table: Table
     analysis: Analysis
     origin: Origin = field(default_factory=Origin)
-    view: View = field(default_factory=View)
+    view: PageState = field(default_factory=PageState)
     new_rows: Mapping[str, Table] = field(default_factory=dict)  # to predict: "file", "typed"
     new_rows_origin: Origin = field(default_factory=Origin)  # of the file
 
@@ -153,7 +153,7 @@ def _open(archive: zipfile.ZipFile) -> Saved:
         for p in shown["pinned"]
     )
     page, settings = checked(shown["page"], str), checked(shown["settings"], dict)
-    view = View(page, settings, pinned, checked(shown["made_by_controls"], bool))
+    view = PageState(page, settings, pinned, checked(shown["made_by_controls"], bool))
     analysis = read_analysis(about["analysis"])
     return Saved(tables.pop("data"), analysis, origins["data"], view, tables, origins["file"])
 

@@ -6,7 +6,6 @@ from pprint import pformat
 
 import pandas as pd
 
-from .. import __all__ as public_names
 from ..posterior import Posterior
 from .predictions import Query
 from .saved import Saved
@@ -16,6 +15,8 @@ OTHER_IMPORTS = {"read_text": "unseen.core.tables", "Categorical": "pandas"}
 
 
 def script(saved: Saved, posterior: Posterior, query: Query) -> str:
+    from .. import __all__ as public_names  # here, since that module imports this one
+
     analysis = read_analysis(write_analysis(saved.analysis))  # leaves plain numbers, not NumPy's
     model, level = analysis.model, float(query.level)
     stated = {part.name: getattr(model, part.name) for part in fields(model)}

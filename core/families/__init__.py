@@ -6,7 +6,7 @@ from .beta_binomial import BetaBinomial
 from .binomial import Binomial
 from .categorical import Categorical
 from .exponential import Exponential
-from .family import Family
+from .family import IDENTITY, PRESENCE, Family
 from .gamma import GammaFamily
 from .hurdle import HurdleGamma, HurdleLogGaussian
 from .lognormal import LogGaussian
@@ -17,6 +17,8 @@ from .poisson import Poisson
 from .student_t import StudentT
 from .weibull import Weibull
 from .zero_inflated import ZeroInflatedNegativeBinomial, ZeroInflatedPoisson
+
+__all__ = ["FAMILIES", "IDENTITY", "PRESENCE", "Family", "family_named"]
 
 _ALL: list[type[Family]] = [
     Gaussian,

@@ -1,6 +1,7 @@
 """The one kind of answer: the distribution of unseen values."""
 
-from .mixture import Mixture, Sample
+from .forecast import Forecast
+from .mixture import Choices, Mixture, Sample
 from .predictive import Predictive
 
-__all__ = ["Mixture", "Predictive", "Sample"]
+__all__ = ["Choices", "Forecast", "Mixture", "Predictive", "Sample"]

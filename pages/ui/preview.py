@@ -10,7 +10,7 @@ from typing import Any
 
 from core.progress import within
 
-from .study import Exhibit
+from .fit import Exhibit
 
 # Seconds. Slower work is left to the rerun, which can show progress and be stopped.
 QUICK = 0.1

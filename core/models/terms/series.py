@@ -16,7 +16,7 @@ from ..variables import Values, any_blank
 from .clock import Clock
 
 NORMAL_FAMILIES = ("normal", "lognormal", "student_t")
-FAMILIES = (*NORMAL_FAMILIES, "poisson", "negative_binomial", "binomial", "gamma")
+SERIES_FAMILIES = (*NORMAL_FAMILIES, "poisson", "negative_binomial", "binomial", "gamma")
 MOST_ROWS, MOST_SLOPES = 200_000, 40
 NOT_FOR_A_SERIES = (
     "This takes each row for independent of the others, which those of a series are not. "
@@ -89,7 +89,7 @@ def check_combination(model: Model, family: type[Family]) -> None:
     """Refuses what a series cannot be fitted with."""
     formula = model.formula
     assert formula.series
-    suited = NORMAL_FAMILIES[:2] if formula.series.walk else FAMILIES
+    suited = NORMAL_FAMILIES[:2] if formula.series.walk else SERIES_FAMILIES
     if family.name not in suited:
         raise InputError(
             f"{formula.series} cannot be fitted in the {family.name} family. "

@@ -3,14 +3,14 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-Pair = tuple[float, float]
+Range = tuple[float, float]
 
 
 @dataclass
 class Axes:
-    ranges: dict[Hashable, Pair] = field(default_factory=dict)
+    ranges: dict[Hashable, Range] = field(default_factory=dict)
 
-    def hold(self, name: Hashable, needed: Pair, wanted: Pair) -> Pair:
+    def hold(self, name: Hashable, needed: Range, wanted: Range) -> Range:
         """The last range, unless it no longer shows what is `needed` or has become far too wide."""
         low, high = self.ranges.get(name, (1, 0))
         if not (

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import InputError, Predictive
-from core.arrays import Array
-from core.models.variables import level_name
+from core import Array, InputError, Predictive
+from core.models import level_name
 
 from ..scales import step_for
 from ..text import percent, short, span
-from .axes import Axes, Pair
+from .axes import Axes, Range
 from .base import POSTERIOR, TRUTH, Spec, area, bars, by_label, dots, faint, figure, line
 
 POINTS = 121
@@ -127,7 +126,7 @@ def _with_atoms(chart: Spec, layer: Layer, width: float) -> Spec:
     return chart
 
 
-def _interval(layer: Layer, level: float) -> Pair | None:
+def _interval(layer: Layer, level: float) -> Range | None:
     if not layer.interval:
         return None
     (lower,), (upper,) = layer.predictive.interval(level)
@@ -135,8 +134,8 @@ def _interval(layer: Layer, level: float) -> Pair | None:
 
 
 def _ranges(
-    main: Predictive, interval: Pair, outer: list[float], near: list[float], reach: float
-) -> list[Pair]:
+    main: Predictive, interval: Range, outer: list[float], near: list[float], reach: float
+) -> list[Range]:
     """What must be in view, and a roomier range to start from. A long tail is cut short."""
     lower, upper = interval
     width = max(upper - lower, 2 * main.unit * main.discrete, 1e-9 * abs(upper), 1e-300)
@@ -152,7 +151,7 @@ def _ranges(
     return [needed, (low, high)]
 
 
-def _grid(main: Predictive, low: float, high: float, interval: Pair) -> tuple[Array, Array | None]:
+def _grid(main: Predictive, low: float, high: float, interval: Range) -> tuple[Array, Array | None]:
     """Where to draw; and the edges of the bins, if a bar must stand for several counts."""
     if not main.discrete:
         return np.union1d(np.linspace(low, high, POINTS), interval), None
@@ -174,7 +173,9 @@ def _heights(predictive: Predictive, x: Array, edges: Array | None) -> Array:
     return y if predictive.discrete else np.minimum(y, 3 * np.sort(y)[-3])
 
 
-def _filled(x: Array, y: Array, interval: Pair, colour: str, name: str, counts: bool) -> list[Spec]:
+def _filled(
+    x: Array, y: Array, interval: Range, colour: str, name: str, counts: bool
+) -> list[Spec]:
     inside = (x >= interval[0] - 1e-9 * counts) & (x <= interval[1] + 1e-9 * counts)
     if not counts:
         return [

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.arrays import Array
+from core import Array
 
 from .base import DATA, POSTERIOR, Spec, area, bars, dots, faint, line, upright, whiskers
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.exports.predictions import spelled
-from core.lessons.cases import seen_range, typical_value
-from core.models.problem import Problem
+from core.exports import spelled
+from core.lessons import seen_range, typical_value
+from core.models import Problem
 
 from ..page import Page
 from ..scales import snap, step_for

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from core.models.formula import INTERCEPT, MOST_GROUPINGS, Formula, Grouping, columns_of
+from core.models import INTERCEPT, MOST_GROUPINGS, Formula, Grouping, columns_of
 
 from ..page import Page
 

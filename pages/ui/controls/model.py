@@ -5,19 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core import InputError, Table
-from core.checks.candidate_families import as_family
-from core.choice.choose import Stated, choose
-from core.choice.columns import predictors_for
-from core.choice.family import suitable
-from core.choice.kinds import find_trials
+from core.checks import as_family
+from core.choice import Stated, choose, find_trials, predictors_for, suitable
 from core.families import FAMILIES
-from core.models.formula import INTERCEPT, Formula, columns_of
-from core.models.model import Model, Suggestion
-from core.models.terms.series import FAMILIES as SERIES_FAMILIES
+from core.models import INTERCEPT, SERIES_FAMILIES, Formula, Model, Suggestion, columns_of
 
 from ..page import Page
 from ..state.source import Source
-from ..state.work import Values, Work
+from ..state.work import SettingValues, Work
 from . import groups, series, terms, where
 from .columns import guess_outcome, pick_optional, suggested
 from .roles import pick_event, pick_success, tell_of_censoring
@@ -33,7 +28,9 @@ class Preset:
     outcome: str = ""
     predictors: Sequence[str] = ()
     weights: str = ""
-    stated: Values = field(default_factory=dict)  # for that outcome, as if the visitor had set them
+    stated: SettingValues = field(
+        default_factory=dict
+    )  # for that outcome, as if the visitor had set them
 
 
 def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Suggestion]:

@@ -8,17 +8,15 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from core import Normal, Reference
-from core.families.family import IDENTITY
-from core.models.defaults import reference_obstacle, resolve_prior
-from core.models.problem import Problem
-from core.opinions import Dial, Opinion, Pair, assemble, is_linear, opinions, take_apart
-from core.priors import Prior
+from core import Normal, Prior, Reference
+from core.elicitation import Dial, Elicitation, Pair, assemble, elicitations, is_linear, take_apart
+from core.families import IDENTITY
+from core.models import Problem, reference_obstacle, resolve_prior
 
 from ..exhibits.parameters import parts_of, textbook
 from ..page import Page
 from ..scales import snap, step_for, tidy
-from ..state.work import Values
+from ..state.work import SettingValues
 from ..text import Words, markdown, short
 
 KINDS = {"informative": "Informative", "reference": "Reference"}
@@ -26,7 +24,7 @@ KINDS = {"informative": "Informative", "reference": "Reference"}
 
 @dataclass(frozen=True)
 class Priors:
-    """A page's opinions about one problem, and where their dials stand."""
+    """The dials of each parameter's prior, and where they stand on this page."""
 
     page: Page
     problem: Problem
@@ -36,12 +34,14 @@ class Priors:
     prefer_reference: bool = False
 
     @property
-    def opinions(self) -> dict[str, Opinion]:
-        def rounded() -> dict[str, Opinion]:
-            return {o.parameter: replace(o, start=_round_start(o)) for o in opinions(self.problem)}
+    def elicitations(self) -> dict[str, Elicitation]:
+        def rounded() -> dict[str, Elicitation]:
+            return {
+                o.parameter: replace(o, start=_round_start(o)) for o in elicitations(self.problem)
+            }
 
         key = self.problem.table.digest, self.problem.model
-        return self.page.memory.recall("opinions", key, rounded)
+        return self.page.memory.recall("elicitations", key, rounded)
 
     @property
     def first_kind(self) -> str:
@@ -63,11 +63,11 @@ class Priors:
     def adjustable(self) -> bool:
         return not (self.reference or self.page.work.as_saved)
 
-    def start(self, opinion: Opinion) -> Pair:
-        return self.starts.get(opinion.parameter, opinion.start)
+    def start(self, elicitation: Elicitation) -> Pair:
+        return self.starts.get(elicitation.parameter, elicitation.start)
 
-    def position(self, opinion: Opinion) -> Pair:
-        dials = zip(dial_keys(opinion), self.start(opinion), opinion.dials, strict=True)
+    def position(self, elicitation: Elicitation) -> Pair:
+        dials = zip(dial_keys(elicitation), self.start(elicitation), elicitation.dials, strict=True)
         guess, firmness = (self.page.settings.number(k, s, d.limits) for k, s, d in dials)
         return guess, firmness
 
@@ -75,40 +75,51 @@ class Priors:
     def prior(self) -> Prior:
         if self.reference:
             return Reference()
-        parts = {name: o.build(*self.position(o)) for name, o in self.opinions.items()}
+        parts = {name: o.build(*self.position(o)) for name, o in self.elicitations.items()}
         return assemble(self.problem, parts)
 
-    def beside_chart(self, opinion: Opinion) -> bool:
-        return opinion.leading or opinion.parameter in self.featured
+    def beside_chart(self, elicitation: Elicitation) -> bool:
+        return elicitation.leading or elicitation.parameter in self.featured
 
-    def labels(self, opinion: Opinion) -> list[str]:
-        return [dial.label.format(**vars(self.words)) for dial in opinion.dials]
+    def labels(self, elicitation: Elicitation) -> list[str]:
+        return [dial.label.format(**vars(self.words)) for dial in elicitation.dials]
 
-    def sliders(self, opinion: Opinion) -> None:
-        parts = self.labels(opinion), dial_keys(opinion), self.start(opinion), opinion.dials
+    def sliders(self, elicitation: Elicitation) -> None:
+        parts = (
+            self.labels(elicitation),
+            dial_keys(elicitation),
+            self.start(elicitation),
+            elicitation.dials,
+        )
         for label, key, start, dial in zip(*parts, strict=True):
             scale = dial.low, dial.high, None, dial.log, dial.limits
             self.page.settings.slider(label, key, start, *scale, steps=dial.steps)
-        st.caption(markdown(f"That is {self._in_textbook_form(opinion)}"))
+        st.caption(markdown(f"That is {self._in_textbook_form(elicitation)}"))
 
-    def _in_textbook_form(self, opinion: Opinion) -> str:
-        stated, link = opinion.build(*self.position(opinion)), self.problem.regression.family.link
+    def _in_textbook_form(self, elicitation: Elicitation) -> str:
+        stated, link = (
+            elicitation.build(*self.position(elicitation)),
+            self.problem.regression.family.link,
+        )
         if self.problem.series or not isinstance(stated, Normal):
             return textbook(stated)
-        if not opinion.leading:
+        if not elicitation.leading:
             return f"{textbook(stated)} for the coefficient"
         if is_linear(self.problem):
-            stated = parts_of(self.prior, self.problem.regression.names[-1])[opinion.parameter]
+            stated = parts_of(self.prior, self.problem.regression.names[-1])[elicitation.parameter]
         if link is not IDENTITY:
             return f"{textbook(stated)} for {link.scale}"
         return textbook(stated) + " at the expected spread" * is_linear(self.problem)
 
     def set_in_tabs(self) -> Iterator[str]:
-        """In words, each opinion that has left its start and has no sliders beside the chart."""
-        for opinion in self.opinions.values() if self.adjustable else ():
-            at = self.position(opinion)
-            if not (self.beside_chart(opinion) or all(map(math.isclose, at, self.start(opinion)))):
-                labels = (label.partition(" (one")[0] for label in self.labels(opinion))
+        """In words, each prior that has left its start and has no sliders beside the chart."""
+        for elicitation in self.elicitations.values() if self.adjustable else ():
+            at = self.position(elicitation)
+            if not (
+                self.beside_chart(elicitation)
+                or all(map(math.isclose, at, self.start(elicitation)))
+            ):
+                labels = (label.partition(" (one")[0] for label in self.labels(elicitation))
                 yield " ".join(
                     f"{label}: {short(tidy(v, 4))}." for label, v in zip(labels, at, strict=True)
                 )
@@ -127,29 +138,29 @@ class Priors:
                 settings.button("Reset", lambda work: work.without("prior."), type="tertiary")
             if self.reference:
                 st.caption("The reference prior lets the data speak alone, and has no sliders.")
-            for opinion in () if self.reference else self.opinions.values():
-                if self.beside_chart(opinion):
-                    self.sliders(opinion)
+            for elicitation in () if self.reference else self.elicitations.values():
+                if self.beside_chart(elicitation):
+                    self.sliders(elicitation)
         return self
 
 
-def dial_keys(opinion: Opinion) -> tuple[str, str]:
-    return f"prior.{opinion.key}", f"prior.{opinion.key}.firmness"
+def dial_keys(elicitation: Elicitation) -> tuple[str, str]:
+    return f"prior.{elicitation.key}", f"prior.{elicitation.key}.firmness"
 
 
 def positions(problem: Problem, prior: Prior) -> dict[str, Pair]:
     """By parameter, where the dials stand to make this prior."""
     parts = take_apart(problem, prior)
-    return {o.parameter: o.read(parts[o.parameter]) for o in opinions(problem)}
+    return {o.parameter: o.read(parts[o.parameter]) for o in elicitations(problem)}
 
 
 def as_settings(problem: Problem, prior: Prior) -> dict[str, float]:
     found = positions(problem, prior)
-    pairs = (zip(dial_keys(o), found[o.parameter], strict=True) for o in opinions(problem))
+    pairs = (zip(dial_keys(o), found[o.parameter], strict=True) for o in elicitations(problem))
     return {key: value for pair in pairs for key, value in pair}
 
 
-def mirrored(settings: Values) -> dict[str, float]:
+def mirrored(settings: SettingValues) -> dict[str, float]:
     """The same beliefs, once the other label counts as yes."""
     guesses = {}
     for key, value in settings.items():
@@ -161,11 +172,11 @@ def mirrored(settings: Values) -> dict[str, float]:
     return guesses
 
 
-def _round_start(opinion: Opinion) -> Pair:
+def _round_start(elicitation: Elicitation) -> Pair:
     def rounded(start: float, dial: Dial) -> float:
         if dial.log:
             return tidy(start, 3 if dial.steps else 2)
         return snap(start, step_for(dial.high - dial.low)) or start
 
-    guess, firmness = map(rounded, opinion.start, opinion.dials)
+    guess, firmness = map(rounded, elicitation.start, elicitation.dials)
     return guess, firmness

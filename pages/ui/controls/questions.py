@@ -12,7 +12,7 @@ from core.tables import Question
 
 from ..panels.show import say
 from ..state.settings import Settings
-from ..state.work import Values
+from ..state.work import SettingValues
 from ..text import bold, markdown
 from .reading import Rereader, correction_form
 
@@ -20,7 +20,7 @@ from .reading import Rereader, correction_form
 class Undecided(InputError):
     """A question about the model. Each choice has the settings that it makes."""
 
-    def __init__(self, question: str, choices: Mapping[str, Values]) -> None:
+    def __init__(self, question: str, choices: Mapping[str, SettingValues]) -> None:
         super().__init__(question)
         self.choices = choices
 

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from core import Table
-from core.exports.origin import Origin
-from core.models.variables import levels_of
+from core.exports import Origin
+from core.models import levels_of
 from core.tables import Reading
 
 from ..page import Page

@@ -5,17 +5,15 @@ from itertools import permutations
 from typing import Any
 
 from core import InputError, Table
-from core.exports.predictions import spelled
-from core.models.censoring import Status, read_status, status_columns
-from core.models.model import Model
-from core.models.variables import level_name, levels_of
+from core.exports import spelled
+from core.models import Model, Status, level_name, levels_of, read_status, status_columns
 from core.tables import affirmative
 
 from ..page import Page
 from ..panels.show import notes
-from ..state.work import Values
+from ..state.work import SettingValues
 from .columns import pick_optional
-from .knowledge import ODDS, ODDS_COLUMN
+from .imputation import ODDS, ODDS_COLUMN
 from .priors import mirrored
 from .questions import Undecided
 
@@ -53,7 +51,7 @@ def pick_success(page: Page, table: Table, column: str) -> str | None:
     names = {label: f"{text} ({rows:,} rows)" for label, (text, rows) in labels.items()}
     guess = str(affirmative(list(names)) or list(names)[-1])
 
-    def switched(label: str) -> Values:
+    def switched(label: str) -> SettingValues:
         """What was believed of the one label is believed the other way round of the other."""
         odds = settings.optional(ODDS) if settings.values.get(ODDS_COLUMN) == column else None
         return {key: label, **mirrored(settings.values), **({ODDS: 1 / odds} if odds else {})}

@@ -4,10 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from core import Subset, Table
-from core.exports.forecasts import MOST_SERIES, series_names
-from core.models.formula import Formula, Series, main_effects
-from core.models.model import Model
-from core.models.problem import Problem
+from core.exports import MOST_SERIES, series_names
+from core.models import Formula, Model, Problem, Series, main_effects
 
 from ..page import Page
 from .case import describe_case

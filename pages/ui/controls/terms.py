@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from core import Table
-from core.choice.choose import crossed
+from core.choice import crossed
 from core.families import FAMILIES, Family
-from core.families.family import PRESENCE as PRESENT
-from core.models.formula import INTERCEPT, Factor, Formula, Interaction, columns_of
-from core.models.model import Model
+from core.families import PRESENCE as PRESENT
+from core.models import INTERCEPT, Factor, Formula, Interaction, Model, columns_of
 
 from ..page import Page
 

@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from core import Table, Where
-from core.exports.predictions import spelled
-from core.models.variables import level_name, levels_of
+from core.exports import spelled
+from core.models import level_name, levels_of
 
 from ..page import Page
 from ..text import markdown

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core import checks
-from core.lessons.cases import typical_value
+from core.lessons import typical_value
 
 from ..charts.base import (
     DATA,
@@ -28,7 +28,7 @@ from ..charts.base import (
     upright,
     whiskers,
 )
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import capital, percent, share
 
 METHODS = {"Bayesian": POSTERIOR, "plug-in": PLUG_IN}
@@ -41,9 +41,9 @@ def verdict(check: Any, chart: Spec | None = None, table: pd.DataFrame | None = 
     return Exhibit(sentence, chart, table, tuple(getattr(check, "notes", ())))
 
 
-def _scale(study: Study) -> Spec | None:
+def _scale(fit: Fit) -> Spec | None:
     """An axis of the outcome's values, where they stand for labels."""
-    return by_label(study.label_names) if study.many_labels else None
+    return by_label(fit.label_names) if fit.many_labels else None
 
 
 def _if_true(check: Any, chart: Spec, table: pd.DataFrame | None = None) -> Exhibit:
@@ -51,7 +51,7 @@ def _if_true(check: Any, chart: Spec, table: pd.DataFrame | None = None) -> Exhi
     return Exhibit("⚠ " * (not check.passed) + check.verdict, chart, table, check.notes)
 
 
-def coverage(study: Study, found: checks.Coverage, method: str) -> Exhibit:
+def coverage(fit: Fit, found: checks.Coverage, method: str) -> Exhibit:
     strip, colour = found.strip[found.strip["method"] == method], METHODS.get(method, OTHER)
     missed = strip["missed"]
     upright_bars = np.column_stack(
@@ -86,17 +86,15 @@ def coverage(study: Study, found: checks.Coverage, method: str) -> Exhibit:
     chart = figure(
         traces,
         f"The first {len(strip)} simulated data sets",
-        capital(study.words.outcome),
-        y=_scale(study),
+        capital(fit.words.outcome),
+        y=_scale(fit),
     )
     return _if_true(found, chart, table.dropna(axis=1, how="all"))
 
 
-def coverage_by_size(study: Study, found: checks.CoverageCurve) -> Exhibit:
+def coverage_by_size(fit: Fit, found: checks.CoverageCurve) -> Exhibit:
     sizes = found.rates["size"].unique()
-    traces = [
-        line(sizes[[0, -1]], [study.level] * 2, DATA, f"Promised: {share(study.level)}", width=1)
-    ]
+    traces = [line(sizes[[0, -1]], [fit.level] * 2, DATA, f"Promised: {share(fit.level)}", width=1)]
     for method, rates in found.rates.groupby("method", sort=False):
         colour, value = METHODS.get(method, OTHER), rates["formula"].fillna(rates["coverage"])
         error = 2 * rates["error"].where(rates["formula"].isna(), 0)
@@ -105,13 +103,13 @@ def coverage_by_size(study: Study, found: checks.CoverageCurve) -> Exhibit:
             line(sizes, value, colour, capital(method)),
         ]
     x_axis = {"type": "log", "tickvals": sizes}
-    title = f"{capital(study.words.rows)} of data"
+    title = f"{capital(fit.words.rows)} of data"
     return _if_true(
         found, figure(traces, title, "Next values caught", x_axis, {"tickformat": "~%"})
     )
 
 
-def held_out(study: Study, found: checks.HeldOut) -> Exhibit:
+def held_out(fit: Fit, found: checks.HeldOut) -> Exhibit:
     bins = found.histogram
     middle, edges = (
         (bins["start"] + bins["end"]) / 2,
@@ -131,19 +129,19 @@ def held_out(study: Study, found: checks.HeldOut) -> Exhibit:
     measures = {
         f"Inside their {share(level)} interval": percent(inside)
         for level, inside in found.inside.to_numpy()
-        if study.posterior.ordered
+        if fit.posterior.ordered
     }
     measures["Log score (higher is better)"] = f"{found.elpd:,.1f} ± {found.se:,.1f}"
-    chart = figure(traces, title, capital(study.words.rows), {"tickformat": "~%"})
-    return verdict(found, chart if study.posterior.ordered else None, pd.DataFrame([measures]))
+    chart = figure(traces, title, capital(fit.words.rows), {"tickformat": "~%"})
+    return verdict(found, chart if fit.posterior.ordered else None, pd.DataFrame([measures]))
 
 
-def backtest(study: Study, found: checks.Backtest, time: str | None) -> Exhibit:
+def backtest(fit: Fit, found: checks.Backtest, time: str | None) -> Exhibit:
     rows = found.rows
     when, missed = rows["when"].to_numpy(), rows["missed"].to_numpy()
     traces = [
         area(
-            when, rows["lower"], rows["upper"], POSTERIOR, f"Bayesian {share(study.level)} interval"
+            when, rows["lower"], rows["upper"], POSTERIOR, f"Bayesian {share(fit.level)} interval"
         ),
         line(when, rows["median"], POSTERIOR),
         line(when, rows["plug_in_lower"], PLUG_IN, "Plug-in", width=1.4),
@@ -160,16 +158,16 @@ def backtest(study: Study, found: checks.Backtest, time: str | None) -> Exhibit:
         }
     )
     return verdict(
-        found, figure(traces, time or "Row", capital(study.words.outcome), y=_scale(study)), table
+        found, figure(traces, time or "Row", capital(fit.words.outcome), y=_scale(fit)), table
     )
 
 
-def resemblance(study: Study, found: checks.Resemblance) -> Exhibit:
-    curve, outcome, y_axis = found.curve, capital(study.words.outcome), None
+def resemblance(fit: Fit, found: checks.Resemblance) -> Exhibit:
+    curve, outcome, y_axis = found.curve, capital(fit.words.outcome), None
     at, expected = curve["at"], (curve["expected"], curve["lower"], curve["upper"])
     titles = {
         "density": (outcome, "Probability density"),
-        "rootogram": (outcome, f"{capital(study.words.rows)} (square-root scale)"),
+        "rootogram": (outcome, f"{capital(fit.words.rows)} (square-root scale)"),
         "survival": (outcome, "Share lasting this long"),
         "calibration": ("Predicted chance", "Share that said yes"),
         "labels": ("Chance given to a label", "How often it was the true one"),
@@ -224,7 +222,7 @@ def residuals(found: checks.ResidualPattern) -> Exhibit:
     )
 
 
-def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
+def ranking(fit: Fit, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
     table = found.table
     gaps = (table[f"difference{end}"] for end in ("", "_lower", "_upper"))
     ranks = whiskers(range(len(table)), gaps, POSTERIOR, "95% interval")
@@ -236,27 +234,27 @@ def ranking(study: Study, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
         name: typical_value(fitted.problem, name)
         for fitted in found.posteriors.values()
         for name in filter(None, [*fitted.problem.values, fitted.problem.model.size])
-        if name not in study.case
+        if name not in fit.case
     }
     curves, traces = (
-        checks.overlay(found.posteriors, study.case.join(pd.DataFrame(others, index=[0]))),
+        checks.overlay(found.posteriors, fit.case.join(pd.DataFrame(others, index=[0]))),
         [],
     )
     for place, name in enumerate(table["model"][: 1 + len(MODEL_DASHES)]):
         colour = OTHER if place else POSTERIOR
-        if study.future.discrete:
+        if fit.future.discrete:
             symbol = ("circle", "square-open", "diamond-open", "x", "cross", "star-open")[place]
             traces.append(dots(curves.index, curves[name], colour, name, symbol=symbol))
         else:
             traces.append(
                 line(curves.index, curves[name], colour, name, dash=("solid", *MODEL_DASHES)[place])
             )
-    y_title = "Probability" if study.future.discrete else "Probability density"
-    overlaid = figure(traces, capital(study.words.outcome), y_title, _scale(study))
+    y_title = "Probability" if fit.future.discrete else "Probability density"
+    overlaid = figure(traces, capital(fit.words.outcome), y_title, _scale(fit))
     return verdict(found, scores), Exhibit(
-        f"What each model predicts for the new {study.words.row}"
+        f"What each model predicts for the new {fit.words.row}"
         + ", with a pinned model's other predictors at their typical values" * bool(others)
-        + ", apart from the chance of an exact end" * bool(study.future.atoms)
+        + ", apart from the chance of an exact end" * bool(fit.future.atoms)
         + ".",
         overlaid,
     )
@@ -279,15 +277,15 @@ def conflict(found: checks.Conflict) -> Exhibit:
     return verdict(found, figure(traces, title, "", {"range": [-reach, reach]}, rows, height))
 
 
-def sensitivity(study: Study, found: checks.Sensitivity) -> Exhibit:
+def sensitivity(fit: Fit, found: checks.Sensitivity) -> Exhibit:
     table = found.predictions
     weights = table["weight"]
     traces = [
-        area(weights, table["lower"], table["upper"], POSTERIOR, f"{share(study.level)} interval"),
+        area(weights, table["lower"], table["upper"], POSTERIOR, f"{share(fit.level)} interval"),
         line(weights, table["median"], POSTERIOR, "Median"),
         line([1, 1], [table["lower"].min(), table["upper"].max()], PRIOR, "Your prior"),
     ]
     x_axis = {"type": "log", "tickvals": weights, "ticktext": [f"× {w:.3g}" for w in weights]}
-    y_title = "Chance of a yes" if found.of_chance else capital(study.words.outcome)
-    y_title = f"Chance of '{study.label_names[study.likeliest]}'" if study.many_labels else y_title
+    y_title = "Chance of a yes" if found.of_chance else capital(fit.words.outcome)
+    y_title = f"Chance of '{fit.label_names[fit.likeliest]}'" if fit.many_labels else y_title
     return verdict(found, figure(traces, "The prior's weight", y_title, x_axis))

@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import Table
-from core.arrays import Array
-from core.predictive.forecast import Forecast
-from core.series import SeriesPosterior
+from core import Array, SeriesPosterior, Table
+from core.predictive import Forecast
 
 from ..charts import fan
 from ..charts.base import ANSWER_HEIGHT, OTHER, PLUG_IN, POSTERIOR, TRUTH, area, figure, line
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, counted, date, number, percent, share, short, span
 
 SHOWN_PATHS, SHOWN_ROWS = 4, (400, 1500)
@@ -24,22 +22,22 @@ POINTS = ["median", "lower", "upper"]
 SUMMARIES = {"total": "Total", "maximum": "Highest", "minimum": "Lowest"}
 
 
-def fitted_series(study: Study) -> SeriesPosterior:
-    assert isinstance(study.posterior, SeriesPosterior)
-    return study.posterior
+def fitted_series(fit: Fit) -> SeriesPosterior:
+    assert isinstance(fit.posterior, SeriesPosterior)
+    return fit.posterior
 
 
-def when(study: Study, time: Any) -> str:
+def when(fit: Fit, time: Any) -> str:
     """A time, as finely as the series goes."""
-    clock = fitted_series(study).term.clock
+    clock = fitted_series(fit).term.clock
     if not clock.dated:
         return f"{time:.10g}" if clock.unit == "year" else f"'{clock.column}' {time:.7g}"
     forms = {"month": f"{time:%B} {time.year}", "quarter": f"{time.year} Q{time.quarter}"}
     return (forms | {"year": str(time.year)}).get(clock.unit) or date(time)
 
 
-def periods(study: Study, count: int) -> str:
-    unit = fitted_series(study).term.clock.unit
+def periods(fit: Fit, count: int) -> str:
+    unit = fitted_series(fit).term.clock.unit
     return counted(count, unit, f"{unit}s")
 
 
@@ -50,45 +48,45 @@ def chance(value: float) -> str:
     return "under 0.01%" if value < 0.0001 else percent(value)
 
 
-def seen(study: Study, most: int) -> tuple[Array, Array]:
+def seen(fit: Fit, most: int) -> tuple[Array, Array]:
     """The latest rows, up to the last value. A blank is NaN."""
-    series = fitted_series(study)
+    series = fitted_series(fit)
     times, outcome = series.term.periods, series.problem.outcome
     rows = np.argsort(times, kind="stable")[: (times <= series.term.last).sum()][-most:]
     return fan.along(series.times[rows]), np.where(outcome.seen, outcome.lower, np.nan)[rows]
 
 
-def parts_of(study: Study) -> pd.DataFrame:
-    series, key = fitted_series(study), (study.key, study.level)
-    return study.memory.recall("parts", key, lambda: series.parts(study.level, SHOWN_ROWS[1]))
+def parts_of(fit: Fit) -> pd.DataFrame:
+    series, key = fitted_series(fit), (fit.key, fit.level)
+    return fit.memory.recall("parts", key, lambda: series.parts(fit.level, SHOWN_ROWS[1]))
 
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """A study's forecast for the periods that are asked about."""
+    """A fit's forecast for the periods that are asked about."""
 
-    study: Study
+    fit: Fit
     rows: Table
     given: Mapping[str, Any]  # what the user holds each future predictor at
 
     @cached_property
     def future(self) -> Forecast:
         def forecast() -> Forecast:
-            future = self.study.posterior.forecast(self.rows)
+            future = self.fit.posterior.forecast(self.rows)
             future.require_answers()
             return future
 
-        return self.study.memory.recall("forecast", (self.study.key, self.rows.digest), forecast)
+        return self.fit.memory.recall("forecast", (self.fit.key, self.rows.digest), forecast)
 
     @cached_property
     def points(self) -> Array:
         """The medians, the lowers and the uppers."""
-        level, key = self.study.level, (self.study.key, self.rows.digest, self.study.level)
+        level, key = self.fit.level, (self.fit.key, self.rows.digest, self.fit.level)
         tails = np.array([[1], [1 - level], [1 + level]]) / 2
-        return self.study.memory.recall("fan", key, lambda: self.future.ppf(tails))
+        return self.fit.memory.recall("fan", key, lambda: self.future.ppf(tails))
 
     def time(self, row: int) -> str:
-        return when(self.study, self.future.times[row])
+        return when(self.fit, self.future.times[row])
 
     def value(self, row: int) -> str:
         median, lower, upper = self.points[:, row]
@@ -98,7 +96,7 @@ class Outlook:
         return span(self.points[1, row], self.points[2, row], self.future.discrete)
 
     def next_period(self, unit: str = "") -> str:
-        future, held = self.future, share(self.study.level)
+        future, held = self.future, share(self.fit.level)
         if future.labels:
             yes = bold(percent(future.sf(0)[0]))
             return f"For {self.time(0)}, the chance of '{future.labels[1]}' is {yes}."
@@ -123,23 +121,21 @@ def answer(
     log: bool = False,
     trend: bool = False,
 ) -> Exhibit:
-    study, future, lines = outlook.study, outlook.future, lines or {}
-    x, y = seen(study, int(np.clip(5 * len(future), *SHOWN_ROWS)))
+    fit, future, lines = outlook.fit, outlook.future, lines or {}
+    x, y = seen(fit, int(np.clip(5 * len(future), *SHOWN_ROWS)))
     ahead, points = fan.along(future.times), outlook.points
     if future.labels:
         points = np.tile(future.sf(0), (3, 1))
     traces = [fan.history(x, y, future.discrete)]
     if len(future) > 1 and not future.labels:
-        traces.append(
-            area(ahead, points[1], points[2], POSTERIOR, f"{share(study.level)} interval")
-        )
+        traces.append(area(ahead, points[1], points[2], POSTERIOR, f"{share(fit.level)} interval"))
         traces.append(fan.strands(ahead, future.sample(SHOWN_PATHS), POSTERIOR, "Possible paths"))
     traces += fan.band(ahead, points, "Chance" if future.labels else "Forecast")[-1:]
     if trend:
-        rate = parts_of(study).query("part == 'trend'")[-len(x) :]
+        rate = parts_of(fit).query("part == 'trend'")[-len(x) :]
         traces += fan.band(fan.along(rate["time"]), rate[POINTS].to_numpy().T, "The rate", OTHER)
     if plug_in:
-        ends = np.array(study.posterior.plug_in(outlook.rows).interval(study.level))
+        ends = np.array(fit.posterior.plug_in(outlook.rows).interval(fit.level))
         traces.append(fan.strands(ahead, ends, PLUG_IN, "Plug-in interval"))
         traces[-1]["line"] = {"color": PLUG_IN, "dash": "dash", "width": 2}
     for name, height in lines.items():
@@ -149,36 +145,36 @@ def answer(
     low, high = float(np.nanmin(shown)), float(np.nanmax(shown))
     room = 0.08 * (high - low) or 1
     wanted = (0.0 if future.discrete or (0 <= low < room and not log) else low - room), high + room
-    axis: dict[str, Any] = {"range": study.axes.hold(("fan", log), (low, high), wanted)}
+    axis: dict[str, Any] = {"range": fit.axes.hold(("fan", log), (low, high), wanted)}
     if log:
         axis |= {"type": "log", "dtick": "D2" if high - low < 5 else None, "tickformat": ",~r"}
         axis |= {"minorloglabels": "complete"}
-    title = capital(study.words.outcome)
-    return Exhibit(sentence, figure(traces, time_title(study), title, None, axis, ANSWER_HEIGHT))
+    title = capital(fit.words.outcome)
+    return Exhibit(sentence, figure(traces, time_title(fit), title, None, axis, ANSWER_HEIGHT))
 
 
-def time_title(study: Study) -> str:
-    column = fitted_series(study).term.clock.column
-    return column if study.source.own else capital(column)
+def time_title(fit: Fit) -> str:
+    column = fitted_series(fit).term.clock.column
+    return column if fit.source.own else capital(column)
 
 
 def whole_path(outlook: Outlook, summary: str) -> Exhibit:
-    study, found = outlook.study, getattr(outlook.future, summary)()
+    fit, found = outlook.fit, getattr(outlook.future, summary)()
     called, median = SUMMARIES[summary], found.median()[0]
-    width = np.ptp(found.interval(study.level))
+    width = np.ptp(found.interval(fit.level))
     sentence = (
-        f"Over the next {periods(study, len(outlook.future))}, the {called.lower()} is about "
-        f"{bold(short(median) if found.discrete else number(median, width))}; {study.range(found)}."
+        f"Over the next {periods(fit, len(outlook.future))}, the {called.lower()} is about "
+        f"{bold(short(median) if found.discrete else number(median, width))}; {fit.range(found)}."
     )
     note = "This comes from whole paths, since a high value tends to be followed by another."
-    return Exhibit(sentence, study.chart("path", [Layer(called, found)], called), notes=(note,))
+    return Exhibit(sentence, fit.chart("path", [Layer(called, found)], called), notes=(note,))
 
 
 def crossing(outlook: Outlook, height: float, falling: bool, plug_in: bool = False) -> Exhibit:
     def by_then(future: Forecast) -> Array:
         return (future.chance_of_falling_to if falling else future.chance_of_rising_to)(height)
 
-    study, x, chances = outlook.study, fan.along(outlook.future.times), by_then(outlook.future)
+    fit, x, chances = outlook.fit, fan.along(outlook.future.times), by_then(outlook.future)
     what = f"{short(height)} or {'less' if falling else 'more'}"
     sentence = (
         f"The chance of {what} at some time by {outlook.time(-1)} is {bold(chance(chances[-1]))}."
@@ -186,17 +182,17 @@ def crossing(outlook: Outlook, height: float, falling: bool, plug_in: bool = Fal
     look = {"mode": "markers"} if len(x) == 1 else {}
     traces = [line(x, chances, POSTERIOR, "Bayesian") | {"showlegend": plug_in} | look]
     if plug_in:
-        other = by_then(fitted_series(study).plug_in(outlook.rows))
+        other = by_then(fitted_series(fit).plug_in(outlook.rows))
         traces.append(line(x, other, PLUG_IN, "Plug-in") | look)
         sentence += f" The plug-in says {chance(other[-1])}."
-    axis = {"tickformat": ".3~%", "range": [0, min(study.axes.top("crossing", chances[-1]), 1.02)]}
-    return Exhibit(sentence, figure(traces, time_title(study), "Chance by then", None, axis))
+    axis = {"tickformat": ".3~%", "range": [0, min(fit.axes.top("crossing", chances[-1]), 1.02)]}
+    return Exhibit(sentence, figure(traces, time_title(fit), "Chance by then", None, axis))
 
 
 def table(outlook: Outlook) -> Exhibit:
-    study, rows, level = outlook.study, range(len(outlook.future)), share(outlook.study.level)
+    fit, rows, level = outlook.fit, range(len(outlook.future)), share(outlook.fit.level)
     times = [outlook.time(row).removeprefix(f"'{outlook.future.times.name}' ") for row in rows]
     shown = {"Time": times, "Forecast": map(outlook.value, rows)}
     shown[f"{level} interval"] = map(outlook.span, rows)
-    sentence = f"The median of {study.words.outcome} for each period, with its {level} interval."
+    sentence = f"The median of {fit.words.outcome} for each period, with its {level} interval."
     return Exhibit(sentence, table=pd.DataFrame({k: list(v) for k, v in shown.items()}))

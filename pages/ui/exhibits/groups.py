@@ -3,25 +3,25 @@
 import numpy as np
 import pandas as pd
 
-from core.errors import quoted
-from core.families.family import IDENTITY
+from core import quoted
+from core.families import IDENTITY
 
 from ..charts.base import DATA, POSTERIOR, by_label, dots, downwards, figure, whiskers
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, counted, number, percent, share, span
 
 MOST_DRAWN = 40
 
 
-def _averages(study: Study, grouping: str) -> pd.DataFrame:
-    key, level = (study.key, study.level), study.level
-    found = study.memory.recall("averages", key, lambda: study.posterior.group_averages(level))
+def _averages(fit: Fit, grouping: str) -> pd.DataFrame:
+    key, level = (fit.key, fit.level), fit.level
+    found = fit.memory.recall("averages", key, lambda: fit.posterior.group_averages(level))
     return found[found["grouping"] == grouping]
 
 
-def each_group(study: Study, grouping: str) -> Exhibit:
-    problem, level, found = study.problem, study.level, _averages(study, grouping).query("rows > 0")
+def each_group(fit: Fit, grouping: str) -> Exhibit:
+    problem, level, found = fit.problem, fit.level, _averages(fit, grouping).query("rows > 0")
     ranked, notes = found.sort_values("median", ascending=False), []
     drawn = ranked.iloc[np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_DRAWN)).round()]
     if len(drawn) < len(ranked):
@@ -35,12 +35,12 @@ def each_group(study: Study, grouping: str) -> Exhibit:
     ]
     per = f" per '{problem.model.size}'" * bool(problem.model.size)
     title = (
-        f"Share of yeses in {study.words.outcome}"
-        if study.future.labels
-        else f"Average of {study.words.outcome}{per}"
+        f"Share of yeses in {fit.words.outcome}"
+        if fit.future.labels
+        else f"Average of {fit.words.outcome}{per}"
     )
-    x_axis = by_label(study.label_names) if study.many_labels else None
-    title = f"Average place on the scale of {study.words.outcome}" if x_axis else title
+    x_axis = by_label(fit.label_names) if fit.many_labels else None
+    title = f"Average place on the scale of {fit.words.outcome}" if x_axis else title
     chart = figure(
         traces,
         title,
@@ -56,22 +56,22 @@ def each_group(study: Study, grouping: str) -> Exhibit:
     return Exhibit(sentence, chart, notes=tuple(notes))
 
 
-def effects(study: Study, grouping: str) -> Exhibit:
-    found = study.posterior.group_effects(study.level)
+def effects(fit: Fit, grouping: str) -> Exhibit:
+    found = fit.posterior.group_effects(fit.level)
     found = found[found["grouping"] == grouping]
     first = found[found["term"] == found["term"].iloc[0]]
     table = pd.DataFrame({"Group": first["group"].to_numpy(), "Rows": first["rows"].to_numpy()})
-    if not study.many_labels:
-        raw = _averages(study, grouping)["raw"]
+    if not fit.many_labels:
+        raw = _averages(fit, grouping)["raw"]
         table["Raw average"] = [number(value) if np.isfinite(value) else "" for value in raw]
     for term, part in found.groupby("term", sort=False):
         heading = "Effect" if term == "Intercept" else f"Effect on {term}"
         table[heading] = list(map(_with_interval, part["median"], part["lower"], part["upper"]))
-    link = study.posterior.family.link
+    link = fit.posterior.family.link
     sentence = (
         f"How far each of {counted(len(table), 'group', 'groups')} lies above or below the middle "
         f"one{f' on {link.scale}' * (link is not IDENTITY)}, with its "
-        f"{share(study.level)} interval."
+        f"{share(fit.level)} interval."
     )
     return Exhibit(sentence, table=table)
 
@@ -80,32 +80,32 @@ def _with_interval(middle: float, lower: float, upper: float) -> str:
     return f"{number(middle, upper - lower)} ({span(lower, upper)})"
 
 
-def share_between(study: Study, grouping: str) -> Exhibit:
-    found = study.memory.recall(
-        "between", (study.key, grouping), lambda: study.posterior.share_between_groups(grouping)
+def share_between(fit: Fit, grouping: str) -> Exhibit:
+    found = fit.memory.recall(
+        "between", (fit.key, grouping), lambda: fit.posterior.share_between_groups(grouping)
     )
-    (lower,), (upper,) = found.interval(study.level)
-    left = " that the predictors leave" * bool(study.problem.values)
+    (lower,), (upper,) = found.interval(fit.level)
+    left = " that the predictors leave" * bool(fit.problem.values)
     sentence = (
-        f"Of the variation in {study.words.outcome}{left}, {bold(percent(found.median()[0]))} lies "
+        f"Of the variation in {fit.words.outcome}{left}, {bold(percent(found.median()[0]))} lies "
         f"between one '{grouping}' and another; {percent(lower)} to {percent(upper)} with "
-        f"{share(study.level)} probability."
+        f"{share(fit.level)} probability."
     )
     layers, title = [Layer("Posterior", found)], "Share of the variation that lies between groups"
-    return Exhibit(sentence, study.chart("between", layers, title, shares=True))
+    return Exhibit(sentence, fit.chart("between", layers, title, shares=True))
 
 
-def whose(study: Study) -> str:
+def whose(fit: Fit) -> str:
     """Which groups the case is in, such as " in a new 'school'"."""
-    case, names = study.case.iloc[0], study.problem.model.formula.group_columns
+    case, names = fit.case.iloc[0], fit.problem.model.formula.group_columns
     parts = [
         f"a new '{name}'" if pd.isna(case.get(name)) else f"'{name}' {case[name]}" for name in names
     ]
     return f" in {' and '.join(parts)}" if parts else ""
 
 
-def assumption(study: Study) -> str:
-    names = quoted(term.grouping.name for term in study.problem.groupings)
+def assumption(fit: Fit) -> str:
+    names = quoted(term.grouping.name for term in fit.problem.groupings)
     return (
         f"Rows are independent within the groups of {names}, whose effects follow a normal "
         "distribution and are unrelated to the predictors. A new group is like those seen."

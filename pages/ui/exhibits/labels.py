@@ -5,12 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core import Predictive
-from core.arrays import Array
-from core.errors import listed
-from core.lessons.cases import along
-from core.models.variables import level_name
-from core.predictive.mixture import Choices
+from core import Array, Predictive, listed
+from core.lessons import along
+from core.models import level_name
+from core.predictive import Choices
 
 from ..charts.base import (
     ANSWER_HEIGHT,
@@ -29,7 +27,7 @@ from ..charts.base import (
     whiskers,
 )
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, for_plotly, percent, share
 from .groups import whose
 
@@ -44,40 +42,40 @@ def _each(names: list[str], amounts: list[str], order: Array) -> str:
     return listed(parts + [f"less for each of the other {rest}"] * (rest > 0))
 
 
-def _order(study: Study, chances: Array) -> Array:
+def _order(fit: Fit, chances: Array) -> Array:
     """As on the scale, where there is one and it is short; else the likeliest first."""
-    short_scale = study.posterior.ordered and len(chances) <= MOST_NAMED
+    short_scale = fit.posterior.ordered and len(chances) <= MOST_NAMED
     return np.arange(len(chances)) if short_scale else np.argsort(-chances, kind="stable")
 
 
-def answer(study: Study) -> Exhibit:
-    words, outcome, chances = study.words, study.problem.outcome, study.future.chances()[0]
-    each = _each(study.label_names, list(map(percent, chances)), _order(study, chances))
+def answer(fit: Fit) -> Exhibit:
+    words, outcome, chances = fit.words, fit.problem.outcome, fit.future.chances()[0]
+    each = _each(fit.label_names, list(map(percent, chances)), _order(fit, chances))
     sentence = (
-        f"For a new {words.row}{' like this' * bool(study.problem.values)}{whose(study)}, the "
+        f"For a new {words.row}{' like this' * bool(fit.problem.values)}{whose(fit)}, the "
         f"chances of {words.outcome} are {each}."
     )
     counts = np.bincount(outcome.lower[outcome.seen].astype(int), minlength=len(chances))
     seen = Predictive.of(Choices(np.arange(len(chances)), counts / counts.sum()))
-    layers = [Layer("Bayesian", study.future), Layer(f"Share of all {words.rows}", seen, DATA)]
-    layers += [Layer("Plug-in", study.plug_in, PLUG_IN)] if study.plug_in else []
+    layers = [Layer("Bayesian", fit.future), Layer(f"Share of all {words.rows}", seen, DATA)]
+    layers += [Layer("Plug-in", fit.plug_in, PLUG_IN)] if fit.plug_in else []
     return Exhibit(
-        sentence, study.chart("answer", layers, capital(words.outcome), height=ANSWER_HEIGHT)
+        sentence, fit.chart("answer", layers, capital(words.outcome), height=ANSWER_HEIGHT)
     )
 
 
-def _cases(study: Study, name: str) -> tuple[pd.DataFrame, Array, Spec | None]:
+def _cases(fit: Fit, name: str) -> tuple[pd.DataFrame, Array, Spec | None]:
     """The case along a predictor, where each stands on the axis, and the axis's labels."""
-    cases = along(study.problem, study.case, name)
-    if name in study.problem.levels:
+    cases = along(fit.problem, fit.case, name)
+    if name in fit.problem.levels:
         return cases, np.arange(len(cases)), by_label(list(map(level_name, cases[name])))
     return cases, cases[name].to_numpy(), None
 
 
-def trend(study: Study, name: str) -> Exhibit:
+def trend(fit: Fit, name: str) -> Exhibit:
     """Stacked, with each label written where it is widest."""
-    (cases, x, x_axis), names = _cases(study, name), study.label_names
-    chances = study.posterior.predict(cases).chances()
+    (cases, x, x_axis), names = _cases(fit, name), fit.label_names
+    chances = fit.posterior.predict(cases).chances()
     tops, traces, written = chances.cumsum(axis=1), [], []
     shades = (
         np.linspace(*SHADES, len(names))
@@ -103,7 +101,7 @@ def trend(study: Study, name: str) -> Exhibit:
                 {"x": place, "y": top[at] - own[at] / 2, "text": text, "showarrow": False}
             )
     most = np.ptp(chances, axis=0).argmax()
-    held = " with the other predictors held as described" * (len(study.problem.values) > 1)
+    held = " with the other predictors held as described" * (len(fit.problem.values) > 1)
     sentence = (
         f"Across '{name}'{held}, the chance of '{names[most]}' shifts most, between "
         f"{bold(percent(chances[:, most].min()))} and {bold(percent(chances[:, most].max()))}."
@@ -114,11 +112,11 @@ def trend(study: Study, name: str) -> Exhibit:
     )
 
 
-def one_trend(study: Study, name: str, label: int) -> Exhibit:
-    problem, called = study.problem, study.label_names[label]
-    (cases, x, x_axis), values = _cases(study, name), problem.values[name]
-    chance = study.about(label).posterior.predict_typical(cases)
-    middle, ends = chance.mean(), chance.interval(study.level)
+def one_trend(fit: Fit, name: str, label: int) -> Exhibit:
+    problem, called = fit.problem, fit.label_names[label]
+    (cases, x, x_axis), values = _cases(fit, name), problem.values[name]
+    chance = fit.about(label).posterior.predict_typical(cases)
+    middle, ends = chance.mean(), chance.interval(fit.level)
     known = problem.outcome.seen & ~np.isnan(values)
     at = values if x_axis else problem.table.frame[name].to_numpy()
     seen = pd.DataFrame({"at": at[known], "yes": problem.outcome.lower[known] == label})
@@ -130,66 +128,64 @@ def one_trend(study: Study, name: str, label: int) -> Exhibit:
     else:
         traces = [area(x, *ends, POSTERIOR, "The chance"), line(x, middle, POSTERIOR)]
     traces.append(
-        dots(shares["at"], shares["yes"], DATA, f"Share of all {study.words.rows}", symbol="x")
+        dots(shares["at"], shares["yes"], DATA, f"Share of all {fit.words.rows}", symbol="x")
     )
-    sentence = f"The chance of '{called}' alone, with its {share(study.level)} interval."
+    sentence = f"The chance of '{called}' alone, with its {share(fit.level)} interval."
     y_axis = {"rangemode": "tozero", "tickformat": "~%"}
     return Exhibit(sentence, figure(traces, name, f"Chance of '{called}'", x_axis, y_axis))
 
 
-def long_run(study: Study, label: int, or_higher: bool = False) -> Exhibit:
-    called, words = f"'{study.label_names[label]}'{' or higher' * or_higher}", study.words
+def long_run(fit: Fit, label: int, or_higher: bool = False) -> Exhibit:
+    called, words = f"'{fit.label_names[label]}'{' or higher' * or_higher}", fit.words
     if or_higher:
-        chance = study.posterior.chance_above(label - 1, study.case)
+        chance = fit.posterior.chance_above(label - 1, fit.case)
     else:
-        chance = study.about(label).posterior.predict_typical(study.case)
-    (lower,), (upper,) = chance.interval(study.level)
+        chance = fit.about(label).posterior.predict_typical(fit.case)
+    (lower,), (upper,) = chance.interval(fit.level)
     sentence = (
         f"The chance of {called} is {bold(percent(chance.mean()[0]))}. The long-run share of such "
         f"{words.rows} is itself uncertain: {percent(lower)} to {percent(upper)} with "
-        f"{share(study.level)} probability."
+        f"{share(fit.level)} probability."
     )
     title = f"Long-run share of {words.rows} with {called}"
-    return Exhibit(sentence, study.chart("share", [Layer("Posterior", chance)], title, shares=True))
+    return Exhibit(sentence, fit.chart("share", [Layer("Posterior", chance)], title, shares=True))
 
 
-def how_many(study: Study, label: int, k: int) -> Exhibit:
-    one, called, rows = study.about(label), study.label_names[label], study.words.rows
+def how_many(fit: Fit, label: int, k: int) -> Exhibit:
+    one, called, rows = fit.about(label), fit.label_names[label], fit.words.rows
     count = one.future.total(k)
     sentence = (
-        f"Of the next {k:,} {rows}{whose(study)}, about {bold(study.centre(count))} will be "
-        f"'{called}'; {study.range(count)}."
+        f"Of the next {k:,} {rows}{whose(fit)}, about {bold(fit.centre(count))} will be "
+        f"'{called}'; {fit.range(count)}."
     )
     layers = [Layer("Bayesian", count)]
     layers += [Layer("Plug-in", one.plug_in.total(k), PLUG_IN)] if one.plug_in else []
-    return Exhibit(sentence, study.chart("how many", layers, f"{capital(rows)} with '{called}'"))
+    return Exhibit(sentence, fit.chart("how many", layers, f"{capital(rows)} with '{called}'"))
 
 
-def comparison(study: Study, other: pd.DataFrame, label: int) -> tuple[Exhibit, Exhibit]:
-    both, called = pd.concat([study.case, other], ignore_index=True), study.label_names[label]
+def comparison(fit: Fit, other: pd.DataFrame, label: int) -> tuple[Exhibit, Exhibit]:
+    both, called = pd.concat([fit.case, other], ignore_index=True), fit.label_names[label]
     layers = [
-        Layer("The first", study.future),
-        Layer("The second", study.posterior.predict(other), DATA),
+        Layer("The first", fit.future),
+        Layer("The second", fit.posterior.predict(other), DATA),
     ]
-    sentence = f"The chances of {study.words.outcome} for each of the two."
-    if study.posterior.ordered:
-        gap = study.posterior.compare(both).difference
+    sentence = f"The chances of {fit.words.outcome} for each of the two."
+    if fit.posterior.ordered:
+        gap = fit.posterior.compare(both).difference
         sentence = (
-            f"A new {study.words.row} of the first kind is higher on the scale with probability "
+            f"A new {fit.words.row} of the first kind is higher on the scale with probability "
             f"{bold(percent(gap.sf(0)[0]))}, and lower with {bold(percent(gap.cdf(-1)[0]))}."
         )
-    each = Exhibit(sentence, study.chart("both", layers, capital(study.words.outcome)))
-    gap = replace(study.about(label).posterior.compare(both).typical_difference, unit=100)
+    each = Exhibit(sentence, fit.chart("both", layers, capital(fit.words.outcome)))
+    gap = replace(fit.about(label).posterior.compare(both).typical_difference, unit=100)
     sentence = (
         f"The chance of '{called}' for the first less that for the second is "
-        f"{bold(study.centre(gap))} percentage points; {study.range(gap)}."
+        f"{bold(fit.centre(gap))} percentage points; {fit.range(gap)}."
     )
     title, marks = f"Difference in the chance of '{called}', in points", {"No difference": 0}
-    return each, Exhibit(
-        sentence, study.chart("gap", [Layer("Posterior", gap)], title, marks=marks)
-    )
+    return each, Exhibit(sentence, fit.chart("gap", [Layer("Posterior", gap)], title, marks=marks))
 
 
-def expected_counts(study: Study, future: Predictive) -> str:
+def expected_counts(fit: Fit, future: Predictive) -> str:
     counts = np.nansum(future.chances(), axis=0)
-    return _each(study.label_names, [f"{count:,.1f}" for count in counts], _order(study, counts))
+    return _each(fit.label_names, [f"{count:,.1f}" for count in counts], _order(fit, counts))

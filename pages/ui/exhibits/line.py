@@ -4,11 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from core import Candidates, Posterior, Predictive
-from core.analysis import Analysis
-from core.fitting import solve
-from core.lessons.line import Line, densities_by_draw
-from core.models.problem import prepare
+from core import Analysis, Candidates, Posterior, Predictive, solve
+from core.lessons import Line, densities_by_draw
+from core.models import prepare
 
 from ..charts.base import (
     DATA,
@@ -28,16 +26,16 @@ from ..charts.base import (
     line,
 )
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, number, percent, short, span
 from .parameters import trace_chart
 
 
-def joint(study: Study, posterior: Line, height: float, origin: str) -> tuple[Exhibit, Exhibit]:
+def joint(fit: Fit, posterior: Line, height: float, origin: str) -> tuple[Exhibit, Exhibit]:
     """The contours with one slice through them; and the slices so far, adding up."""
     heights, slopes = (
         np.linspace(
-            *study.axes.hold(
+            *fit.axes.hold(
                 name, tuple(t.ppf(np.array([0.02, 0.98]))), tuple(t.ppf(np.array([0.003, 0.997])))
             ),
             81,
@@ -49,7 +47,7 @@ def joint(study: Study, posterior: Line, height: float, origin: str) -> tuple[Ex
     together = Exhibit(
         f"Intercept and slope together. Their correlation is {number(posterior.correlation, 1)}: "
         "choosing one changes what the other can be.",
-        figure([shape, sliced], f"Intercept: {study.words.outcome} at {origin}", "Slope"),
+        figure([shape, sliced], f"Intercept: {fit.words.outcome} at {origin}", "Slope"),
     )
     given, marginal = posterior.slope_given(height), np.exp(posterior.slope.logpdf(slopes))
     traces = [
@@ -67,11 +65,11 @@ def joint(study: Study, posterior: Line, height: float, origin: str) -> tuple[Ex
     return together, adding
 
 
-def averaging(study: Study, count: int) -> Exhibit:
-    needed, wanted = (tuple(study.future.ppf([tail, 1 - tail])) for tail in (0.02, 0.002))
-    grid = np.linspace(*study.axes.hold("draws", needed, wanted), 101)
-    curves = np.nan_to_num(densities_by_draw(study.posterior, study.case, count, grid))
-    exact = study.future.pdf(grid)
+def averaging(fit: Fit, count: int) -> Exhibit:
+    needed, wanted = (tuple(fit.future.ppf([tail, 1 - tail])) for tail in (0.02, 0.002))
+    grid = np.linspace(*fit.axes.hold("draws", needed, wanted), 101)
+    curves = np.nan_to_num(densities_by_draw(fit.posterior, fit.case, count, grid))
+    exact = fit.future.pdf(grid)
     traces = [
         hairlines(grid, curves, faint(DATA, 1 / count**0.22), "One draw"),
         line(grid, curves.mean(axis=0), OTHER, f"Average of {count}"),
@@ -82,23 +80,23 @@ def averaging(study: Study, count: int) -> Exhibit:
         "Each draw from the posterior is one possible truth, with its own curve. With "
         f"{count}, their average is off the predictive by {bold(percent(gap))} of its area."
     )
-    y_axis = {"range": [0, study.axes.top("draws", 2 * exact.max())]}
+    y_axis = {"range": [0, fit.axes.top("draws", 2 * exact.max())]}
     return Exhibit(
-        sentence, figure(traces, capital(study.words.outcome), "Probability density", y=y_axis)
+        sentence, figure(traces, capital(fit.words.outcome), "Probability density", y=y_axis)
     )
 
 
-def with_hidden(study: Study, cell: Candidates) -> Posterior:
+def with_hidden(fit: Fit, cell: Candidates) -> Posterior:
     analysis: Analysis = replace(
-        study.analysis, model=replace(study.analysis.model, candidates=(cell,))
+        fit.analysis, model=replace(fit.analysis.model, candidates=(cell,))
     )
-    return analysis.fit(study.source.table)
+    return analysis.fit(fit.source.table)
 
 
-def imputed_place(study: Study, cell: Candidates, sampled: Predictive | None = None) -> Exhibit:
+def imputed_place(fit: Fit, cell: Candidates, sampled: Predictive | None = None) -> Exhibit:
     values = np.array(cell.values, dtype=float)
-    chances = with_hidden(study, cell).cell(cell.row, cell.column).pdf(values)
-    truth = study.problem.table.frame.loc[cell.row, cell.column]
+    chances = with_hidden(fit, cell).cell(cell.row, cell.column).pdf(values)
+    truth = fit.problem.table.frame.loc[cell.row, cell.column]
     traces = [
         bars(values, chances, IMPUTED, "Imputed, exactly"),
         dots(values, cell.probabilities or (), PRIOR, "Prior", size=11),
@@ -118,27 +116,27 @@ def imputed_place(study: Study, cell: Candidates, sampled: Predictive | None = N
     )
 
 
-def three_ways(study: Study, cell: Candidates, marks: dict[str, float]) -> Exhibit:
-    table = study.problem.table
+def three_ways(fit: Fit, cell: Candidates, marks: dict[str, float]) -> Exhibit:
+    table = fit.problem.table
     without = table.take(np.arange(len(table)) != table.position(cell.row))
-    dropped = solve(prepare(without, study.analysis.model), study.analysis.prior)
+    dropped = solve(prepare(without, fit.analysis.model), fit.analysis.prior)
     layers = [
-        Layer("Full data", study.future),
-        Layer("Row dropped", dropped.predict(study.case), OTHER),
-        Layer("Imputed", with_hidden(study, cell).predict(study.case), IMPUTED),
+        Layer("Full data", fit.future),
+        Layer("Row dropped", dropped.predict(fit.case), OTHER),
+        Layer("Imputed", with_hidden(fit, cell).predict(fit.case), IMPUTED),
     ]
     full, short_of_a_row, imputed = (
         f"{bold(number(layer.predictive.median()[0], upper[0] - lower[0]))} "
         f"({span(lower[0], upper[0])})"
         for layer in layers
-        for lower, upper in [layer.predictive.interval(study.level)]
+        for lower, upper in [layer.predictive.interval(fit.level)]
     )
     sentence = (
         f"The median is {full} with the full data, {short_of_a_row} with the row dropped, and "
         f"{imputed} with its '{cell.column}' imputed."
     )
     return Exhibit(
-        sentence, study.chart("three ways", layers, capital(study.words.outcome), marks=marks)
+        sentence, fit.chart("three ways", layers, capital(fit.words.outcome), marks=marks)
     )
 
 
@@ -154,8 +152,8 @@ def chains(hidden: np.ndarray, slope: np.ndarray, column: str) -> tuple[Exhibit,
     )
 
 
-def graph(study: Study, cell: Candidates) -> Exhibit:
-    x, y, rows = cell.column[:14], study.analysis.model.formula.outcome[:14], study.words
+def graph(fit: Fit, cell: Candidates) -> Exhibit:
+    x, y, rows = cell.column[:14], fit.analysis.model.formula.outcome[:14], fit.words
     nodes = {
         "a": (1, 2, "intercept", POSTERIOR),
         "b": (2.5, 2, "slope", POSTERIOR),

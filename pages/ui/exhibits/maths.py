@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from core import Reference
-from core.errors import quoted
-from core.inference.exact.conjugate import BinomialBeta, ExponentialGamma, PoissonGamma
-from core.inference.exact.linear import NormalLinear
-from core.inference.exact.zero_inflation import ZeroInflation
+from core import Reference, quoted
+from core.inference.exact import (
+    BinomialBeta,
+    ExponentialGamma,
+    NormalLinear,
+    PoissonGamma,
+    ZeroInflation,
+)
 
-from ..study import Study
+from ..fit import Fit
 
-Step = tuple[str, str]  # a sentence, and its formula
+Working = tuple[str, str]  # a sentence, and its formula
 AVERAGE = (
     r"p(y^* \mid \text{data}) = \int p(y^* \mid \theta)\, p(\theta \mid \text{data})\, d\theta"
 )
@@ -25,31 +28,31 @@ def _n(value: float) -> str:
     return rf"{digits} \times 10^{{{int(power)}}}" if power else digits
 
 
-def steps(study: Study) -> list[Step]:
-    posterior = study.posterior
-    model, rate = posterior.family.maths, study.problem.regression.naturals.get("rate")
+def steps(fit: Fit) -> list[Working]:
+    posterior = fit.posterior
+    model, rate = posterior.family.maths, fit.problem.regression.naturals.get("rate")
     if rate:
         model += rf",\quad \lambda = e^{{{'-' * (rate[1].sign < 0)}\eta}}"
-    found = [(f"The model for '{study.analysis.model.formula.outcome}':", model)]
-    if study.many_labels:
-        names = quoted(study.label_names, len(study.label_names))
+    found = [(f"The model for '{fit.analysis.model.formula.outcome}':", model)]
+    if fit.many_labels:
+        names = quoted(fit.label_names, len(fit.label_names))
         found[0] = (f"{found[0][0][:-1]}, whose values 0, 1, … stand for {names}:", model)
-    for channel in range(len(study.problem.regression.designs))[:MOST_WRITTEN]:
-        if study.problem.values:
-            found.append(_linear_predictor(study, channel))
-    if study.problem.regression.curves:
+    for channel in range(len(fit.problem.regression.designs))[:MOST_WRITTEN]:
+        if fit.problem.values:
+            found.append(_linear_predictor(fit, channel))
+    if fit.problem.regression.curves:
         found.append(("Each curve's bends are a cubic spline, whose size τ is learnt:", BENDS))
-    if study.problem.model.entry:
+    if fit.problem.model.entry:
         found.append(
             ("A row that joined at e could be seen only because it lasted so long:", ENTRY)
         )
-    for term in study.problem.groupings:
+    for term in fit.problem.groupings:
         own = (
             r"u_g \sim \text{Normal}(0,\ \tau^2)"
             if term.columns == 1
             else r"u_g \sim \text{Normal}(0,\ \Sigma)"
         )
-        eta = _symbol(study, term.channel)
+        eta = _symbol(fit, term.channel)
         added = "u_g" if term.design.names == ["Intercept"] else r"z^\top u_g"
         sentence = (
             f"Each '{term.grouping.name}', g, adds its own effect on {quoted(term.design.names)}:"
@@ -58,17 +61,17 @@ def steps(study: Study) -> list[Step]:
     found.append(("A prediction averages the model over all that the parameters may be:", AVERAGE))
     match posterior.distribution:
         case PoissonGamma() | ExponentialGamma():
-            return found + _gamma(study)
+            return found + _gamma(fit)
         case BinomialBeta():
-            return found + _beta(study)
-        case NormalLinear() if not study.case.isna().to_numpy().any():
-            return found + _normal(study)
+            return found + _beta(fit)
+        case NormalLinear() if not fit.case.isna().to_numpy().any():
+            return found + _normal(fit)
         case ZeroInflation():
-            return found + _zero_inflation(study)
-    if study.problem.outcome.censored.any():
+            return found + _zero_inflation(fit)
+    if fit.problem.outcome.censored.any():
         censored = r"P(l < y \le u \mid \theta) = F(u \mid \theta) - F(l \mid \theta)"
         found.append(
-            (f"Each of {study.problem.outcome.censored.sum():,} censored rows adds", censored)
+            (f"Each of {fit.problem.outcome.censored.sum():,} censored rows adds", censored)
         )
     draws = len(posterior.distribution.theta)
     mixture = (
@@ -77,8 +80,8 @@ def steps(study: Study) -> list[Step]:
     return [*found, ("Here the average is taken over draws from the posterior:", mixture)]
 
 
-def _symbol(study: Study, channel: int) -> str:
-    predictor = study.posterior.family.predictors[channel]
+def _symbol(fit: Fit, channel: int) -> str:
+    predictor = fit.posterior.family.predictors[channel]
     if predictor.extra:
         return rf"\log {SPREADS[predictor.extra.name]}"
     if predictor.side == "presence":
@@ -86,11 +89,11 @@ def _symbol(study: Study, channel: int) -> str:
     return rf"\eta_{{{channel + 1}}}" if predictor.prefix else r"\eta"
 
 
-def _linear_predictor(study: Study, channel: int) -> Step:
-    regression = study.problem.regression
+def _linear_predictor(fit: Fit, channel: int) -> Working:
+    regression = fit.problem.regression
     design, prefix = regression.designs[channel], regression.family.predictors[channel].prefix
     names = np.array(regression.names[regression.spans[channel]])[~design.penalised].tolist()
-    means = [study.posterior.parameter(name).mean()[0] for name in names[:9]]
+    means = [fit.posterior.parameter(name).mean()[0] for name in names[:9]]
     names = [name.removeprefix(prefix) for name in names]
     slopes = [name for name in names[:9] if name != "Intercept"]
     terms = [
@@ -105,11 +108,11 @@ def _linear_predictor(study: Study, channel: int) -> Step:
     formula = " + ".join(terms).replace("+ -", "- ")
     return lead + f", where {', '.join(key)}" * bool(
         key
-    ) + ":", f"{_symbol(study, channel)} = {formula}"
+    ) + ":", f"{_symbol(fit, channel)} = {formula}"
 
 
-def _gamma(study: Study) -> list[Step]:
-    before, after = study.posterior.prior_distribution, study.posterior.distribution
+def _gamma(fit: Fit) -> list[Working]:
+    before, after = fit.posterior.prior_distribution, fit.posterior.distribution
     assert isinstance(before, PoissonGamma | ExponentialGamma) and isinstance(after, type(before))
     a, b, shape, rate = before.rate.shape, before.rate.rate, after.rate.shape, after.rate.rate
     update = (
@@ -122,7 +125,7 @@ def _gamma(study: Study) -> list[Step]:
             ("The events join the prior's shape, and the time its rate:", update),
             ("So", lomax),
         ]
-    size = study.posterior.prediction(study.case).cases.size[0]
+    size = fit.posterior.prediction(fit.case).cases.size[0]
     count = (
         r"y^* \sim "
         rf"\text{{NegBin}}\left({_n(shape)},\ \frac{{{_n(rate)}}}{{{_n(rate)} + {_n(size)}}}\right)"
@@ -133,8 +136,8 @@ def _gamma(study: Study) -> list[Step]:
     ]
 
 
-def _beta(study: Study) -> list[Step]:
-    before, after = study.posterior.prior_distribution, study.posterior.distribution
+def _beta(fit: Fit) -> list[Working]:
+    before, after = fit.posterior.prior_distribution, fit.posterior.distribution
     assert isinstance(before, BinomialBeta) and isinstance(after, BinomialBeta)
     a, b, yes, no = (
         before.probability.a,
@@ -147,7 +150,7 @@ def _beta(study: Study) -> list[Step]:
         rf"{_n(no - b)})"
         rf" = \text{{Beta}}({_n(yes)},\ {_n(no)})"
     )
-    trials = study.posterior.prediction(study.case).cases.size[0]
+    trials = fit.posterior.prediction(fit.case).cases.size[0]
     count = rf"y^* \sim \text{{BetaBinomial}}({_n(trials)},\ {_n(yes)},\ {_n(no)})"
     return [
         ("Successes and failures join the prior's two counts:", update),
@@ -155,12 +158,12 @@ def _beta(study: Study) -> list[Step]:
     ]
 
 
-def _normal(study: Study) -> list[Step]:
-    belief = study.posterior.distribution
-    assert isinstance(belief, NormalLinear)
-    matrix = study.posterior.prediction(study.case).rows(np.array([0])).matrices[0]
-    mean, scale = belief.combination(matrix), belief.scale[0]
-    if isinstance(study.posterior.prior, Reference):
+def _normal(fit: Fit) -> list[Working]:
+    exact = fit.posterior.distribution
+    assert isinstance(exact, NormalLinear)
+    matrix = fit.posterior.prediction(fit.case).rows(np.array([0])).matrices[0]
+    mean, scale = exact.combination(matrix), exact.scale[0]
+    if isinstance(fit.posterior.prior, Reference):
         lead = "Under the reference prior 1/σ², the posterior centres on least squares:"
         update = r"m_n = (Z^\top Z)^{-1} Z^\top y,\quad K_n = Z^\top Z,\quad r_n = n - p"
     else:
@@ -168,32 +171,32 @@ def _normal(study: Study) -> list[Step]:
         update = (
             r"m_n = K_n^{-1}(K_0 m_0 + Z^\top y),\quad K_n = K_0 + Z^\top Z,\quad r_n = r_0 + n"
         )
-    outcome = r"\log y^*" if study.posterior.family.support.positive else "y^*"
+    outcome = r"\log y^*" if fit.posterior.family.support.positive else "y^*"
     predictive = (
         rf"{outcome} \sim z^\top m_n + s_n \sqrt{{1 + z^\top K_n^{{-1}} z}}\; t_{{r_n}} = "
         rf"{_n(mean.eta[0, 0])} + {_n(scale)} \sqrt{{1 + {_n((mean.sigma[0, 0] / scale) ** 2)}}}"
-        rf"\; t_{{{_n(belief.df)}}}"
+        rf"\; t_{{{_n(exact.df)}}}"
     )
     return [
-        (lead, rf"{update} = {_n(belief.df)},\quad s_n = {_n(scale)}"),
+        (lead, rf"{update} = {_n(exact.df)},\quad s_n = {_n(scale)}"),
         ("A new value is a Student t. The plug-in drops the root and takes a normal:", predictive),
     ]
 
 
-def _zero_inflation(study: Study) -> list[Step]:
-    belief = study.posterior.distribution
-    assert isinstance(belief, ZeroInflation)
-    a, b, shape, rate = (_n(float(value)) for value in belief.conditional(np.array(0)))
+def _zero_inflation(fit: Fit) -> list[Working]:
+    exact = fit.posterior.distribution
+    assert isinstance(exact, ZeroInflation)
+    a, b, shape, rate = (_n(float(value)) for value in exact.conditional(np.array(0)))
     given = (
         rf"\pi \mid j \sim \text{{Beta}}({a} + j,\ {b} - j),\quad "
         rf"\lambda \mid j \sim \text{{Gamma}}({shape},\ {rate} + j)"
     )
     occupied = (
-        rf"j \mid \pi, \lambda \sim \text{{Binomial}}\left({belief.zeros},\ "
+        rf"j \mid \pi, \lambda \sim \text{{Binomial}}\left({exact.zeros},\ "
         r"\frac{\pi e^{-\lambda}}{1 - \pi + \pi e^{-\lambda}}\right)"
     )
     weights = (
-        rf"P(j \mid \text{{data}}) \propto \binom{{{belief.zeros}}}{{j}} B({a} + j,\ {b} - j)\, "
+        rf"P(j \mid \text{{data}}) \propto \binom{{{exact.zeros}}}{{j}} B({a} + j,\ {b} - j)\, "
         rf"({rate} + j)^{{-{shape}}}"
     )
     return [

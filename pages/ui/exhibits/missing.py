@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from core import Posterior, as_table, missingness
-from core.checks.imputations import ImputationTest
-from core.models.problem import Problem
-from core.models.variables import level_name
+from core.checks import ImputationTest
+from core.models import Problem, level_name
 
 from ..charts.base import (
     DATA,
@@ -31,7 +30,7 @@ from ..charts.base import (
     whiskers,
 )
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, counted, number, percent, share, span
 
 MOST_PATTERNS, MOST_COEFFICIENTS, MOST_COLUMNS = 12, 20, 14
@@ -44,18 +43,18 @@ def holed_columns(problem: Problem) -> list[str]:
     return [name for name in names if name in frame and frame[name].isna().any()]
 
 
-def for_report(study: Study) -> list[Callable[[], Exhibit]]:
-    if not (holed := holed_columns(study.problem)):
+def for_report(fit: Fit) -> list[Callable[[], Exhibit]]:
+    if not (holed := holed_columns(fit.problem)):
         return []
-    makers: list[Callable[[], Exhibit]] = [partial(pattern, study)]
-    makers += [partial(seen_and_imputed, study, name) for name in holed[:6]]
-    if not study.problem.complete.all():
-        makers.append(lambda: dropping(study, missingness.complete_rows_only(study.posterior))[0])
+    makers: list[Callable[[], Exhibit]] = [partial(pattern, fit)]
+    makers += [partial(seen_and_imputed, fit, name) for name in holed[:6]]
+    if not fit.problem.complete.all():
+        makers.append(lambda: dropping(fit, missingness.complete_rows_only(fit.posterior))[0])
     return makers
 
 
-def pattern(study: Study) -> Exhibit:
-    problem, rows = study.problem, study.words.rows
+def pattern(fit: Fit) -> Exhibit:
+    problem, rows = fit.problem, fit.words.rows
     names = [name for name in problem.model.columns if name in problem.table.frame]
     found = missingness.blank_pattern(problem.table, names)
     names = list(found.by_column.sort_values(ascending=False, kind="stable").index[:MOST_COLUMNS])
@@ -78,35 +77,35 @@ def pattern(study: Study) -> Exhibit:
         f"pattern of blanks{', commonest first' * (len(found.counts) > MOST_PATTERNS)}."
     )
     across = by_label([f"{name} ({found.by_column[name]:,})" for name in names])
-    down = downwards([counted(n, study.words.row, rows) for n in found.counts[:MOST_PATTERNS]])
+    down = downwards([counted(n, fit.words.row, rows) for n in found.counts[:MOST_PATTERNS]])
     across |= {"range": [-0.5, len(names) - 0.5]}
     return Exhibit(
         sentence, figure(traces, "Column (unseen cells)", "", across, down, 150 + 30 * len(grid))
     )
 
 
-def cell(study: Study, row: Hashable, name: str) -> Exhibit:
-    value = study.posterior.cell(row, name)
+def cell(fit: Fit, row: Hashable, name: str) -> Exhibit:
+    value = fit.posterior.cell(row, name)
     where = f"'{name}' in row {row + 1}"  # type: ignore[operator]
     if value.labels:
         chances = value.pdf(np.arange(len(value.labels)))
         likeliest = bold(level_name(value.labels[chances.argmax()]))
         sentence = f"{where} is most likely {likeliest}, at {percent(chances.max())}."
     else:
-        sentence = f"{where} is {study.range(value, name)}."
+        sentence = f"{where} is {fit.range(value, name)}."
     layers = [Layer("Imputed", value, IMPUTED)]
-    return Exhibit(sentence, study.chart(("cell", row), layers, name, dates=study.dates(name)))
+    return Exhibit(sentence, fit.chart(("cell", row), layers, name, dates=fit.dates(name)))
 
 
-def seen_and_imputed(study: Study, name: str) -> Exhibit:
-    column = study.problem.table.frame[name]
-    tables = study.memory.recall("five tables", study.key, lambda: study.posterior.impute(5))
+def seen_and_imputed(fit: Fit, name: str) -> Exhibit:
+    column = fit.problem.table.frame[name]
+    tables = fit.memory.recall("five tables", fit.key, lambda: fit.posterior.impute(5))
     seen, imputed = (
         column.dropna(),
         pd.concat([t[name][column.isna().to_numpy()] for t in tables]).dropna(),
     )
     ending = "They need not match: rows with a blank may differ in their other columns."
-    if dates := study.dates(name):
+    if dates := fit.dates(name):
         seen, imputed = (pd.Series(as_table(v.to_frame()).numbers(name)) for v in (seen, imputed))
     if dates or (column.dtype.kind in "iuf" and seen.nunique() > 8):
         edges = np.histogram_bin_edges(
@@ -138,27 +137,27 @@ def seen_and_imputed(study: Study, name: str) -> Exhibit:
     return Exhibit(f"'{name}': {sentence}{ending}", chart)
 
 
-def dropping(study: Study, complete: Posterior) -> tuple[Exhibit, Exhibit]:
-    what = "chance" if study.future.labels else "prediction"
-    if study.many_labels:
-        what = f"chance of '{study.label_names[study.likeliest]}'"
-        study = study.about(study.likeliest)
-        complete = replace(complete, label=study.posterior.label)
-    posterior, rows, kept = study.posterior, study.words.rows, len(complete.problem.table)
-    names = f"All {len(study.problem.table):,} {rows}", f"The {kept:,} complete"
-    ask = Posterior.predict_typical if study.future.labels else Posterior.predict
-    ours, theirs = ask(posterior, study.case), ask(complete, study.case)
+def dropping(fit: Fit, complete: Posterior) -> tuple[Exhibit, Exhibit]:
+    what = "chance" if fit.future.labels else "prediction"
+    if fit.many_labels:
+        what = f"chance of '{fit.label_names[fit.likeliest]}'"
+        fit = fit.about(fit.likeliest)
+        complete = replace(complete, label=fit.posterior.label)
+    posterior, rows, kept = fit.posterior, fit.words.rows, len(complete.problem.table)
+    names = f"All {len(fit.problem.table):,} {rows}", f"The {kept:,} complete"
+    ask = Posterior.predict_typical if fit.future.labels else Posterior.predict
+    ours, theirs = ask(posterior, fit.case), ask(complete, fit.case)
     layers = [Layer(names[0], ours), Layer(names[1], theirs, OTHER)]
     sentence = (
-        f"From all {rows} the {what} is {study.range(ours)}; from the complete ones only, "
-        f"{study.range(theirs)}."
+        f"From all {rows} the {what} is {fit.range(ours)}; from the complete ones only, "
+        f"{fit.range(theirs)}."
     )
-    title = capital(study.words.outcome if posterior.label is None else what)
-    predictions = Exhibit(sentence, study.chart("dropping", layers, title))
-    slopes = [n for n in study.problem.regression.slope_names if not n.endswith("Intercept")][
+    title = capital(fit.words.outcome if posterior.label is None else what)
+    predictions = Exhibit(sentence, fit.chart("dropping", layers, title))
+    slopes = [n for n in fit.problem.regression.slope_names if not n.endswith("Intercept")][
         :MOST_COEFFICIENTS
     ]
-    tails, traces, unit = np.array([1, 1 - study.level, 1 + study.level]) / 2, [], None
+    tails, traces, unit = np.array([1, 1 - fit.level, 1 + fit.level]) / 2, [], None
     for fitted, name, colour, lift in (
         (posterior, names[0], POSTERIOR, -0.15),
         (complete, names[1], OTHER, 0.15),
@@ -174,12 +173,12 @@ def dropping(study: Study, complete: Posterior) -> tuple[Exhibit, Exhibit]:
     title = "Coefficient, in half-widths of its interval from all rows"
     chart = figure(traces, title, "", {"zeroline": True}, downwards(slopes), 130 + 44 * len(slopes))
     return predictions, Exhibit(
-        f"The coefficients, with {share(study.level)} intervals.", chart, table
+        f"The coefficients, with {share(fit.level)} intervals.", chart, table
     )
 
 
-def over_odds(study: Study, curve: pd.DataFrame, name: str, odds_ratio: float) -> Exhibit:
-    x, prefix = curve.index.to_numpy(), "typical_" * bool(study.future.labels)
+def over_odds(fit: Fit, curve: pd.DataFrame, name: str, odds_ratio: float) -> Exhibit:
+    x, prefix = curve.index.to_numpy(), "typical_" * bool(fit.future.labels)
     middle = curve[f"{prefix}median"]
     traces = [
         area(
@@ -187,7 +186,7 @@ def over_odds(study: Study, curve: pd.DataFrame, name: str, odds_ratio: float) -
             curve[f"{prefix}lower"],
             curve[f"{prefix}upper"],
             POSTERIOR,
-            f"{share(study.level)} interval",
+            f"{share(fit.level)} interval",
         ),
         line(x, middle, POSTERIOR, "Median"),
         line(
@@ -198,9 +197,9 @@ def over_odds(study: Study, curve: pd.DataFrame, name: str, odds_ratio: float) -
         ),
     ]
     width = (curve[f"{prefix}upper"] - curve[f"{prefix}lower"]).mean()
-    what, y_title = "prediction", capital(study.words.outcome)
-    if (label := study.posterior.label) is not None:
-        y_title = capital(what := f"chance of '{study.label_names[label]}'")
+    what, y_title = "prediction", capital(fit.words.outcome)
+    if (label := fit.posterior.label) is not None:
+        y_title = capital(what := f"chance of '{fit.label_names[label]}'")
     sentence = (
         f"As the odds go from × {x[0]:.3g} to × {x[-1]:.3g}, the {what} goes from "
         f"{bold(number(middle.iloc[0], width))} to {bold(number(middle.iloc[-1], width))}. "

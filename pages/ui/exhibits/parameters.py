@@ -4,11 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core import Posterior, Reference
-from core.errors import quoted
-from core.families.family import PRESENCE
-from core.opinions import at_fitted_noise
-from core.priors import (
+from core import (
     Beta,
     Gamma,
     InverseChiSquared,
@@ -16,12 +12,17 @@ from core.priors import (
     Normal,
     NormalInverseChiSquared,
     ParameterPrior,
+    Posterior,
     Prior,
+    Reference,
+    quoted,
 )
+from core.elicitation import at_fitted_noise
+from core.families import PRESENCE
 
 from ..charts.base import DATA, IMPUTED, POSTERIOR, PRIOR, Spec, faint, figure, line
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, number, share, short, span
 
 CALLED = {
@@ -56,32 +57,32 @@ def parts_of(prior: Prior, noise: str) -> dict[str, ParameterPrior]:
     return dict(prior) if isinstance(prior, dict) else {}
 
 
-def worth_showing(study: Study) -> list[str]:
+def worth_showing(fit: Fit) -> list[str]:
     """The textbook form of an intercept stands in for it, and slopes come before it."""
-    regression = study.problem.regression
+    regression = fit.problem.regression
     replaced = [regression.names[position] for position, _ in regression.naturals.values()]
     names = [n for n in regression.reported_names if n not in (*replaced, *regression.naturals)]
-    if study.problem.values:
+    if fit.problem.values:
         names.sort(key=lambda name: name.rpartition(":")[2] == "Intercept")
     return [*regression.naturals, *names]
 
 
-def prior_and_posterior(study: Study, name: str, marks: dict[str, float] | None = None) -> Exhibit:
-    posterior = study.posterior.parameter(name)
+def prior_and_posterior(fit: Fit, name: str, marks: dict[str, float] | None = None) -> Exhibit:
+    posterior = fit.posterior.parameter(name)
     layers = [Layer("Posterior", posterior)]
-    called = CALLED.get(name, "") if name in study.problem.regression.bounded else ""
-    called = called.format(present=study.words.present)
-    sentence = f"After the data, {called or quoted([name])} is {study.range(posterior)}."
-    if isinstance(study.posterior.prior, Reference):
+    called = CALLED.get(name, "") if name in fit.problem.regression.bounded else ""
+    called = called.format(present=fit.words.present)
+    sentence = f"After the data, {called or quoted([name])} is {fit.range(posterior)}."
+    if isinstance(fit.posterior.prior, Reference):
         sentence += " The reference prior is flat, so there is no prior curve to draw."
     else:
-        prior = _as_it_acts(study, name).prior_parameter(name)
+        prior = _as_it_acts(fit, name).prior_parameter(name)
         layers.append(Layer("Prior", prior, PRIOR))
-        (lower,), (upper,) = prior.interval(study.level)
+        (lower,), (upper,) = prior.interval(fit.level)
         sentence += f" Before, it was {span(lower, upper)}."
     return Exhibit(
         sentence,
-        study.chart(
+        fit.chart(
             "parameter",
             layers,
             capital(called.removeprefix("the ")) if called else name,
@@ -91,43 +92,43 @@ def prior_and_posterior(study: Study, name: str, marks: dict[str, float] | None 
     )
 
 
-def _as_it_acts(study: Study, name: str) -> Posterior:
-    posterior, prior = study.posterior, study.posterior.prior
+def _as_it_acts(fit: Fit, name: str) -> Posterior:
+    posterior, prior = fit.posterior, fit.posterior.prior
     if isinstance(prior, NormalInverseChiSquared) and name in prior.coefficients.keys() - {
         "Intercept"
     }:
-        return replace(posterior, prior=at_fitted_noise(study.problem, prior))
+        return replace(posterior, prior=at_fitted_noise(fit.problem, prior))
     return posterior
 
 
-def prior_predictive(study: Study) -> Exhibit:
-    before, words = study.posterior.predict_prior(study.case), study.words
+def prior_predictive(fit: Fit) -> Exhibit:
+    before, words = fit.posterior.predict_prior(fit.case), fit.words
     sentence = (
         f"Before any data, this prior puts {words.outcome} for a new {words.row} at "
-        f"{study.range(before)}. If that is absurd, so is the prior."
+        f"{fit.range(before)}. If that is absurd, so is the prior."
     )
-    layers = [Layer("Before the data", before, PRIOR), Layer("After", study.future)]
+    layers = [Layer("Before the data", before, PRIOR), Layer("After", fit.future)]
     return Exhibit(
-        sentence, study.chart("prior predictive", layers, capital(words.outcome), fit_all=True)
+        sentence, fit.chart("prior predictive", layers, capital(words.outcome), fit_all=True)
     )
 
 
-def summary(study: Study) -> Exhibit:
-    table, posterior = study.posterior.summary(study.level), study.posterior
-    sentence = f"Each parameter, with its {share(study.level)} interval. "
-    if study.problem.values:
+def summary(fit: Fit) -> Exhibit:
+    table, posterior = fit.posterior.summary(fit.level), fit.posterior
+    sentence = f"Each parameter, with its {share(fit.level)} interval. "
+    if fit.problem.values:
         presence = ", and those marked presence on the log odds of being present"
         sentence += f"Slopes act on {posterior.family.link.scale}"
         if posterior.family.support.atoms:
             presence = ", if above zero, and those marked presence on the log odds of being so"
         sentence += presence * (PRESENCE in posterior.family.predictors)
-        if study.many_labels:
-            first = f" of each label against '{study.label_names[0]}'"
+        if fit.many_labels:
+            first = f" of each label against '{fit.label_names[0]}'"
             sentence += " of a higher label" if posterior.ordered else first
         if spread := posterior.family.predictors[-1].extra:
             sentence += f", and those marked {spread.name} on its log"
         sentence += ". "
-    if study.problem.regression.curves:
+    if fit.problem.regression.curves:
         sentence += (
             "A curve's slope is that of the line through it, and its sd is how far it bends. "
         )
@@ -136,7 +137,7 @@ def summary(study: Study) -> Exhibit:
     shown.columns = ["Mean", "Standard deviation", "Lower", "Upper"]
     if posterior.exact:
         sentence += f"The answer is {posterior.method}."
-    elif study.problem.series:
+    elif fit.problem.series:
         sentence += (
             "'trend' is the change in one period now, and 'sigma' a typical surprise. The sizes "
             f"of the changes rest on about {bold(f'{table.ess.min():,.0f}')} weighted draws."
@@ -168,7 +169,7 @@ def trace_chart(chains: np.ndarray, title: str, imputed: bool = False, shown: in
     return figure(traces, f"The first {length} draws of each chain", title, ticks, height=260)
 
 
-def traces(study: Study, name: str) -> Exhibit:
-    chains = study.posterior.draws[name].unstack().to_numpy()
+def traces(fit: Fit, name: str) -> Exhibit:
+    chains = fit.posterior.draws[name].unstack().to_numpy()
     sentence = f"The draws of '{name}' in order. Chains that agree look like one even band."
     return Exhibit(sentence, trace_chart(chains, name))

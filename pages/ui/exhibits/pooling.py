@@ -3,8 +3,7 @@
 import numpy as np
 
 from core import Predictive
-from core.lessons.cases import seen_range
-from core.lessons.pooling import Lines
+from core.lessons import Lines, seen_range
 
 from ..charts.base import (
     ANSWER_HEIGHT,
@@ -22,7 +21,7 @@ from ..charts.base import (
     whiskers,
 )
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, for_plotly, percent, share
 
 ACROSS, MOST_PANELS = 6, 24
@@ -39,17 +38,17 @@ def _three(lines: Lines, place: int, x: np.ndarray, named: bool = True) -> list[
     return [line(x, a + b * x, colour, name * named) for (a, b), colour, name in each]
 
 
-def _data(study: Study) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    problem = study.problem
+def _data(fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    problem = fit.problem
     (x,), (index,) = problem.values.values(), problem.groups.values()
     return x, np.where(problem.outcome.seen, problem.outcome.lower, np.nan), index
 
 
-def one_person(study: Study, sentence: str, newcomer: Predictive, x_title: str) -> Exhibit:
-    (along,), (group,) = study.problem.values, study.problem.model.formula.group_columns
-    lines, (x, y, index), case = Lines.of(study.posterior), _data(study), study.case.iloc[0]
+def one_person(fit: Fit, sentence: str, newcomer: Predictive, x_title: str) -> Exhibit:
+    (along,), (group,) = fit.problem.values, fit.problem.model.formula.group_columns
+    lines, (x, y, index), case = Lines.of(fit.posterior), _data(fit), fit.case.iloc[0]
     place, when = lines.labels.index(case[group]), float(case[along])
-    low, high = seen_range(study.problem, along)
+    low, high = seen_range(fit.problem, along)
     ends, others = np.array([min(low, when), max(high, when)]), thinned(len(x))
     own = np.flatnonzero(index == place)
     own, gap = own[thinned(len(own))], (ends[1] - ends[0]) / 40
@@ -60,25 +59,23 @@ def one_person(study: Study, sentence: str, newcomer: Predictive, x_title: str) 
     ]
     reach = [np.nanmin(y), np.nanmax(y)]
     futures = {
-        "Their next value": (study.future, POSTERIOR, when),
+        "Their next value": (fit.future, POSTERIOR, when),
         "A new one's": (newcomer, OTHER, when + gap),
     }
     for name, (future, colour, at) in futures.items():
-        points = future.median(), *future.interval(study.level)
+        points = future.median(), *future.interval(fit.level)
         traces.append(upright(whiskers([at], points, colour, name)))
         reach += [points[1][0], points[2][0]]
     room = (max(reach) - min(reach)) / 10
-    held = study.axes.hold(
-        "lines", (min(reach), max(reach)), (min(reach) - room, max(reach) + room)
-    )
+    held = fit.axes.hold("lines", (min(reach), max(reach)), (min(reach) - room, max(reach) + room))
     axes = {"range": [ends[0] - gap, ends[1] + 2 * gap]}, {"range": held}
     return Exhibit(
-        sentence, figure(traces, x_title, capital(study.words.outcome), *axes, height=ANSWER_HEIGHT)
+        sentence, figure(traces, x_title, capital(fit.words.outcome), *axes, height=ANSWER_HEIGHT)
     )
 
 
-def everyone(study: Study, x_title: str) -> Exhibit:
-    lines, (x, y, index) = Lines.of(study.posterior), _data(study)
+def everyone(fit: Fit, x_title: str) -> Exhibit:
+    lines, (x, y, index) = Lines.of(fit.posterior), _data(fit)
     ends, count = np.array([np.nanmin(x), np.nanmax(x)]), min(len(lines.labels), MOST_PANELS)
     down, room = -(-count // ACROSS), (np.nanmax(y) - np.nanmin(y)) / 10
     traces, layout, titles = [], {}, []
@@ -101,7 +98,7 @@ def everyone(study: Study, x_title: str) -> Exhibit:
             "range": [np.nanmin(y) - room, np.nanmax(y) + room],
             "showticklabels": not column,
             "title": {
-                "text": for_plotly(capital(study.words.outcome)) * (place == down // 2 * ACROSS)
+                "text": for_plotly(capital(fit.words.outcome)) * (place == down // 2 * ACROSS)
             },
         }
         corner = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0.03, "y": 0.98}
@@ -117,14 +114,14 @@ def everyone(study: Study, x_title: str) -> Exhibit:
     return Exhibit(sentence, chart, notes=(more,) * (count < len(lines.labels)))
 
 
-def known_and_new(study: Study, newcomer: Predictive, names: tuple[str, str]) -> Exhibit:
-    (low, high), (new_low, new_high) = (p.interval(study.level) for p in (study.future, newcomer))
+def known_and_new(fit: Fit, newcomer: Predictive, names: tuple[str, str]) -> Exhibit:
+    (low, high), (new_low, new_high) = (p.interval(fit.level) for p in (fit.future, newcomer))
     sentence = (
-        f"The {share(study.level)} interval for {names[1]} is "
+        f"The {share(fit.level)} interval for {names[1]} is "
         f"{bold(f'{((new_high - new_low) / (high - low))[0]:.1f} times')} as wide as that for "
         f"{names[0]}, because it must also allow for whose line it is."
     )
-    layers = [Layer(capital(names[0]), study.future), Layer(capital(names[1]), newcomer, OTHER)]
+    layers = [Layer(capital(names[0]), fit.future), Layer(capital(names[1]), newcomer, OTHER)]
     return Exhibit(
-        sentence, study.chart("known and new", layers, capital(study.words.outcome), fit_all=True)
+        sentence, fit.chart("known and new", layers, capital(fit.words.outcome), fit_all=True)
     )

@@ -6,13 +6,10 @@ from operator import methodcaller
 import numpy as np
 import pandas as pd
 
-from core import Predictive, Reference
-from core.exports.predictions import spelled
-from core.fitting import solve
-from core.lessons.cases import along
-from core.models.defaults import reference_obstacle
-from core.models.variables import level_name
-from core.priors import NormalInverseChiSquared
+from core import NormalInverseChiSquared, Predictive, Reference, solve
+from core.exports import spelled
+from core.lessons import along
+from core.models import level_name, reference_obstacle
 
 from ..charts.base import (
     ANSWER_HEIGHT,
@@ -31,138 +28,134 @@ from ..charts.base import (
     whiskers,
 )
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, number, percent, share, short, span
 from . import labels
 from .groups import whose
 
 
-def yes_label(study: Study) -> str:
-    problem = study.problem
-    assert study.future.labels is not None
-    return spelled(problem.table, problem.model.formula.outcome, study.future.labels[1])
+def yes_label(fit: Fit) -> str:
+    problem = fit.problem
+    assert fit.future.labels is not None
+    return spelled(problem.table, problem.model.formula.outcome, fit.future.labels[1])
 
 
-def headline(study: Study) -> str:
-    future, words = study.future, study.words
+def headline(fit: Fit) -> str:
+    future, words = fit.future, fit.words
     if future.labels:
         chance = bold(percent(future.sf(0)[0]))
-        return f"The chance that {words.outcome} is '{yes_label(study)}'{whose(study)} is {chance}."
-    by_median = study.typical == "median" or (future.atoms and np.isinf(future.mean()[0]))
+        return f"The chance that {words.outcome} is '{yes_label(fit)}'{whose(fit)} is {chance}."
+    by_median = fit.typical == "median" or (future.atoms and np.isinf(future.mean()[0]))
     lead = "has a median of" if by_median else "is expected to be"
     exactly = (
         f" The chance of exactly {short(atom)} is {bold(percent(future.pdf(atom)[0]))}."
         for atom in future.atoms
     )
     return (
-        f"For a new {words.row}{' like this' * bool(study.problem.values)}{whose(study)}, "
-        f"{words.outcome} {lead} {bold(study.centre(future))}; {study.range(future)}."
+        f"For a new {words.row}{' like this' * bool(fit.problem.values)}{whose(fit)}, "
+        f"{words.outcome} {lead} {bold(fit.centre(future))}; {fit.range(future)}."
     ) + "".join(exactly)
 
 
-def answer(study: Study, sentence: str = "", marks: dict[str, float] | None = None) -> Exhibit:
+def answer(fit: Fit, sentence: str = "", marks: dict[str, float] | None = None) -> Exhibit:
     def prior_free() -> list[Layer]:
-        layers = _plug_in(study)
-        if conjugate and not reference_obstacle(study.problem):
-            reference = solve(study.problem, Reference()).predict(study.case)
+        layers = _plug_in(fit)
+        if conjugate and not reference_obstacle(fit.problem):
+            reference = solve(fit.problem, Reference()).predict(fit.case)
             layers.append(Layer("Reference prior", reference, OTHER, curve=False))
         return layers
 
-    if study.many_labels:
-        return labels.answer(study)
-    conjugate = isinstance(study.posterior.prior, NormalInverseChiSquared)
-    others = study.memory.recall("plug-in", (study.data_key, study.case_key, conjugate), prior_free)
-    layers = [Layer("Bayesian", study.future), *others]
-    chart = study.chart(
-        "answer", layers, capital(study.words.outcome), marks=marks, height=ANSWER_HEIGHT
+    if fit.many_labels:
+        return labels.answer(fit)
+    conjugate = isinstance(fit.posterior.prior, NormalInverseChiSquared)
+    others = fit.memory.recall("plug-in", (fit.data_key, fit.case_key, conjugate), prior_free)
+    layers = [Layer("Bayesian", fit.future), *others]
+    chart = fit.chart(
+        "answer", layers, capital(fit.words.outcome), marks=marks, height=ANSWER_HEIGHT
     )
-    return Exhibit(sentence or headline(study), chart)
+    return Exhibit(sentence or headline(fit), chart)
 
 
-def _plug_in(
-    study: Study, ask: Callable[[Predictive], Predictive] = lambda one: one
-) -> list[Layer]:
-    return [Layer("Plug-in", ask(study.plug_in), PLUG_IN)] if study.plug_in else []
+def _plug_in(fit: Fit, ask: Callable[[Predictive], Predictive] = lambda one: one) -> list[Layer]:
+    return [Layer("Plug-in", ask(fit.plug_in), PLUG_IN)] if fit.plug_in else []
 
 
-def threshold(study: Study, cut_off: float) -> Exhibit:
-    chance = study.posterior.chance_above(cut_off, study.case)
-    (lower,), (upper,) = chance.interval(study.level)
+def threshold(fit: Fit, cut_off: float) -> Exhibit:
+    chance = fit.posterior.chance_above(cut_off, fit.case)
+    (lower,), (upper,) = chance.interval(fit.level)
     sentence = (
         f"The chance of more than {short(cut_off)} is "
-        f"{bold(percent(study.future.sf(cut_off)[0]))}. "
-        f"The long-run share of such {study.words.rows} is itself uncertain: {percent(lower)} to "
-        f"{percent(upper)} with {share(study.level)} probability."
+        f"{bold(percent(fit.future.sf(cut_off)[0]))}. "
+        f"The long-run share of such {fit.words.rows} is itself uncertain: {percent(lower)} to "
+        f"{percent(upper)} with {share(fit.level)} probability."
     )
-    if study.plug_in:
-        sentence += f" The plug-in takes it to be exactly {percent(study.plug_in.sf(cut_off)[0])}."
+    if fit.plug_in:
+        sentence += f" The plug-in takes it to be exactly {percent(fit.plug_in.sf(cut_off)[0])}."
     if upper - lower < 1e-6:
         return Exhibit(sentence)
-    title = f"Long-run share of {study.words.rows} above {short(cut_off)}"
+    title = f"Long-run share of {fit.words.rows} above {short(cut_off)}"
     layers = [Layer("Posterior", chance)]
-    return Exhibit(sentence, study.chart("chance", layers, title, shares=True))
+    return Exhibit(sentence, fit.chart("chance", layers, title, shares=True))
 
 
-def several(study: Study, summary: str, k: int) -> Exhibit:
+def several(fit: Fit, summary: str, k: int) -> Exhibit:
     """`summary` is "total", "average" or "maximum"."""
     summarise = methodcaller(summary, k)
-    group = summarise(study.future)
-    what = f"{summary} over the next {k:,} {study.words.rows}"
+    group = summarise(fit.future)
+    what = f"{summary} over the next {k:,} {fit.words.rows}"
     sentence = (
-        f"The {what}{whose(study)} is about {bold(study.centre(group))}; {study.range(group)}. "
-        f"These {study.words.rows} share the same unknown parameters, which the plug-in ignores."
+        f"The {what}{whose(fit)} is about {bold(fit.centre(group))}; {fit.range(group)}. "
+        f"These {fit.words.rows} share the same unknown parameters, which the plug-in ignores."
     )
-    layers = [Layer("Bayesian", group), *_plug_in(study, summarise)]
-    return Exhibit(
-        sentence, study.chart("several", layers, f"{capital(study.words.outcome)}: {what}")
-    )
+    layers = [Layer("Bayesian", group), *_plug_in(fit, summarise)]
+    return Exhibit(sentence, fit.chart("several", layers, f"{capital(fit.words.outcome)}: {what}"))
 
 
-def difference(study: Study) -> Exhibit:
-    gap = study.future.difference()
-    sentence = f"Two new {study.words.rows}{whose(study)} will differ by {study.range(gap)}."
-    layers = [Layer("Bayesian", gap), *_plug_in(study, Predictive.difference)]
-    title = f"Difference in {study.words.outcome}, first less second"
-    return Exhibit(sentence, study.chart("difference", layers, title))
+def difference(fit: Fit) -> Exhibit:
+    gap = fit.future.difference()
+    sentence = f"Two new {fit.words.rows}{whose(fit)} will differ by {fit.range(gap)}."
+    layers = [Layer("Bayesian", gap), *_plug_in(fit, Predictive.difference)]
+    title = f"Difference in {fit.words.outcome}, first less second"
+    return Exhibit(sentence, fit.chart("difference", layers, title))
 
 
-def comparison(study: Study, other: pd.DataFrame, names: tuple[str, str]) -> Exhibit:
-    found = study.posterior.compare(pd.concat([study.case, other], ignore_index=True))
-    gap, row, (first, second) = found.typical_difference, study.words.row, names
-    typical = "chance" if study.future.labels else study.typical
+def comparison(fit: Fit, other: pd.DataFrame, names: tuple[str, str]) -> Exhibit:
+    found = fit.posterior.compare(pd.concat([fit.case, other], ignore_index=True))
+    gap, row, (first, second) = found.typical_difference, fit.words.row, names
+    typical = "chance" if fit.future.labels else fit.typical
     sentence = (
-        f"The {typical} for {first} less that for {second} is {bold(study.centre(gap))}; "
-        f"{study.range(gap)}. The chance that it is above zero is "
+        f"The {typical} for {first} less that for {second} is {bold(fit.centre(gap))}; "
+        f"{fit.range(gap)}. The chance that it is above zero is "
         f"{percent(found.chance_typically_larger)}. One new {row} of the first kind exceeds one of "
         f"the second with probability {bold(percent(found.chance_larger))}."
     )
     layers = [Layer(f"Between the {typical}s", gap)]
-    if not study.future.discrete:
-        layers.append(Layer(f"Between two new {study.words.rows}", found.difference, OTHER))
-    title = f"Difference in {study.words.outcome}"
-    return Exhibit(sentence, study.chart("comparison", layers, title, marks={"No difference": 0}))
+    if not fit.future.discrete:
+        layers.append(Layer(f"Between two new {fit.words.rows}", found.difference, OTHER))
+    title = f"Difference in {fit.words.outcome}"
+    return Exhibit(sentence, fit.chart("comparison", layers, title, marks={"No difference": 0}))
 
 
-def long_run(study: Study) -> Exhibit:
-    typical, words = study.posterior.predict_typical(study.case), study.words
+def long_run(fit: Fit) -> Exhibit:
+    typical, words = fit.posterior.predict_typical(fit.case), fit.words
     sentence = (
-        f"The {study.typical} of all such {words.rows} is {study.range(typical)}. More data would "
+        f"The {fit.typical} of all such {words.rows} is {fit.range(typical)}. More data would "
         f"narrow that without end, but not the range for one new {words.row}."
     )
-    layers = [Layer(f"The {study.typical}", typical, OTHER)]
-    if not study.future.discrete:
-        layers.insert(0, Layer(f"One new {words.row}", study.future))
-    return Exhibit(sentence, study.chart("long run", layers, capital(words.outcome), fit_all=True))
+    layers = [Layer(f"The {fit.typical}", typical, OTHER)]
+    if not fit.future.discrete:
+        layers.insert(0, Layer(f"One new {words.row}", fit.future))
+    return Exhibit(sentence, fit.chart("long run", layers, capital(words.outcome), fit_all=True))
 
 
-def trend(study: Study, name: str) -> Exhibit:
-    if study.many_labels:
-        return labels.trend(study, name)
-    problem, words, posterior = study.problem, study.words, study.posterior
-    cases = along(problem, study.case, name)
+def trend(fit: Fit, name: str) -> Exhibit:
+    if fit.many_labels:
+        return labels.trend(fit, name)
+    problem, words, posterior = fit.problem, fit.words, fit.posterior
+    cases = along(problem, fit.case, name)
     typical = posterior.predict_typical(cases)
-    bands: dict[str, Predictive] = {f"The {study.typical}": typical}
-    if not study.future.labels:
+    bands: dict[str, Predictive] = {f"The {fit.typical}": typical}
+    if not fit.future.labels:
         bands = {f"One new {words.row}": posterior.predict(cases), **bands}
     middle, rows = typical.median(), thinned(len(problem.table))
     seen = np.where(problem.outcome.seen, problem.outcome.lower, np.nan)[rows]
@@ -176,7 +169,7 @@ def trend(study: Study, name: str) -> Exhibit:
         limits = problem.outcome.take(rows).rough[cut]
         traces.append(dots(at[cut], limits, IMPUTED, "Censored: its limit", symbol="diamond-open"))
     for place, (label, band) in enumerate(bands.items()):
-        ends, colour = band.interval(study.level), POSTERIOR if band is not typical else OTHER
+        ends, colour = band.interval(fit.level), POSTERIOR if band is not typical else OTHER
         if categorical:
             traces.append(upright(whiskers(x + 0.15 * place, (middle, *ends), colour, label)))
         else:
@@ -191,8 +184,8 @@ def trend(study: Study, name: str) -> Exhibit:
         else f"goes from {number(middle[0], width)} to {number(middle[-1], width)}"
     )
     sentence = (
-        f"Across '{name}'{held}, the {'chance' if study.future.labels else study.typical} {moves}. "
-        f"Each {'bar' if categorical else 'band'} holds {share(study.level)} probability."
+        f"Across '{name}'{held}, the {'chance' if fit.future.labels else fit.typical} {moves}. "
+        f"Each {'bar' if categorical else 'band'} holds {share(fit.level)} probability."
     )
     x_axis = by_label(list(map(level_name, cases[name]))) if categorical else None
     return Exhibit(sentence, figure(traces, name, capital(words.outcome), x_axis))

@@ -9,11 +9,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from core import InputError, checks
-from core.examples import CREDITS
-from core.lessons.misfit import weighed_misfit
+from core import CREDITS, InputError, checks
+from core.lessons import weighed_misfit
 
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import as_html, counted
 from . import checks as check_exhibits
 from . import groups, missing, parameters, prediction, presence, series
@@ -28,90 +27,90 @@ POLICY = (
 Maker = Callable[[], Exhibit]
 
 
-def report(study: Study, answer: Exhibit, asked: list[Exhibit], cut_off: float | None) -> str:
+def report(fit: Fit, answer: Exhibit, asked: list[Exhibit], cut_off: float | None) -> str:
     """`asked` is what the open tab shows, and `cut_off` one that the user has set."""
-    if cut_off is not None and not (study.problem.series or study.many_labels):
-        above = prediction.threshold(study, cut_off)
+    if cut_off is not None and not (fit.problem.series or fit.many_labels):
+        above = prediction.threshold(fit, cut_off)
         asked = [above, *(other for other in asked if other.sentence != above.sentence)]
-    body = [f"<h1>{as_html(study.question)}</h1>"]
-    for title, makers in _sections(study, answer, asked).items():
+    body = [f"<h1>{as_html(fit.question)}</h1>"]
+    for title, makers in _sections(fit, answer, asked).items():
         if makers:
             body += [f"<h2>{title}</h2>" * bool(title), *map(_rendered, makers)]
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{as_html(study.question)}</title><style>{STYLE.read_text(encoding='utf-8')}</style>"
+        f"<title>{as_html(fit.question)}</title><style>{STYLE.read_text(encoding='utf-8')}</style>"
         f"<script>{get_plotlyjs()}</script></head><body>{''.join(body)}</body></html>"
     )
 
 
-def _sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
-    if study.problem.series:
-        return _series_sections(study, answer, asked)
-    posterior, case = study.posterior, study.case
-    names = parameters.worth_showing(study)[:MOST_CHARTS_OF_A_KIND]
-    predictors = list(study.problem.values)[:MOST_CHARTS_OF_A_KIND]
-    described = Exhibit(f"The new {study.words.row}:", table=case)
+def _sections(fit: Fit, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
+    if fit.problem.series:
+        return _series_sections(fit, answer, asked)
+    posterior, case = fit.posterior, fit.case
+    names = parameters.worth_showing(fit)[:MOST_CHARTS_OF_A_KIND]
+    predictors = list(fit.problem.values)[:MOST_CHARTS_OF_A_KIND]
+    described = Exhibit(f"The new {fit.words.row}:", table=case)
     return {
         "": [partial(replace, one) for one in (answer, *[described] * bool(case.size), *asked)],
-        "Zeros": [partial(presence.each_zero, study)] * (posterior.family.support.zero_atom),
-        "Data": [partial(_data, study)],
-        "Model and priors": [partial(_model, study)],
+        "Zeros": [partial(presence.each_zero, fit)] * (posterior.family.support.zero_atom),
+        "Data": [partial(_data, fit)],
+        "Model and priors": [partial(_model, fit)],
         "Results": [
-            partial(parameters.summary, study),
-            *(partial(parameters.prior_and_posterior, study, name) for name in names),
-            *(partial(prediction.trend, study, name) for name in predictors),
+            partial(parameters.summary, fit),
+            *(partial(parameters.prior_and_posterior, fit, name) for name in names),
+            *(partial(prediction.trend, fit, name) for name in predictors),
         ],
         "Groups": [
-            partial(make, study, name)
-            for name in dict.fromkeys(term.grouping.name for term in study.problem.groupings)
+            partial(make, fit, name)
+            for name in dict.fromkeys(term.grouping.name for term in fit.problem.groupings)
             for make in (
                 (groups.share_between, groups.each_group)
                 if posterior.ordered
                 else (groups.effects,)
             )
         ],
-        "Missing values": missing.for_report(study),
+        "Missing values": missing.for_report(fit),
         "Checks": [
-            lambda: check_exhibits.verdict(weighed_misfit(study.problem)),
-            lambda: check_exhibits.resemblance(study, checks.resemblance(posterior)),
-            lambda: check_exhibits.held_out(study, posterior.loo()),
+            lambda: check_exhibits.verdict(weighed_misfit(fit.problem)),
+            lambda: check_exhibits.resemblance(fit, checks.resemblance(posterior)),
+            lambda: check_exhibits.held_out(fit, posterior.loo()),
             *[lambda: check_exhibits.verdict(checks.residual_patterns(posterior))]
             * bool(predictors),
         ],
-        "Assumptions": [partial(Exhibit, sentence) for sentence in _assumptions(study)],
+        "Assumptions": [partial(Exhibit, sentence) for sentence in _assumptions(fit)],
     }
 
 
-def _series_sections(study: Study, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
-    assert study.problem.series
-    shapes = [series.drift] if study.problem.series.walk else [series.parts, series.findings]
-    tested = cache(lambda: checks.backtest_series(study.posterior, REPORTED_HORIZON, study.level))
+def _series_sections(fit: Fit, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
+    assert fit.problem.series
+    shapes = [series.drift] if fit.problem.series.walk else [series.parts, series.findings]
+    tested = cache(lambda: checks.backtest_series(fit.posterior, REPORTED_HORIZON, fit.level))
     return {
         "": [partial(replace, one) for one in (answer, *asked)],
-        "Data": [partial(_data, study)],
-        "Model and priors": [partial(_model, study)],
-        "Results": [partial(make, study) for make in (*shapes, parameters.summary)],
-        "Missing values": [partial(series.blanks, study)],
+        "Data": [partial(_data, fit)],
+        "Model and priors": [partial(_model, fit)],
+        "Results": [partial(make, fit) for make in (*shapes, parameters.summary)],
+        "Missing values": [partial(series.blanks, fit)],
         "Checks": [
-            lambda: series.backtest(study, tested()),
-            lambda: series.by_horizon(study, tested()),
+            lambda: series.backtest(fit, tested()),
+            lambda: series.by_horizon(fit, tested()),
         ],
         "Assumptions": [partial(Exhibit, "The series goes on changing in the ways that it has.")],
     }
 
 
-def _data(study: Study) -> Exhibit:
-    table, source = study.problem.table, study.source
-    frame = table.frame[[name for name in study.problem.model.columns if name in table.frame]]
+def _data(fit: Fit) -> Exhibit:
+    table, source = fit.problem.table, fit.source
+    frame = table.frame[[name for name in fit.problem.model.columns if name in table.frame]]
     columns = [
         (name, column.notna().sum(), column.isna().sum(), *_extent(column, table.is_numeric(name)))
         for name, column in frame.items()
     ]
     sentence = f"'{source.name}': {counted(len(table), 'row', 'rows')}"
     if table.repeats_rows:
-        sentence += f", counting each as often as '{study.problem.model.weights}' says"
+        sentence += f", counting each as often as '{fit.problem.model.weights}' says"
     elif len(table) < len(source.table):
         sentence += f", chosen from {len(source.table):,}"
     about = pd.DataFrame(columns, columns=["Column", "Seen", "Unseen", "Values"])
@@ -124,15 +123,15 @@ def _extent(column: pd.Series, numeric: bool) -> tuple[str]:
     return (f"{column.min()} to {column.max()}" if numeric else f"{column.nunique()} labels",)
 
 
-def _model(study: Study) -> Exhibit:
-    posterior, model = study.posterior, study.problem.model
+def _model(fit: Fit) -> Exhibit:
+    posterior, model = fit.posterior, fit.problem.model
     roles = {"exposure": model.exposure, "trials": model.trials, "events": model.event}
     roles |= {"late entry": model.entry, "counts of rows": model.weights}
     named = "".join(f", with {role} in '{name}'" for role, name in roles.items() if name)
     sentence = f"{posterior.family.label} family: {model.formula.described}{named}. "
     if model.formula.presence:
         sentence += "The terms after the bar predict whether it is present at all. "
-    parts = parameters.parts_of(posterior.prior, study.problem.regression.names[-1])
+    parts = parameters.parts_of(posterior.prior, fit.problem.regression.names[-1])
     if not parts:
         return Exhibit(f"{sentence}The prior is the reference prior, 1/σ².", notes=posterior.notes)
     table = pd.DataFrame(
@@ -142,16 +141,16 @@ def _model(study: Study) -> Exhibit:
     return Exhibit(
         sentence,
         table=table,
-        notes=posterior.notes + centred * bool(study.problem.values and not study.problem.series),
+        notes=posterior.notes + centred * bool(fit.problem.values and not fit.problem.series),
     )
 
 
-def _assumptions(study: Study) -> Iterator[str]:
-    problem, family = study.problem, study.posterior.family
+def _assumptions(fit: Fit) -> Iterator[str]:
+    problem, family = fit.problem, fit.posterior.family
     if problem.groupings:
-        yield groups.assumption(study)
+        yield groups.assumption(fit)
     else:
-        yield f"Rows are independent, and a new {study.words.row} is like those seen."
+        yield f"Rows are independent, and a new {fit.words.row} is like those seen."
     yield f"'{problem.model.formula.outcome}' follows the {family.label} family."
     if problem.values:
         yield f"The terms of the formula add up on {family.link.scale}. Slopes need not be causes."

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.checks import SeriesBacktest
-from core.prediction.series_parts import cycle_length
+from core.prediction import cycle_length
 
 from ..charts import fan
 from ..charts.base import (
@@ -23,15 +23,15 @@ from ..charts.base import (
     whiskers,
 )
 from ..charts.distribution import Layer
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, counted, number, percent, share, span
 from .forecast import POINTS, fitted_series, parts_of, periods, seen, time_title, when
 
 MOST_ROWS, PANEL_HEIGHT = 1500, 135
 
 
-def parts(study: Study) -> Exhibit:
-    found = parts_of(study)
+def parts(fit: Fit) -> Exhibit:
+    found = parts_of(fit)
     faintest = 0.1 * (found["upper"] - found["lower"]).median()
     # A part that the series probably lacks would be a flat line.
     shown = [
@@ -39,7 +39,7 @@ def parts(study: Study) -> Exhibit:
         for name, own in found.groupby("part", sort=False)
         if name == "trend" or np.nanmax(np.abs(own["median"])) > faintest
     ]
-    traces, axes, sizes = [fan.history(*seen(study, MOST_ROWS))], dict[str, Spec](), []
+    traces, axes, sizes = [fan.history(*seen(fit, MOST_ROWS))], dict[str, Spec](), []
     for place, (name, own) in enumerate(shown):
         x, points = fan.along(own["time"]), own[POINTS].to_numpy().T
         drawn = [dots(x, points[0], DATA, size=4)] if name == "noise" else fan.band(x, points, "")
@@ -52,30 +52,30 @@ def parts(study: Study) -> Exhibit:
         }  # fmt: skip
         sizes.append(f"the {name} {number(np.nanmax(points[0]) - np.nanmin(points[0]))}")
     sentence = (
-        f"The parts that add up to {study.words.outcome}, with {share(study.level)} intervals. "
+        f"The parts that add up to {fit.words.outcome}, with {share(fit.level)} intervals. "
         f"From lowest to highest, these span: {', '.join(sizes)}."
     )
     below = {"anchor": f"y{len(shown)}".removesuffix("1")}
     height = 90 + PANEL_HEIGHT * max(len(shown), 2)
-    chart = figure(traces, time_title(study), "", below, None, height, showlegend=False, **axes)
+    chart = figure(traces, time_title(fit), "", below, None, height, showlegend=False, **axes)
     return Exhibit(sentence, chart)
 
 
-def drift(study: Study) -> Exhibit:
+def drift(fit: Fit) -> Exhibit:
     """Of a random walk. On the log scale, a hundredth is called one per cent."""
-    logged, row = study.posterior.family.leads_with_median(), study.words.row
-    growth = replace(study.posterior.parameter("drift"), unit=100 if logged else 1)
+    logged, row = fit.posterior.family.leads_with_median(), fit.words.row
+    growth = replace(fit.posterior.parameter("drift"), unit=100 if logged else 1)
     called = f"Growth in a {row}" + " (%)" * logged
     sentence = (
-        f"{called} is {study.range(growth)}. The chance that it is really a decline is "
+        f"{called} is {fit.range(growth)}. The chance that it is really a decline is "
         f"{bold(percent(growth.cdf(0)[0]))}, which the plug-in takes no account of."
     )
     layers = [Layer("Posterior", growth)]
-    return Exhibit(sentence, study.chart("drift", layers, called, marks={"No growth": 0}))
+    return Exhibit(sentence, fit.chart("drift", layers, called, marks={"No growth": 0}))
 
 
-def findings(study: Study) -> Exhibit:
-    series = fitted_series(study)
+def findings(fit: Fit) -> Exhibit:
+    series = fitted_series(fit)
     chances = series.chances()
     sentence = (
         "No one model is picked. The forecast averages over many, each as the data favour it."
@@ -96,30 +96,30 @@ def _sure(chance: float) -> str:
     return "almost none" if chance < 0.5 else "almost certain"
 
 
-def blanks(study: Study, truth: np.ndarray | None = None) -> Exhibit:
+def blanks(fit: Fit, truth: np.ndarray | None = None) -> Exhibit:
     """`truth` holds a value for each blank that was hidden on purpose, and NaN for the others."""
-    series, level = fitted_series(study), study.level
+    series, level = fitted_series(fit), fit.level
     if not len(filled := series.blanks()):
-        return Exhibit(f"{capital(study.words.outcome)} has no blanks.")
+        return Exhibit(f"{capital(fit.words.outcome)} has no blanks.")
     tails = np.array([[1], [1 - level], [1 + level]]) / 2
-    points = study.memory.recall("blanks filled", (study.key, level), lambda: filled.ppf(tails))
+    points = fit.memory.recall("blanks filled", (fit.key, level), lambda: filled.ppf(tails))
     x, shown = fan.along(filled.times), filled.times.argsort()[-MOST_ROWS:]
-    traces = [fan.history(*seen(study, MOST_ROWS), filled.discrete)]
+    traces = [fan.history(*seen(fit, MOST_ROWS), filled.discrete)]
     traces.append(upright(whiskers(x[shown], points[:, shown], IMPUTED, "Filled")))
     widest = int(np.nan_to_num(points[2] - points[1]).argmax())
     sentence = (
         f"{counted(len(filled), 'blank is', 'blanks are')} filled from the values on both sides. "
-        f"The widest {share(level)} interval is for {when(study, filled.times[widest])}: "
+        f"The widest {share(level)} interval is for {when(fit, filled.times[widest])}: "
         f"{bold(span(points[1, widest], points[2, widest], filled.discrete))}."
     )
     if truth is not None and (hidden := np.isfinite(truth)).any():
         traces.append(dots(x, truth, TRUTH, "Hidden", symbol="x"))
         caught = ((points[1] <= truth) & (truth <= points[2])).sum()
         sentence += f" They caught {bold(f'{caught} of the {hidden.sum()}')} hidden values."
-    return Exhibit(sentence, figure(traces, time_title(study), capital(study.words.outcome)))
+    return Exhibit(sentence, figure(traces, time_title(fit), capital(fit.words.outcome)))
 
 
-def backtest(study: Study, found: SeriesBacktest) -> Exhibit:
+def backtest(fit: Fit, found: SeriesBacktest) -> Exhibit:
     rows, traces = found.rows, list[Spec]()
     end = None
     for origin, own in list(rows.groupby("origin"))[::-1]:  # those that do not overlap
@@ -127,23 +127,23 @@ def backtest(study: Study, found: SeriesBacktest) -> Exhibit:
             x, points = fan.along(own["time"]), own[POINTS].to_numpy().T
             traces += fan.band(x, points, "Forecast from a past date" * (end is None))
             end = origin
-    traces.append(fan.history(*seen(study, min(max(3 * len(rows), 200), MOST_ROWS))))
-    chart = figure(traces, time_title(study), capital(study.words.outcome))
+    traces.append(fan.history(*seen(fit, min(max(3 * len(rows), 200), MOST_ROWS))))
+    chart = figure(traces, time_title(fit), capital(fit.words.outcome))
     return Exhibit("⚠ " * (not found.passed) + found.verdict, chart, notes=found.notes)
 
 
-def by_horizon(study: Study, found: SeriesBacktest) -> Exhibit:
-    table, unit = found.horizons, fitted_series(study).term.clock.unit
+def by_horizon(fit: Fit, found: SeriesBacktest) -> Exhibit:
+    table, unit = found.horizons, fitted_series(fit).term.clock.unit
     x, marks = table["horizon"], {"mode": "lines+markers"} if len(table) < 30 else {}
     traces = [
         line(x, table["error"], POSTERIOR, "Error") | marks,
         line(x, table["naive_error"], OTHER, "Naive forecast's error") | marks,
         line(x, table["inside"], POSTERIOR, width=1.5) | marks | {"yaxis": "y2"},
-        line(x, [study.level] * len(x), DATA, width=1) | {"yaxis": "y2"},
+        line(x, [fit.level] * len(x), DATA, width=1) | {"yaxis": "y2"},
     ]
     first, last = table.iloc[0], table.iloc[-1]
     sentence = " ".join(
-        f"{capital(periods(study, int(row.horizon)))} ahead, the error averaged "
+        f"{capital(periods(fit, int(row.horizon)))} ahead, the error averaged "
         f"{bold(number(row.error))} (naive: {number(row.naive_error)}), and the intervals caught "
         f"{row.inside:.0%}."
         for row in [first, last][: len(table)]
@@ -153,14 +153,12 @@ def by_horizon(study: Study, found: SeriesBacktest) -> Exhibit:
     caught |= {"title": {"text": "Caught"}, "automargin": True, "zeroline": False}
     ahead = {"anchor": "y2", "dtick": 1 if x.max() < 12 else None}
     chart = figure(traces, f"{capital(unit)}s ahead", "Average error", ahead, errors, yaxis2=caught)
-    return Exhibit(
-        sentence, chart, notes=(f"The grey line is the promised {percent(study.level)}.",)
-    )
+    return Exhibit(sentence, chart, notes=(f"The grey line is the promised {percent(fit.level)}.",))
 
 
-def steps(study: Study) -> list[tuple[str, str]]:
+def steps(fit: Fit) -> list[tuple[str, str]]:
     """Sentences, each with its formula."""
-    series = fitted_series(study)
+    series = fitted_series(fit)
     y = r"\log y" if series.family.leads_with_median() else "y"
     if series.term.walk:
         return [

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from core import Posterior
-from core.arrays import Array
-from core.checks.survival import kaplan_meier
+from core import Array, Posterior
+from core.checks import kaplan_meier
 from core.lessons import censoring
-from core.models.problem import Problem
-from core.models.variables import level_name
+from core.models import Problem, level_name
 
 from ..charts.base import (
     ANSWER_HEIGHT,
@@ -27,7 +25,7 @@ from ..charts.base import (
     line,
     whiskers,
 )
-from ..study import Exhibit, Study
+from ..fit import Exhibit, Fit
 from ..text import bold, capital, for_plotly, percent, share, short
 
 MOST_PATIENTS_SHOWN = 30
@@ -45,31 +43,31 @@ def arm_rows(problem: Problem) -> dict[str, Array]:
     return {"all": np.ones(len(problem.table), dtype=bool)}
 
 
-def curves(study: Study, time: float, by_arm: bool = True) -> Exhibit:
+def curves(fit: Fit, time: float, by_arm: bool = True) -> Exhibit:
     """For each arm, over its own rows; or for the described case, which has none."""
-    problem, outcome = study.problem, study.problem.outcome
-    cases, members = study.case, {"this case": np.zeros(len(problem.table), dtype=bool)}
+    problem, outcome = fit.problem, fit.problem.outcome
+    cases, members = fit.case, {"this case": np.zeros(len(problem.table), dtype=bool)}
     if by_arm or not problem.values:
         cases, members = arm_cases(problem), arm_rows(problem)
     end = max(1.15 * np.nanmax(outcome.rough[outcome.informative]), 1.05 * time)
     times = end * np.linspace(0, 1, 50) ** 1.3
-    found = censoring.survival(study.posterior, cases, times, study.level)
-    chances, traces = study.posterior.predict(cases).sf(time), []
+    found = censoring.survival(fit.posterior, cases, times, fit.level)
+    chances, traces = fit.posterior.predict(cases).sf(time), []
     right_only = outcome.informative & (outcome.seen | np.isinf(outcome.upper))
     for arm, (name, rows) in enumerate(members.items()):
         dash = ARM_DASHES[arm % len(ARM_DASHES)]
         # Past two arms, more than one band would hide the curves.
-        in_full = len(members) < 3 or cases.iloc[arm].equals(study.case.iloc[0])
+        in_full = len(members) < 3 or cases.iloc[arm].equals(fit.case.iloc[0])
         first = arm == 0 if len(members) < 3 else in_full
         if in_full:
-            band = f"{share(study.level)} band" * first
+            band = f"{share(fit.level)} band" * first
             ends = found.lower[:, arm], found.upper[:, arm]
             traces.append(area(times, *ends, POSTERIOR, band, 0.16))
         if (rows & right_only).any():
             own = outcome.take(rows & right_only)
             steps = kaplan_meier(own.lower, own.seen, own.entry)
             traces.append(line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.4))
-        if study.plug_in and in_full:
+        if fit.plug_in and in_full:
             plug_in = found.plug_in[:, arm]
             traces.append(line(times, plug_in, PLUG_IN, "Plug-in" * first, width=1.6))
         called = f"Bayesian: {name}" if len(members) > 1 else "Bayesian"
@@ -80,19 +78,19 @@ def curves(study: Study, time: float, by_arm: bool = True) -> Exhibit:
     names = [f"{for_plotly(name)}: " * (len(members) > 1) for name in members]
     labels = _labels_apart(time, end, chances, names)
     sentence = (
-        f"The chance that a new {study.words.row} lasts beyond {short(time)}{study.words.unit} is "
-        f"{each_chance(study, dict(zip(members, chances, strict=True)))}."
+        f"The chance that a new {fit.words.row} lasts beyond {short(time)}{fit.words.unit} is "
+        f"{each_chance(fit, dict(zip(members, chances, strict=True)))}."
     )
     axes = {"range": [0, end]}, {"range": [0, 1.03], "tickformat": "~%"}
-    titles = capital(study.words.outcome), "Chance of lasting this long"
+    titles = capital(fit.words.outcome), "Chance of lasting this long"
     return Exhibit(
         sentence, figure(traces, *titles, *axes, height=ANSWER_HEIGHT, annotations=labels)
     )
 
 
-def each_chance(study: Study, chances: Mapping[str, float]) -> str:
+def each_chance(fit: Fit, chances: Mapping[str, float]) -> str:
     each = [
-        bold(percent(chance)) + f" {study.words.arm} '{name}'" * (len(chances) > 1)
+        bold(percent(chance)) + f" {fit.words.arm} '{name}'" * (len(chances) > 1)
         for name, chance in chances.items()
     ]
     return " and ".join(filter(None, [", ".join(each[:-1]), each[-1]]))
@@ -112,14 +110,14 @@ def _labels_apart(time: float, end: float, chances: Array, names: list[str]) -> 
     return labels
 
 
-def censored_values(study: Study) -> Exhibit:
-    problem, words = study.problem, study.words
+def censored_values(fit: Fit) -> Exhibit:
+    problem, words = fit.problem, fit.words
     censored = np.flatnonzero(problem.outcome.censored)
     shown = censored[
         np.argsort(problem.outcome.rough[censored[:MOST_PATIENTS_SHOWN]], kind="stable")
     ]
-    name, tail = problem.model.formula.outcome, (1 - study.level) / 2
-    cells = (study.posterior.cell(row, name) for row in problem.table.frame.index[shown])
+    name, tail = problem.model.formula.outcome, (1 - fit.level) / 2
+    cells = (fit.posterior.cell(row, name) for row in problem.table.frame.index[shown])
     middle, lower, upper = np.transpose([cell.ppf([0.5, tail, 1 - tail]) for cell in cells])
     places, limits = np.arange(len(shown)), problem.outcome.rough[shown]
     traces = [
@@ -128,7 +126,7 @@ def censored_values(study: Study) -> Exhibit:
     ]
     sentence = (
         f"For {len(censored):,} {words.rows}, {words.outcome} is known only by a limit. Each has a "
-        f"posterior of its own, shown with its {share(study.level)} interval"
+        f"posterior of its own, shown with its {share(fit.level)} interval"
         + f" for the first {len(shown)}" * (len(shown) < len(censored))
         + "."
     )
@@ -139,33 +137,33 @@ def censored_values(study: Study) -> Exhibit:
     )
 
 
-def shortcuts(study: Study, time: float) -> Exhibit:
-    cases, members, words = arm_cases(study.problem), arm_rows(study.problem), study.words
+def shortcuts(fit: Fit, time: float) -> Exhibit:
+    cases, members, words = arm_cases(fit.problem), arm_rows(fit.problem), fit.words
     ways: dict[str, tuple[Posterior, str]] = {
-        "Censored, as here": (study.posterior, POSTERIOR),
-        "Dropped": (censoring.dropping_censored(study.posterior), OTHER),
-        "Counted as events": (censoring.counting_censored_as_seen(study.posterior), DATA),
+        "Censored, as here": (fit.posterior, POSTERIOR),
+        "Dropped": (censoring.dropping_censored(fit.posterior), OTHER),
+        "Counted as events": (censoring.counting_censored_as_seen(fit.posterior), DATA),
     }
     traces, chances = [], []
     for place, (way, (posterior, colour)) in enumerate(ways.items()):
-        ends = posterior.chance_above(time, cases).interval(study.level)
+        ends = posterior.chance_above(time, cases).interval(fit.level)
         chances.append(posterior.predict(cases).sf(time))
         traces.append(
             whiskers(
                 np.arange(len(members)) + 0.22 * (place - 1), (chances[-1], *ends), colour, way
             )
         )
-    arm = int(np.argmax([study.problem.outcome.censored[rows].sum() for rows in members.values()]))
+    arm = int(np.argmax([fit.problem.outcome.censored[rows].sum() for rows in members.values()]))
     right, dropped, counted = (percent(chance[arm]) for chance in chances)
     sentence = (
         f"{capital(words.arm)} '{list(members)[arm]}', the" if len(members) > 1 else "The"
     ) + (
         f" chance of lasting beyond {short(time)} is {bold(right)}. Dropping the censored "
-        f"{study.words.rows} would make it {bold(dropped)}, and counting them as events "
+        f"{fit.words.rows} would make it {bold(dropped)}, and counting them as events "
         f"{bold(counted)}."
     )
     x_axis = {"range": [0, 1], "tickformat": "~%", "showgrid": True}
-    title = f"Chance of lasting beyond {short(time)}{study.words.unit}"
+    title = f"Chance of lasting beyond {short(time)}{fit.words.unit}"
     return Exhibit(
         sentence,
         figure(traces, title, "", x_axis, downwards(list(members)), 130 + 70 * len(members)),

@@ -1,40 +1,38 @@
-"""From the page's choices to its fitted study, and the answer that it opens on."""
+"""From the page's choices to its fit, and the answer that it opens on."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from core.analysis import Analysis, Subset, Window
-from core.exports.predictions import Query
+from core import Analysis, Subset, Window, solve
+from core.exports import Query
 from core.families import FAMILIES
-from core.fitting import solve
-from core.models.model import Model
-from core.models.problem import Problem, prepare
+from core.models import Model, Problem, prepare
 
 from ..charts.axes import Axes
-from ..controls.knowledge import informed
+from ..controls.imputation import with_imputation_settings
 from ..controls.model import FAMILY
 from ..controls.priors import Priors
 from ..exhibits.forecast import Outlook
+from ..fit import Exhibit, Fit
 from ..page import Page
 from ..state.source import Source
-from ..study import Exhibit, Study
 from .show import Views
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a page opens on, and its own views, which come first in their tabs."""
+    """What a page shows of its fit: the headline, and the views that come first in their tabs."""
 
     priors: Priors
-    study: Study
+    fit: Fit
     exhibit: Exhibit
     predict: Views = field(default_factory=dict)
     posterior: Views = field(default_factory=dict)
     missing: Views = field(default_factory=dict)
     cut_off: float | None = None
-    query: Query | None = None  # what the headline asks, if more than the study's one case
+    query: Query | None = None  # what the headline asks, if more than the fit's one case
     gist: str = ""  # the headline in a few words, if it is no interval of that case
     case_name: str = ""  # where the headline does not say which case the tabs are about
     outlook: Outlook | None = None  # of a series
@@ -58,7 +56,9 @@ def textbook_problem(
     if len(offered) > 1:
         with page.toolbar:
             settings.choice("Family", FAMILY, offered, model.family)
-    return prepared(page, source, informed(page, source.table, replace(model, family=adopted)))
+    return prepared(
+        page, source, with_imputation_settings(page, source.table, replace(model, family=adopted))
+    )
 
 
 def prepared(
@@ -71,13 +71,13 @@ def prepared(
     )
 
 
-def fit_study(
+def fit_model(
     priors: Priors,
     question: str,
     source: Source,
     case: pd.DataFrame | None = None,
     window: Window | Subset | None = None,
-) -> Study:
+) -> Fit:
     """The prior's dials follow all the data, so that they hold still as a window moves."""
     page = priors.page
     with page.controls:
@@ -95,6 +95,4 @@ def fit_study(
     case = pd.DataFrame(index=[0]) if case is None else case
     # Axes hold still under sliders, but another model gets its own.
     axes = page.memory.recall("axes", (model.formula, model.family, model.event), Axes)
-    return Study(
-        question, source, analysis, posterior, case, level, priors.words, axes, page.memory
-    )
+    return Fit(question, source, analysis, posterior, case, level, priors.words, axes, page.memory)

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core import InputError
-from core.exports.spreadsheets import check_fits_excel, to_csv, to_excel
+from core.exports import check_fits_excel, to_csv, to_excel
 
 from .. import elements
 from ..state.visit import current_visit

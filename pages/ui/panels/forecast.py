@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from core import Subset, Window
-from core.exports.predictions import Query
-from core.models.model import Model
+from core.exports import Query
+from core.models import Model
 
 from ..controls.priors import Priors
 from ..controls.series import pick_given, pick_horizon, pick_subset
@@ -15,7 +15,7 @@ from ..exhibits.forecast import Outlook, fitted_series
 from ..page import Page
 from ..state.source import Source
 from ..text import Words
-from .answer import Answer, fit_study, prepared
+from .answer import Answer, fit_model, prepared
 
 
 def fit_outlook(
@@ -26,9 +26,9 @@ def fit_outlook(
     window: Window | Subset | None = None,
     given: Mapping[str, Any] | None = None,
 ) -> Outlook:
-    study = fit_study(priors, question, source, None, window)
-    rows = fitted_series(study).future_rows(horizon, given)
-    return Outlook(replace(study, case=rows.frame[:1]), rows, given or {})
+    fit = fit_model(priors, question, source, None, window)
+    rows = fitted_series(fit).future_rows(horizon, given)
+    return Outlook(replace(fit, case=rows.frame[:1]), rows, given or {})
 
 
 def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
@@ -45,5 +45,5 @@ def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
     outlook = fit_outlook(
         priors, f"What will {outcome} be next{named}?", source, horizon, window, given
     )
-    study, exhibit = outlook.study, forecast.answer(outlook, outlook.headline())
-    return Answer(priors, study, exhibit, query=Query(outlook.rows, study.level), outlook=outlook)
+    fit, exhibit = outlook.fit, forecast.answer(outlook, outlook.headline())
+    return Answer(priors, fit, exhibit, query=Query(outlook.rows, fit.level), outlook=outlook)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from core import Bounds
 
+from ..fit import Fit
 from ..page import Page
-from ..study import Study
 from ..text import bold, short
 from .answer import Answer
 from .show import notes
@@ -14,30 +14,29 @@ MOST_SHOWN = 8
 
 
 def show_in_force(page: Page, answer: Answer) -> None:
-    study = answer.study
+    fit = answer.fit
     filters = [
-        f"Only rows where {one.described(study.problem.table)}."
-        for one in study.analysis.model.where
+        f"Only rows where {one.described(fit.problem.table)}." for one in fit.analysis.model.where
     ]
-    stated = [*filters, *answer.priors.set_in_tabs(), *_about_blanks(study)]
+    stated = [*filters, *answer.priors.set_in_tabs(), *_about_blanks(fit)]
     if len(stated) > MOST_SHOWN:
         stated[MOST_SHOWN - 1 :] = [f"And {len(stated) - MOST_SHOWN + 1} more."]
     if stated:
         notes([bold("Also in force"), *stated], page.controls.container(key="in-force"))
 
 
-def _about_blanks(study: Study) -> Iterator[str]:
-    model = study.analysis.model
+def _about_blanks(fit: Fit) -> Iterator[str]:
+    model = fit.analysis.model
     if odds := model.not_at_random:
         times = short(odds.odds_ratio)
         yield f"Larger values of '{odds.column}' have {times} times the odds of a blank."
     for bounds in model.bounds:
-        yield _limits(study, bounds)
+        yield _limits(fit, bounds)
 
 
-def _limits(study: Study, bounds: Bounds) -> str:
+def _limits(fit: Fit, bounds: Bounds) -> str:
     name, row = bounds.column, bounds.row
     ends = {"at least": bounds.lower, "at most": bounds.upper}
-    said = [f"{side} {study.value(name, end)}" for side, end in ends.items() if end is not None]
+    said = [f"{side} {fit.value(name, end)}" for side, end in ends.items() if end is not None]
     where = f"'{name}' in row {row + 1}" if isinstance(row, int) else f"An unseen '{name}'"
     return f"{where} is {' and '.join(said)}."

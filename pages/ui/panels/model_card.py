@@ -11,16 +11,16 @@ from streamlit.delta_generator import DeltaGenerator
 from core import InputError
 from core.checks import HeldOut
 from core.families import FAMILIES
-from core.models.model import Model, Suggestion
+from core.models import Model, Suggestion
 from core.progress import within
 
 from ..controls.groups import GROUPS
 from ..controls.model import as_settings
 from ..controls.series import TIME
 from ..controls.terms import PAIRS, SPREAD
+from ..fit import Fit
 from ..page import Page
-from ..state.work import Values, Work
-from ..study import Study
+from ..state.work import SettingValues, Work
 from ..text import bold, markdown, percent, share
 from .show import say
 
@@ -39,13 +39,15 @@ def model_card(page: Page, model: Model, suggestion: Suggestion) -> None:
                 page.settings.button(label, partial(Work.setting, values=undone), type="tertiary")
 
 
-def _other_choices(model: Model, suggestion: Suggestion) -> Iterator[tuple[str, str, Values]]:
+def _other_choices(
+    model: Model, suggestion: Suggestion
+) -> Iterator[tuple[str, str, SettingValues]]:
     """Each that is still in force, with the way to undo it."""
     chosen, now = as_settings(suggestion.model), as_settings(model)
     forms = {key: form for key, form in chosen.items() if key.startswith("form of ")}
     logs = {key: "smooth" if "smooth" in f else "plain" for key, f in forms.items() if "log" in f}
     lines = {key: "log" if "log" in f else "plain" for key, f in forms.items() if "smooth" in f}
-    ways: dict[str, tuple[str, Values]] = {
+    ways: dict[str, tuple[str, SettingValues]] = {
         "series": ("Not a series", {TIME: ""}),
         "groups": ("No groups", {GROUPS: []}),
         "logs": ("No logarithm", logs),
@@ -59,30 +61,30 @@ def _other_choices(model: Model, suggestion: Suggestion) -> Iterator[tuple[str, 
             yield topic, label, undone
 
 
-def show_track_record(place: DeltaGenerator, study: Study, work_out: bool) -> None:
+def show_track_record(place: DeltaGenerator, fit: Fit, work_out: bool) -> None:
     """It is kept while the prior's sliders move, and holds its place until it is known."""
 
-    groups = study.problem.model.formula.group_columns
+    groups = fit.problem.model.formula.group_columns
     # The headline is often for a new group, of which rows in known groups would say little.
-    new = next((name for name in groups if study.case[name].isna().all()), None)
-    key = study.data_key, new
+    new = next((name for name in groups if fit.case[name].isna().all()), None)
+    key = fit.data_key, new
 
     def held_out() -> HeldOut | None:
         with suppress(InputError, TimeoutError), within(PATIENCE):
-            return study.posterior.loo(new)
+            return fit.posterior.loo(new)
         return None
 
-    if not (work_out or study.memory.holds("track record", key)):
+    if not (work_out or fit.memory.holds("track record", key)):
         place.caption("Testing it on rows that it has not seen…")
-    elif (found := study.memory.recall("track record", key, held_out)) is None:
+    elif (found := fit.memory.recall("track record", key, held_out)) is None:
         place.caption("To test it on rows that it has not seen, open Check.")
     elif not found.passed:
         place.caption(markdown(f"⚠ {found.verdict}"))
-    elif study.future.labels:
+    elif fit.future.labels:
         place.caption("On rows that it had not seen, its chances were borne out.")
     else:
         pit = found.pit[~np.isnan(found.pit)]
-        caught = percent((np.abs(pit - 0.5) <= study.level / 2).mean())
+        caught = percent((np.abs(pit - 0.5) <= fit.level / 2).mean())
         caught = "all" if caught.startswith("over") else caught
         unseen = f"{len(pit):,} rows{' in groups' * bool(new)} that it had not seen"
-        place.caption(f"Its {share(study.level)} intervals caught {caught} of {unseen}.")
+        place.caption(f"Its {share(fit.level)} intervals caught {caught} of {unseen}.")

@@ -5,8 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.checks import Misfit
-from core.lessons.cases import unlike_the_data
-from core.lessons.misfit import weighed_misfit
+from core.lessons import unlike_the_data, weighed_misfit
 
 from ..controls.model import adopting
 from ..page import Page
@@ -24,25 +23,25 @@ NO_PLUG_IN = "There is no plug-in interval: so few values give no estimate of th
 
 
 def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
-    study = answer.study
-    recall, posterior = study.memory.recall, study.posterior
+    fit = answer.fit
+    recall, posterior = fit.memory.recall, fit.posterior
     if answer.outlook:
         notes([*dict.fromkeys(answer.outlook.future.notes.values()), *posterior.notes], page.notes)
         return
     with page.notices:
-        key = study.data_key, study.case_key
-        unlike = recall("unlike", key, lambda: unlike_the_data(posterior, study.case))
+        key = fit.data_key, fit.case_key
+        unlike = recall("unlike", key, lambda: unlike_the_data(posterior, fit.case))
         for why in () if answer.just_beyond else unlike.values():
-            say(f"⚠ This {study.words.row} is unlike any in the data: {why}. Trust it less.")
-        misfit = recall("misfit", study.data_key, lambda: weighed_misfit(study.problem))
+            say(f"⚠ This {fit.words.row} is unlike any in the data: {why}. Trust it less.")
+        misfit = recall("misfit", fit.data_key, lambda: weighed_misfit(fit.problem))
         if misfit.better:
             _offer(page, misfit, respond)
         elif not misfit.passed:
             say(f"⚠ {misfit.verdict}")
-    told = recall("notes", study.data_key, lambda: posterior.notes)
+    told = recall("notes", fit.data_key, lambda: posterior.notes)
     with page.notes:
-        caption = answer.caption or (PLUG_IN if study.plug_in else NO_PLUG_IN)
-        notes([caption, *study.future.notes.values()])
+        caption = answer.caption or (PLUG_IN if fit.plug_in else NO_PLUG_IN)
+        notes([caption, *fit.future.notes.values()])
         if len(told) <= MOST_NOTES_IN_VIEW:
             notes(told)
         else:
@@ -56,7 +55,7 @@ def _offer(page: Page, misfit: Misfit, respond: Respond) -> None:
     adopt, sentence = partial(adopting, misfit.better), "⚠ " * (not misfit.passed) + misfit.verdict
     if not page.visit.dragging:
         other = respond(page.supposing(adopt, page.memory.recall("rival", None, Memory)))
-        sentence += f" It gives {other.gist or other.study.span(other.study.future)}."
+        sentence += f" It gives {other.gist or other.fit.span(other.fit.future)}."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(markdown(sentence), help=markdown(misfit.notes[0]), width="content")
         page.settings.button("Use it", adopt)

@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from .. import preview
+from ..fit import Exhibit
 from ..page import Page
 from ..preview import Moves, Preview
-from ..study import Exhibit
 from ..tabs.all_tabs import CHECK, tabs
 from .answer import Respond
 from .downloads import downloads
@@ -43,7 +43,7 @@ def present(page: Page, respond: Respond) -> None:
         )
     record = page.record.empty() if answer.track_record else None
     if record:
-        show_track_record(record, answer.study, work_out=False)
+        show_track_record(record, answer.fit, work_out=False)
     show_in_force(page, answer)
     panels = tabs(page, answer)
     bound = page.settings.bind("tab", page.settings.option("tab", list(panels)))
@@ -64,4 +64,4 @@ def present(page: Page, respond: Respond) -> None:
         show_notices(page, answer, respond)
     if record:
         with explained(page):
-            show_track_record(record, answer.study, work_out=True)
+            show_track_record(record, answer.fit, work_out=True)

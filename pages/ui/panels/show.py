@@ -7,9 +7,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from .. import elements
+from ..fit import Exhibit
 from ..page import Page
 from ..preview import Offer
-from ..study import Exhibit
 from ..text import markdown, plain
 
 MOST_ROWS_SHOWN = 1000

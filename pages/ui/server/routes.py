@@ -18,8 +18,7 @@ from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from core import InputError
-from core.exports.origin import Origin
-from core.exports.saved import is_saved, open_analysis
+from core.exports import Origin, is_saved, open_analysis
 from core.tables import OpenQuestion
 
 from ..catalogue import PAGES

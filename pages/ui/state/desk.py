@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from core import Table
-from core.exports.origin import Origin
-from core.models.variables import level_name
+from core.exports import Origin
+from core.models import level_name
 
 from .source import Refused, Source, read
-from .work import Values, Work
+from .work import SettingValues, Work
 
 OWN = "own"
 # How a file is read by line numbers, which no longer hold once its text is edited.
@@ -27,7 +27,9 @@ class Desk:
     offered_rows: Source | Refused | None = None  # new rows that no model has accepted yet
     draft: str | None = None  # in the paste box, and not yet used
     lost: bool = False  # whether the link was of data that are not here
-    last_good: dict[str, Values] = field(default_factory=dict)  # settings that gave an answer
+    last_good: dict[str, SettingValues] = field(
+        default_factory=dict
+    )  # settings that gave an answer
 
     @property
     def work(self) -> Work:

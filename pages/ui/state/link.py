@@ -10,7 +10,7 @@ from .. import elements
 from ..catalogue import PAGES
 from .desk import OWN, Desk, is_own
 from .visit import Visit, claim, current_visit
-from .work import NAVIGATION, Values
+from .work import NAVIGATION, SettingValues
 
 # Any other setting that is made on the visitor's data could give away its columns or values.
 SHAREABLE = NAVIGATION | {"level"}
@@ -31,7 +31,7 @@ def _values(link: Mapping[str, list[str]]) -> dict[str, Any]:
     return {key: given if given[1:] else given[0] for key, given in link.items()}
 
 
-def follow(desk: Desk, link: Values, going_back: bool = False) -> None:
+def follow(desk: Desk, link: SettingValues, going_back: bool = False) -> None:
     """Back never takes the visitor's own data off the screen."""
     values = dict(link)
     data = str(values.pop("data", ""))

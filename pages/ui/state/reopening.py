@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from core import Analysis, Reference, Table
-from core.exports.saved import Saved
-from core.models.problem import prepare
+from core.exports import Saved
+from core.models import prepare
 
 from ..catalogue import EXAMPLES, PAGES, YOUR_DATA
-from ..controls import knowledge, model, priors, roles
+from ..controls import imputation, model, priors, roles
 from ..scales import tidy
 from .source import Source
 from .visit import Visit
@@ -20,7 +20,7 @@ def reopen(visit: Visit, saved: Saved) -> None:
     page = saved.view.page if from_a_page else YOUR_DATA
     table, analysis = _numbered_from_zero(saved.table, saved.analysis)
     settings = {key: value for key, value in saved.view.settings.items() if key != "data"}
-    settings |= knowledge.as_settings(analysis.model) | roles.as_settings(analysis.model)
+    settings |= imputation.as_settings(analysis.model) | roles.as_settings(analysis.model)
     if page == YOUR_DATA:
         settings |= model.as_settings(analysis.model)
     origin = saved.origin

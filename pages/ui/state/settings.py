@@ -13,7 +13,7 @@ from .. import elements
 from ..scales import log_steps, step_for, tidy
 from ..text import markdown, plain
 from .visit import Visit
-from .work import Values, Work
+from .work import SettingValues, Work
 
 Option = TypeVar("Option", bound=Hashable)
 Pair = tuple[float, float]
@@ -38,7 +38,7 @@ class Settings:
         return self.supposed or self.visit.desks[self.page].works.get(self.data, Work())
 
     @property
-    def values(self) -> Values:
+    def values(self) -> SettingValues:
         return self.work.settings
 
     @contextmanager
@@ -68,7 +68,7 @@ class Settings:
         else:
             self.visit.desks[self.page].change(self.data, edit)
 
-    def set(self, values: Values, dragging: bool = False) -> None:
+    def set(self, values: SettingValues, dragging: bool = False) -> None:
         self.change(lambda work: work.setting(values))
         self.visit.dragging = dragging
 
@@ -117,7 +117,7 @@ class Settings:
         return chosen
 
     def bind(
-        self, key: str, shown: Any, store: Callable[[Any], Values] | None = None
+        self, key: str, shown: Any, store: Callable[[Any], SettingValues] | None = None
     ) -> dict[str, Any]:
         """The arguments that make a widget show `shown`, and write its changes to `key`.
 
@@ -190,7 +190,7 @@ class Settings:
         default: Option | None = None,
         kind: Literal["buttons", "list"] = "buttons",
         width: int | None = None,
-        store: Callable[[str], Values] | None = None,
+        store: Callable[[str], SettingValues] | None = None,
     ) -> Option:
         """Only a list shows its label."""
         names = options if isinstance(options, Mapping) else {o: str(o) for o in options}

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from core import InputError, Table
-from core.examples import example
-from core.exports.origin import Origin
+from core import InputError, Table, example
+from core.exports import Origin
 
 
 @dataclass(frozen=True, eq=False)

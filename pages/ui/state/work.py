@@ -8,11 +8,11 @@ from typing import Any, Self
 import pandas as pd
 
 from core import Analysis
-from core.exports.saved import Pinned
+from core.exports import Pinned
 
 from .source import Source
 
-Values = Mapping[str, Any]
+SettingValues = Mapping[str, Any]
 # Where the visitor is looking. These follow them from one data set to the next.
 NAVIGATION = frozenset(["tab", "predict", "posterior", "missing", "check", "coverage"])
 CELL_LIMIT = re.compile(r"impute\.cell\.(lower|upper)\.(\d+)\.(.*)", re.S)
@@ -23,30 +23,32 @@ class Work:
     """A setting with a dot in its key, such as `prior.rate`, is about one outcome."""
 
     source: Source | None = None  # None for an example as it is shipped
-    settings: Values = field(default_factory=dict)  # only what the visitor has set
+    settings: SettingValues = field(default_factory=dict)  # only what the visitor has set
     outcome: str | None = None
-    shelved: Mapping[str, Values] = field(default_factory=dict)  # the other outcomes' settings
+    shelved: Mapping[str, SettingValues] = field(
+        default_factory=dict
+    )  # the other outcomes' settings
     new_rows: Source | None = None
     typed_rows: pd.DataFrame | None = None
     pinned: tuple[Pinned, ...] = ()
     as_saved: Analysis | None = None  # made in Python, which can say more than the controls can
 
-    def setting(self, values: Values) -> Self:
+    def setting(self, values: SettingValues) -> Self:
         return replace(self, settings={**self.settings, **values})
 
     def without(self, prefix: str) -> Self:
         kept = {key: v for key, v in self.settings.items() if not key.startswith(prefix)}
         return replace(self, settings=kept)
 
-    def only(self, values: Values) -> Self:
+    def only(self, values: SettingValues) -> Self:
         """These settings and no others. They are about whichever outcome they choose."""
         return replace(self, settings=dict(values), outcome=None)
 
-    def restored(self, values: Values) -> Self:
+    def restored(self, values: SettingValues) -> Self:
         """Earlier settings, in the view that is open now."""
         return self.only(values).looking_like(self.settings)
 
-    def looking_like(self, other: Values, keys: frozenset[str] = NAVIGATION) -> Self:
+    def looking_like(self, other: SettingValues, keys: frozenset[str] = NAVIGATION) -> Self:
         kept = {key: value for key, value in self.settings.items() if key not in keys}
         return replace(self, settings=kept | {key: other[key] for key in other if key in keys})
 
@@ -65,7 +67,7 @@ class Work:
         assert self.source is not None
         resized = len(source.table) != len(self.source.table)
 
-        def carried(settings: Values) -> Values:
+        def carried(settings: SettingValues) -> SettingValues:
             kept = {}
             for key, value in settings.items():
                 if cell := CELL_LIMIT.fullmatch(key):

@@ -7,16 +7,16 @@ from typing import TypeVar
 import streamlit as st
 
 from core import InputError, checks
-from core.opinions import from_range
+from core.elicitation import from_range
 
 from ..controls.columns import pick_optional
 from ..controls.priors import Priors, dial_keys
 from ..exhibits import checks as exhibits
 from ..exhibits.parameters import prior_predictive
+from ..fit import Fit
 from ..page import Page
 from ..panels.show import Views, one_of, say, show
 from ..scales import tidy
-from ..study import Study
 from ..text import bold, capital
 from .compare import compare_view
 
@@ -25,18 +25,18 @@ NAMES = {"Intercept": "mean or intercept", "sigma": "spread (sigma)"}
 Result = TypeVar("Result")
 
 
-def check_views(priors: Priors, study: Study) -> Views:
-    panel = _Checks(priors.page, priors, study)
+def check_views(priors: Priors, fit: Fit) -> Views:
+    panel = _Checks(priors.page, priors, fit)
     views = {
         "Like the data?": panel.likeness,
         "Held-out accuracy": panel.held_out,
         "Coverage": panel.coverage,
         "Backtest": panel.backtest,
         "Residuals": panel.residuals,
-        "Compare models": lambda: compare_view(priors.page, study),
+        "Compare models": lambda: compare_view(priors.page, fit),
         "The prior": panel.prior,
     }
-    if not study.posterior.ordered:  # these judge intervals
+    if not fit.posterior.ordered:  # these judge intervals
         del views["Coverage"], views["Backtest"]
     return views
 
@@ -45,34 +45,31 @@ def check_views(priors: Priors, study: Study) -> Views:
 class _Checks:
     page: Page
     priors: Priors
-    study: Study
+    fit: Fit
 
     def run(self, slot: str, check: Callable[[], Result], *settings: Hashable) -> Result:
-        return self.page.memory.recall(f"check/{slot}", (self.study.key, settings), check)
+        return self.page.memory.recall(f"check/{slot}", (self.fit.key, settings), check)
 
     def likeness(self) -> None:
-        posterior = self.study.posterior
+        posterior = self.fit.posterior
         show(
-            exhibits.resemblance(
-                self.study, self.run("like", lambda: checks.resemblance(posterior))
-            )
+            exhibits.resemblance(self.fit, self.run("like", lambda: checks.resemblance(posterior)))
         )
-        if not self.study.future.labels:
+        if not self.fit.future.labels:
             show(exhibits.shape(self.run("shape", lambda: checks.shape_tests(posterior))))
 
     def held_out(self) -> None:
-        posterior, by = self.study.posterior, self.held_out_by()
+        posterior, by = self.fit.posterior, self.held_out_by()
         found = (
             self.run("loo by", lambda: posterior.loo(by), by)
             if by
             else self.run("loo", posterior.loo)
         )
-        show(exhibits.held_out(self.study, found))
+        show(exhibits.held_out(self.fit, found))
 
     def held_out_by(self) -> str:
         names = {
-            t.grouping.name: f"Each '{t.grouping.name}', whole"
-            for t in self.study.problem.groupings
+            t.grouping.name: f"Each '{t.grouping.name}', whole" for t in self.fit.problem.groupings
         }
         with self.page.settings.drawn_if(bool(names)):
             options = {"": "One row at a time", **names}
@@ -82,13 +79,13 @@ class _Checks:
 
     def real_coverage(self) -> str:
         try:
-            found = self.run("loo", self.study.posterior.loo)
+            found = self.run("loo", self.fit.posterior.loo)
         except InputError:
             return "These data are too few for one."
         return f"For that, see Held-out accuracy. {'⚠ ' * (not found.passed)}{found.verdict}"
 
     def coverage(self) -> None:
-        study, settings, posterior = self.study, self.page.settings, self.study.posterior
+        fit, settings, posterior = self.fit, self.page.settings, self.fit.posterior
         say(f"{bold('This is no check of fit.')} {self.real_coverage()}")
         say(
             "Here the data sets are simulated from the model itself, at a truth that you choose, "
@@ -96,43 +93,43 @@ class _Checks:
             "estimates are off; the corrected classical interval allows for that without a prior."
         )
         best = self.page.memory.recall(
-            "truth", study.data_key, lambda: checks.true_parameters(posterior)
+            "truth", fit.data_key, lambda: checks.true_parameters(posterior)
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            label, rows = f"{capital(study.words.rows)} in each data set", len(study.problem.table)
+            label, rows = f"{capital(fit.words.rows)} in each data set", len(fit.problem.table)
             size = settings.count(
                 label, "truth.size", min(rows, 100), 2, 200, limits=(1, 10_000), width=280
             )
             truth = {}
             for name, value in list(best.items())[:MOST_TRUTHS]:
-                key = f"truth.{study.problem.model.family}.{name}"
+                key = f"truth.{fit.problem.model.family}.{name}"
                 truth[name] = settings.typed(f"True {NAMES.get(name, name)}", key, tidy(value, 6))
-        case = None if study.case.isna().to_numpy().any() else study.case
-        asked = repr(truth), study.level, study.case_key
+        case = None if fit.case.isna().to_numpy().any() else fit.case
+        asked = repr(truth), fit.level, fit.case_key
 
         def one_size() -> None:
             found = self.run(
                 "coverage",
-                lambda: checks.coverage(posterior, truth, size, study.level, new_row=case),
+                lambda: checks.coverage(posterior, truth, size, fit.level, new_row=case),
                 size,
                 asked,
             )
             methods = {method: capital(method) for method in found.rates["method"]}
-            show(exhibits.coverage(study, found, settings.choice("Interval", "strip", methods)))
+            show(exhibits.coverage(fit, found, settings.choice("Interval", "strip", methods)))
 
         def by_size() -> None:
             found = self.run(
                 "sizes",
-                lambda: checks.coverage_by_size(posterior, truth, level=study.level, new_row=case),
+                lambda: checks.coverage_by_size(posterior, truth, level=fit.level, new_row=case),
                 asked,
             )
-            show(exhibits.coverage_by_size(study, found))
+            show(exhibits.coverage_by_size(fit, found))
 
         one_of(self.page, "coverage", {"At this size": one_size, "Against sample size": by_size})
 
     def backtest(self) -> None:
-        study, window = self.study, self.study.analysis.window
-        table, posterior, kept = study.problem.table, study.posterior, None
+        fit, window = self.fit, self.fit.analysis.window
+        table, posterior, kept = fit.problem.table, fit.posterior, None
         with st.container(horizontal=True, gap="medium"):
             guess = [window.column] if window and window.column else []
             time = pick_optional(
@@ -141,24 +138,24 @@ class _Checks:
             table.require_settled(filter(None, [time]))
             if guess:
                 # The page's window then stands for a rule: always learn from the last so many.
-                kept, whole = len(table), replace(study.analysis, window=None)
-                posterior = self.run("all rows", lambda: whole.fit(study.source.table))
+                kept, whole = len(table), replace(fit.analysis, window=None)
+                posterior = self.run("all rows", lambda: whole.fit(fit.source.table))
                 say(
-                    f"Each of the {study.words.rows} is predicted from the {kept:,} before it, as "
+                    f"Each of the {fit.words.rows} is predicted from the {kept:,} before it, as "
                     "many as your window holds."
                 )
         found = self.run(
             "backtest",
-            lambda: checks.backtest(posterior, time, kept, study.level),
+            lambda: checks.backtest(posterior, time, kept, fit.level),
             time,
-            study.level,
+            fit.level,
         )
-        show(exhibits.backtest(study, found, time))
+        show(exhibits.backtest(fit, found, time))
 
     def residuals(self) -> None:
-        posterior, table = self.study.posterior, self.study.problem.table
+        posterior, table = self.fit.posterior, self.fit.problem.table
         with st.container(horizontal=True):
-            names, name = list(self.study.problem.values), None
+            names, name = list(self.fit.problem.values), None
             if names:
                 name = self.page.settings.choice(
                     "Against", "against", names, kind="list", width=200
@@ -187,14 +184,14 @@ class _Checks:
                 )
             )
         if not (time or group):
-            within = " within each group" * bool(self.study.problem.groupings)
+            within = " within each group" * bool(self.fit.problem.groupings)
             say(
                 f"The intervals assume independent rows{within}. "
                 "Name a time or a group column to test that."
             )
 
     def prior(self) -> None:
-        study, posterior = self.study, self.study.posterior
+        fit, posterior = self.fit, self.fit.posterior
         if self.priors.reference:
             say("The reference prior holds no opinion, so it cannot conflict with the data.")
             return
@@ -202,11 +199,11 @@ class _Checks:
         def weights() -> None:
             found = self.run(
                 "weights",
-                lambda: checks.prior_sensitivity(posterior, study.case, study.level),
-                study.case_key,
-                study.level,
+                lambda: checks.prior_sensitivity(posterior, fit.case, fit.level),
+                fit.case_key,
+                fit.level,
             )
-            show(exhibits.sensitivity(study, found))
+            show(exhibits.sensitivity(fit, found))
 
         def conflict() -> None:
             show(exhibits.conflict(self.run("conflict", lambda: checks.prior_conflict(posterior))))
@@ -217,11 +214,15 @@ class _Checks:
         one_of(self.page, "prior check", views)
 
     def from_range(self) -> None:
-        settings, opinions = self.page.settings, self.priors.opinions
-        names = {name: self.priors.labels(opinion)[0] for name, opinion in opinions.items()}
+        settings, elicitations = self.page.settings, self.priors.elicitations
+        names = {
+            name: self.priors.labels(elicitation)[0] for name, elicitation in elicitations.items()
+        }
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            opinion = opinions[settings.choice("For", "range of", names, kind="list", width=400)]
-            guess, dial = self.priors.start(opinion)[0], opinion.dials[0]
+            elicitation = elicitations[
+                settings.choice("For", "range of", names, kind="list", width=400)
+            ]
+            guess, dial = self.priors.start(elicitation)[0], elicitation.dials[0]
             reach = (
                 guess / 3
                 if dial.log
@@ -233,7 +234,7 @@ class _Checks:
                 "to": guess + reach,
             }
             sure, *ends = (
-                settings.typed(label, f"range.{opinion.key}.{place}", tidy(start, 3))
+                settings.typed(label, f"range.{elicitation.key}.{place}", tidy(start, 3))
                 for place, (label, start) in enumerate(starts.items())
             )
             if not 1 < sure < 100:
@@ -241,8 +242,8 @@ class _Checks:
                     "Say how sure you are as a percentage above 1 and under 100, such as 90. At "
                     "100, no data could ever change your mind."
                 )
-            position = from_range(opinion, (ends[0], ends[1]), sure / 100)
-            dials = dict(zip(dial_keys(opinion), (tidy(v, 5) for v in position), strict=True))
+            position = from_range(elicitation, (ends[0], ends[1]), sure / 100)
+            dials = dict(zip(dial_keys(elicitation), (tidy(v, 5) for v in position), strict=True))
             settings.button("Set the prior", lambda work: work.setting(dials), type="primary")
-        if not self.study.future.labels:
-            show(prior_predictive(self.study))
+        if not self.fit.future.labels:
+            show(prior_predictive(self.fit))

@@ -5,25 +5,24 @@ from functools import partial
 
 import streamlit as st
 
-from core import Analysis, checks
-from core.exports.saved import Pinned
+from core import Analysis, checks, solve
+from core.exports import Pinned
 from core.families import FAMILIES
-from core.fitting import solve
-from core.models.problem import prepare
+from core.models import prepare
 
 from ..controls.model import adopting
 from ..exhibits import checks as exhibits
+from ..fit import Fit
 from ..page import Page
 from ..panels.show import side_by_side
 from ..state.work import Work
-from ..study import Study
 
 MOST_PINNED = 5
 
 
-def compare_view(page: Page, study: Study) -> None:
-    settings, model, table = page.settings, study.analysis.model, study.problem.table
-    others = [pin for pin in page.work.pinned if not _same(pin.analysis, study.analysis)]
+def compare_view(page: Page, fit: Fit) -> None:
+    settings, model, table = page.settings, fit.analysis.model, fit.problem.table
+    others = [pin for pin in page.work.pinned if not _same(pin.analysis, fit.analysis)]
     pinned = {
         pin.name: pin
         for pin in others
@@ -36,16 +35,16 @@ def compare_view(page: Page, study: Study) -> None:
             name: solve(prepare(table, pin.analysis.model), pin.analysis.prior)
             for name, pin in pinned.items()
         }
-        return checks.compare_families(study.posterior, fits)
+        return checks.compare_families(fit.posterior, fits)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         already = len(others) < len(page.work.pinned) or bool(page.work.as_saved)
-        settings.button("Pin this model", partial(_pinning, study.analysis), disabled=already)
+        settings.button("Pin this model", partial(_pinning, fit.analysis), disabled=already)
         settings.button("Unpin all", partial(replace, pinned=()), disabled=not page.work.pinned)
         st.caption("Pin a model, then change it, to rank the two.")
-    key = study.key, [repr(pin.analysis) for pin in pinned.values()]
+    key = fit.key, [repr(pin.analysis) for pin in pinned.values()]
     found = page.memory.recall("check/rivals", repr(key), compare)
-    side_by_side(*exhibits.ranking(study, found))
+    side_by_side(*exhibits.ranking(fit, found))
     with st.container(horizontal=True):
         for name in found.table["model"]:
             other = found.posteriors[name].problem.model

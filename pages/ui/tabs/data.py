@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from core import Table
-from core.examples import CREDITS
+from core import CREDITS, Table
 
 from ..controls.questions import ask_about_reading
 from ..controls.reading import Rereader, correction_form, order_form, own_reading, reading_controls

@@ -4,67 +4,67 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.errors import quoted
-from core.exports.filled import fill_every_column, r_recipe, stacked
+from core import quoted
+from core.exports import fill_every_column, r_recipe, stacked
 from core.imputation import Imputed
 
 from ..exhibits.missing import holed_columns
+from ..fit import Fit
 from ..page import Page
 from ..panels.files import offer_table
 from ..panels.show import notes, say
-from ..study import Study
 from ..text import counted
 
 MOST_CELLS = 100_000_000
 
 
-def has_blanks(study: Study) -> bool:
-    return bool(study.problem.outcome.censored.any() or _blank_columns(study))
+def has_blanks(fit: Fit) -> bool:
+    return bool(fit.problem.outcome.censored.any() or _blank_columns(fit))
 
 
-def _blank_columns(study: Study) -> list[str]:
-    frame = study.problem.table.frame
-    return study.memory.recall(
-        "blanks", study.data_key, lambda: list(frame.columns[frame.isna().any()])
+def _blank_columns(fit: Fit) -> list[str]:
+    frame = fit.problem.table.frame
+    return fit.memory.recall(
+        "blanks", fit.data_key, lambda: list(frame.columns[frame.isna().any()])
     )
 
 
-def _choices(page: Page, study: Study) -> tuple[str, int]:
+def _choices(page: Page, fit: Fit) -> tuple[str, int]:
     """Every column is filled by default, since other tools would drop rows with blanks."""
-    own, scopes = holed_columns(study.problem), {}
-    if set(_blank_columns(study)) - set(own):
+    own, scopes = holed_columns(fit.problem), {}
+    if set(_blank_columns(fit)) - set(own):
         scopes["all"] = "Every column"
-    if own or study.problem.outcome.censored.any():
+    if own or fit.problem.outcome.censored.any():
         scopes["model"] = "The model's columns"
     scope = page.settings.choice("Fill", "fill", scopes)
-    most = min(max(MOST_CELLS // study.problem.table.frame.size - 1, 2), 1000)
+    most = min(max(MOST_CELLS // fit.problem.table.frame.size - 1, 2), 1000)
     label, limits = "How many filled tables", (1, most)
     count = page.settings.count(label, "tables", 20, 2, min(100, most), limits=limits, width=320)
     return scope, count
 
 
-def _fill(study: Study, scope: str, m: int) -> Imputed:
-    return study.posterior.impute(m) if scope == "model" else fill_every_column(study.posterior, m)
+def _fill(fit: Fit, scope: str, m: int) -> Imputed:
+    return fit.posterior.impute(m) if scope == "model" else fill_every_column(fit.posterior, m)
 
 
-def _offer(study: Study, m: int, tables: Callable[[], Imputed], key: str) -> None:
-    table = study.problem.table
+def _offer(fit: Fit, m: int, tables: Callable[[], Imputed], key: str) -> None:
+    table = fit.problem.table
     shape = (m + 1) * len(table), len(table.frame.columns) + 3
     offer_table("filled tables", lambda: stacked(table, tables()), shape, "NA", key)
 
 
-def offer_filled(page: Page, study: Study) -> None:
-    if has_blanks(study):
+def offer_filled(page: Page, fit: Fit) -> None:
+    if has_blanks(fit):
         with page.settings.drawn_if(False):
-            scope, m = _choices(page, study)
-        _offer(study, m, lambda: _fill(study, scope, m), "menu")
+            scope, m = _choices(page, fit)
+        _offer(fit, m, lambda: _fill(fit, scope, m), "menu")
 
 
-def filling_view(page: Page, study: Study) -> None:
+def filling_view(page: Page, fit: Fit) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        scope, m = _choices(page, study)
-    tables = page.memory.recall("filled", (study.key, scope, m), lambda: _fill(study, scope, m))
-    frame = study.problem.table.frame
+        scope, m = _choices(page, fit)
+    tables = page.memory.recall("filled", (fit.key, scope, m), lambda: _fill(fit, scope, m))
+    frame = fit.problem.table.frame
     before, after = frame.isna().sum(), tables[0][frame.columns].isna().sum()
     filled = before.sum() - after.sum()
     sentence = f"The table as it is, then {counted(m, 'copy', 'copies')}"
@@ -75,7 +75,7 @@ def filling_view(page: Page, study: Study) -> None:
     sentence += f"Blanks remain in {quoted(after.index[after > 0])}. " * bool(after.any())
     sentence += "Analyse each copy and pool the results, so that what was unseen stays uncertain. "
     say(f"{sentence}In R:")
-    st.code(r_recipe(study.problem), "r", wrap_lines=True)
-    _offer(study, m, lambda: tables, "tab")
+    st.code(r_recipe(fit.problem), "r", wrap_lines=True)
+    _offer(fit, m, lambda: tables, "tab")
     with st.expander("How each column was filled"):
         notes(tables.notes)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import Candidates, InputError
-from core.inference.exact.linear import NormalLinear
-from core.lessons.line import Line, hidden_cell, is_in_order
+from core.inference.exact import NormalLinear
+from core.lessons import Line, hidden_cell, is_in_order
 from core.missingness import by_sampling, traces
 
 from ..exhibits import line
+from ..fit import Fit
 from ..page import Page
 from ..panels.show import Exhibits, Views, say, show, side_by_side
 from ..scales import snap, step_for
 from ..state.settings import UNLIMITED
-from ..study import Study
 from ..text import capital, short
 
 MOST_ROWS_OFFERED = 200
@@ -23,12 +23,12 @@ MOST_ROWS_OFFERED = 200
 @dataclass(frozen=True)
 class LineLessons:
     page: Page
-    study: Study
+    fit: Fit
     marks: dict[str, float]
 
     @property
     def x(self) -> str:
-        return self.study.analysis.model.formula.predictors[0]
+        return self.fit.analysis.model.formula.predictors[0]
 
     @property
     def predict(self) -> Views:
@@ -49,28 +49,28 @@ class LineLessons:
         )
 
     def _if_exact(self, views: Views) -> Views:
-        numeric = self.study.problem.table.frame[self.x].dtype.kind in "iuf"
+        numeric = self.fit.problem.table.frame[self.x].dtype.kind in "iuf"
         return (
-            views if numeric and isinstance(self.study.posterior.distribution, NormalLinear) else {}
+            views if numeric and isinstance(self.fit.posterior.distribution, NormalLinear) else {}
         )
 
     def _averaging(self) -> Exhibits:
         counts = {1: "1 draw", 10: "10 draws", 100: "100 draws"}
-        return [line.averaging(self.study, self.page.settings.choice("Draws", "draws", counts, 10))]
+        return [line.averaging(self.fit, self.page.settings.choice("Draws", "draws", counts, 10))]
 
     def _joint(self) -> Exhibits:
-        origin = float(np.nanmin(self.study.problem.values[self.x]))
-        posterior = Line.of(self.study.posterior, origin)
+        origin = float(np.nanmin(self.fit.problem.values[self.x]))
+        posterior = Line.of(self.fit.posterior, origin)
         low, middle, high = posterior.height.ppf(np.array([0.004, 0.5, 0.996]))
         step, where = step_for(high - low), f"{self.x} {short(origin)}"
         label, start = f"Intercept, at {where}", snap(middle, step)
         height = self.page.settings.slider(
             label, "ask.intercept", start, low, high, step, limits=UNLIMITED, width=480
         )
-        return line.joint(self.study, posterior, height, where)
+        return line.joint(self.fit, posterior, height, where)
 
     def _cell(self) -> Candidates:
-        table, row = self.study.source.table, capital(self.study.words.row)
+        table, row = self.fit.source.table, capital(self.fit.words.row)
         inner = {
             place: f"{row} {place + 1}"
             for place in range(1, min(len(table) - 1, MOST_ROWS_OFFERED))
@@ -88,20 +88,20 @@ class LineLessons:
     def _hidden(self) -> None:
         cell = self._cell()
         side_by_side(
-            line.imputed_place(self.study, cell), line.three_ways(self.study, cell, self.marks)
+            line.imputed_place(self.fit, cell), line.three_ways(self.fit, cell, self.marks)
         )
 
     def _graph(self) -> None:
-        show(line.graph(self.study, self._cell()))
+        show(line.graph(self.fit, self._cell()))
 
     def _sampled(self) -> None:
         cell = self._cell()
         sampled = self.page.memory.recall(
             "by sampling",
-            (self.study.key, cell),
-            lambda: by_sampling(line.with_hidden(self.study, cell)),
+            (self.fit.key, cell),
+            lambda: by_sampling(line.with_hidden(self.fit, cell)),
         )
         draws = traces(sampled, cell.row, cell.column)
         hidden, slope = (draws.iloc[:, place].unstack().to_numpy() for place in (-1, 1))
-        show(line.imputed_place(self.study, cell, sampled.cell(cell.row, cell.column)))
+        show(line.imputed_place(self.fit, cell, sampled.cell(cell.row, cell.column)))
         side_by_side(*line.chains(hidden, slope, cell.column))

@@ -7,21 +7,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core import InputError, Table
-from core.errors import quoted
-from core.exports.origin import Origin
-from core.exports.predictions import Query, prediction_table
+from core import InputError, Table, quoted
+from core.exports import Origin, Query, prediction_table
 from core.tables import OpenQuestion, read_like
 
 from .. import elements
 from ..controls.questions import ask_about_reading
 from ..controls.reading import Rereader, show_refusal
 from ..exhibits.labels import expected_counts
+from ..fit import Exhibit, Fit
 from ..page import Page
 from ..panels.files import offer_table
 from ..panels.show import MOST_ROWS_SHOWN, show
 from ..state.source import Refused, Source, read
-from ..study import Exhibit, Study
 from ..text import bold, counted, markdown
 from .data import how_it_was_read, show_table
 from .typed_rows import typed_rows
@@ -30,26 +28,26 @@ from .typed_rows import typed_rows
 MOST_ROWS_TOTALLED = 2000
 
 
-def new_rows_view(page: Page, study: Study) -> None:
-    problem, settings = study.problem, page.settings
+def new_rows_view(page: Page, fit: Fit) -> None:
+    problem, settings = fit.problem, page.settings
     blank = ~problem.outcome.informative & ~problem.outcome.seen
     origins = {"blank": f"The {blank.sum():,} with no outcome"} if blank.any() else {}
-    origins |= {"typed": "Typed in"} if study.case.size else {}
+    origins |= {"typed": "Typed in"} if fit.case.size else {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         origin = settings.choice("Rows", "rows", origins | {"file": "From a file"})
         threshold = None
-        if not (study.future.labels or study.dates(problem.model.formula.outcome)):
-            start = float(f"{(study.plug_in or study.future).median()[0]:.2g}")
+        if not (fit.future.labels or fit.dates(problem.model.formula.outcome)):
+            start = float(f"{(fit.plug_in or fit.future).median()[0]:.2g}")
             threshold = settings.typed("Chance of more than", "ask.threshold", start)
     if origin == "blank":
         rows: Table | None = problem.table.take(blank)
     else:
-        rows = typed_rows(page, study) if origin == "typed" else _uploaded(page, study)
+        rows = typed_rows(page, fit) if origin == "typed" else _uploaded(page, fit)
     if rows is not None and len(rows):
-        _predictions(page, study, rows, threshold)
+        _predictions(page, fit, rows, threshold)
 
 
-def _uploaded(page: Page, study: Study) -> Table | None:
+def _uploaded(page: Page, fit: Fit) -> Table | None:
     desk, key = page.desk, page.settings.widget("rows")
 
     def offer_again(origin: Origin) -> None:
@@ -59,11 +57,11 @@ def _uploaded(page: Page, study: Study) -> Table | None:
         elements.upload("Upload new rows", "A file of new rows", page.name, "rows")
         st.caption("A file with the same column names. Its other columns come back with it.")
     if offered := desk.offered_rows:
-        if reason := _why_not(study, offered):
+        if reason := _why_not(fit, offered):
             rereader = Rereader(page, f"{key}/refused", lambda: desk.offered_rows, offer_again)
             show_refusal(rereader, reason, lambda: setattr(desk, "offered_rows", None))
         elif isinstance(offered, Source):
-            accepted = _with_labels_as_typed(study, offered)
+            accepted = _with_labels_as_typed(fit, offered)
             page.settings.change(lambda work: replace(work, new_rows=accepted))
             desk.offered_rows = None
     if not (source := page.work.new_rows):
@@ -72,28 +70,28 @@ def _uploaded(page: Page, study: Study) -> Table | None:
     if st.toggle(markdown(f"Show how '{source.name}' was read")):
         how_it_was_read(rereader)
         show_table(source)
-    needed = study.problem.model.asked_of_new_rows
+    needed = fit.problem.model.asked_of_new_rows
     try:
-        read_like(source.table, study.problem.table, needed).require_settled(needed, strays=False)
+        read_like(source.table, fit.problem.table, needed).require_settled(needed, strays=False)
     except OpenQuestion as doubt:
         ask_about_reading(rereader, doubt.question)
         return None
     return source.table
 
 
-def _why_not(study: Study, offered: Source | Refused) -> str:
+def _why_not(fit: Fit, offered: Source | Refused) -> str:
     if isinstance(offered, Refused):
         return str(offered.error)
-    needed, columns = study.problem.model.asked_of_new_rows, offered.table.frame.columns
+    needed, columns = fit.problem.model.asked_of_new_rows, offered.table.frame.columns
     if absent := [name for name in needed if name not in columns]:
         return f"It has no column {quoted(absent)}. Its columns are {quoted(columns)}."
     return ""
 
 
-def _with_labels_as_typed(study: Study, source: Source) -> Source:
+def _with_labels_as_typed(fit: Fit, source: Source) -> Source:
     """A column of labels stays one, however much like numbers the new rows' few may look."""
-    fitted, origin = study.problem.table, source.origin
-    labels = [name for name in study.problem.levels if not fitted.is_numeric(name)]
+    fitted, origin = fit.problem.table, source.origin
+    labels = [name for name in fit.problem.levels if not fitted.is_numeric(name)]
     if retyped := list(filter(source.table.is_numeric, labels)):
         stated = [*origin.overrides.get("text_columns", ()), *retyped]
         origin = origin.overriding({"text_columns": stated})
@@ -101,22 +99,22 @@ def _with_labels_as_typed(study: Study, source: Source) -> Source:
     return source
 
 
-def _predictions(page: Page, study: Study, rows: Table, threshold: float | None) -> None:
+def _predictions(page: Page, fit: Fit, rows: Table, threshold: float | None) -> None:
     def table(of: Table) -> pd.DataFrame:
-        return prediction_table(study.posterior, Query(of, study.level, threshold))
+        return prediction_table(fit.posterior, Query(of, fit.level, threshold))
 
-    key = study.key, rows.digest, study.level, threshold
+    key = fit.key, rows.digest, fit.level, threshold
     shown = page.memory.recall("predictions", key, lambda: table(rows.take(slice(MOST_ROWS_SHOWN))))
     sentence = f"Predictions for {counted(len(rows), 'row', 'rows')}."
     if len(shown) < len(rows):
         sentence += f" The first {len(shown):,} are shown, and the downloads hold all."
-    if not study.future.labels and not np.isfinite(study.future.mean()[0]):
+    if not fit.future.labels and not np.isfinite(fit.future.mean()[0]):
         sentence += " The mean is blank where the upper tail is too long for one; use the median."
     show(Exhibit(sentence, table=_readable(shown, len(rows.frame.columns))))
     offer_table("predictions", lambda: table(rows), (len(rows), shown.shape[1]))
-    addable = len(rows) > 1 and not study.dates(study.problem.model.formula.outcome)
+    addable = len(rows) > 1 and not fit.dates(fit.problem.model.formula.outcome)
     if addable and (len(rows) <= MOST_ROWS_TOTALLED or st.toggle("Work out the total")):
-        show(Exhibit(page.memory.recall("total", key, lambda: _total(study, rows))))
+        show(Exhibit(page.memory.recall("total", key, lambda: _total(fit, rows))))
 
 
 def _readable(table: pd.DataFrame, given: int) -> pd.DataFrame:
@@ -127,17 +125,17 @@ def _readable(table: pd.DataFrame, given: int) -> pd.DataFrame:
     return table.round({name: 3 if "chance" in name else decimals for name in added})
 
 
-def _total(study: Study, rows: Table) -> str:
-    future = study.posterior.predict(rows)
-    if study.many_labels:
-        counts = expected_counts(study, future)
+def _total(fit: Fit, rows: Table) -> str:
+    future = fit.posterior.predict(rows)
+    if fit.many_labels:
+        counts = expected_counts(fit, future)
         return f"Over the rows with a prediction, the expected counts are {counts}."
     answered = np.isfinite(future.sf(0))
     try:
-        total = study.posterior.predict(rows.take(answered)).total()
+        total = fit.posterior.predict(rows.take(answered)).total()
     except InputError:
         return "None of these rows can be predicted, so there is no total."
-    what = "number of yeses" if study.future.labels else "total"
+    what = "number of yeses" if fit.future.labels else "total"
     which = counted(answered.sum(), "row", "rows")
     which = f"these {which}" if answered.all() else f"the {which} with a prediction"
-    return f"Over {which} the {what} is about {bold(study.centre(total))}; {study.range(total)}."
+    return f"Over {which} the {what} is about {bold(fit.centre(total))}; {fit.range(total)}."

@@ -5,17 +5,17 @@ from functools import partial
 
 import pandas as pd
 
-from core.lessons.cases import seen_range
+from core.lessons import seen_range
 
 from ..controls.case import describe_case
 from ..exhibits import labels, prediction, survival
 from ..exhibits.importance import what_matters
+from ..fit import Fit
 from ..page import Page
 from ..panels.answer import Answer
 from ..panels.show import Exhibits, View, Views, say
 from ..scales import snap, step_for
 from ..state.settings import UNLIMITED
-from ..study import Study
 from ..text import bold
 from .new_rows import new_rows_view
 
@@ -24,38 +24,38 @@ CHANCE, SEVERAL, TWO, TREND = "Above a cut-off", "The next few", "Two compared",
 
 
 def predict_views(page: Page, answer: Answer) -> Views:
-    study = answer.study
-    if study.many_labels:
-        return _label_views(page, study)
+    fit = answer.fit
+    if fit.many_labels:
+        return _label_views(page, fit)
 
     def named(view: View) -> Exhibits:
         lead = f"{bold(answer.case_name)}: " * bool(answer.case_name)
         return [replace(exhibit, sentence=lead + exhibit.sentence) for exhibit in view() or ()]
 
     views: dict[str, View] = {
-        TREND: lambda: _trend(page, study),
-        CHANCE: partial(named, lambda: _threshold(page, study, answer.cut_off)),
-        SEVERAL: partial(named, lambda: _several(page, study)),
-        TWO: lambda: _two(page, study),
-        f"The {study.typical} of all": partial(named, lambda: [prediction.long_run(study)]),
-        **_what_matters(study),
-        "Many rows": lambda: new_rows_view(page, study),
+        TREND: lambda: _trend(page, fit),
+        CHANCE: partial(named, lambda: _threshold(page, fit, answer.cut_off)),
+        SEVERAL: partial(named, lambda: _several(page, fit)),
+        TWO: lambda: _two(page, fit),
+        f"The {fit.typical} of all": partial(named, lambda: [prediction.long_run(fit)]),
+        **_what_matters(fit),
+        "Many rows": lambda: new_rows_view(page, fit),
     }
-    if not study.problem.values:
+    if not fit.problem.values:
         del views[TREND]
-    if study.future.labels:
+    if fit.future.labels:
         del views[CHANCE]
-    if study.dates(study.problem.model.formula.outcome):  # these would speak of days from 1970
+    if fit.dates(fit.problem.model.formula.outcome):  # these would speak of days from 1970
         return {name: view for name, view in views.items() if name in (TWO, "Many rows")}
     return views
 
 
-def _what_matters(study: Study) -> dict[str, View]:
-    return {"What matters": lambda: [what_matters(study)]} if len(study.problem.values) > 1 else {}
+def _what_matters(fit: Fit) -> dict[str, View]:
+    return {"What matters": lambda: [what_matters(fit)]} if len(fit.problem.values) > 1 else {}
 
 
-def _label_views(page: Page, study: Study) -> Views:
-    settings, names = page.settings, dict(enumerate(study.label_names))
+def _label_views(page: Page, fit: Fit) -> Views:
+    settings, names = page.settings, dict(enumerate(fit.label_names))
 
     def label(first: int = 0) -> int:
         offered = {place: name for place, name in names.items() if place >= first}
@@ -64,69 +64,69 @@ def _label_views(page: Page, study: Study) -> Views:
 
     def trend() -> Exhibits:
         with settings.row():
-            name, chosen = _predictor(page, study), label()
-        return [labels.trend(study, name), labels.one_trend(study, name, chosen)]
+            name, chosen = _predictor(page, fit), label()
+        return [labels.trend(fit, name), labels.one_trend(fit, name, chosen)]
 
     def several() -> Exhibits:
         with settings.row(vertical_alignment="bottom", gap="medium"):
-            chosen, k = label(), _how_many(page, study)
-        return [labels.how_many(study, chosen, k)]
+            chosen, k = label(), _how_many(page, fit)
+        return [labels.how_many(fit, chosen, k)]
 
     views: dict[str, View] = {
         TREND: trend,
-        "One label": lambda: [labels.long_run(study, label())],
-        "A label or higher": lambda: [labels.long_run(study, label(1), or_higher=True)],
+        "One label": lambda: [labels.long_run(fit, label())],
+        "A label or higher": lambda: [labels.long_run(fit, label(1), or_higher=True)],
         SEVERAL: several,
-        TWO: lambda: labels.comparison(study, _second_case(page, study), label()),
-        **_what_matters(study),
-        "Many rows": lambda: new_rows_view(page, study),
+        TWO: lambda: labels.comparison(fit, _second_case(page, fit), label()),
+        **_what_matters(fit),
+        "Many rows": lambda: new_rows_view(page, fit),
     }
     offered = {
-        TREND: study.problem.values,
-        "A label or higher": study.posterior.ordered,
-        TWO: study.problem.values or study.problem.groupings,
+        TREND: fit.problem.values,
+        "A label or higher": fit.posterior.ordered,
+        TWO: fit.problem.values or fit.problem.groupings,
     }
     return {name: view for name, view in views.items() if offered.get(name, True)}
 
 
-def _threshold(page: Page, study: Study, cut_off: float | None) -> Exhibits:
+def _threshold(page: Page, fit: Fit, cut_off: float | None) -> Exhibits:
     if cut_off is None:
         # Ranged by the plug-in, which holds still while the prior moves.
-        low, start, high = (study.plug_in or study.future).ppf([0.001, 0.75, 0.999])
+        low, start, high = (fit.plug_in or fit.future).ppf([0.001, 0.75, 0.999])
         step = step_for(high - low)
-        step = max(1, round(step)) if study.future.discrete else step
+        step = max(1, round(step)) if fit.future.discrete else step
         start = snap(start, step)
         cut_off = page.settings.slider(
             "Cut-off", "ask.cutoff", start, low, high + step, step, limits=UNLIMITED, width=420
         )
-    if study.problem.model.event and study.posterior.family.support.positive and cut_off > 0:
-        return [survival.curves(study, cut_off, by_arm=False), prediction.threshold(study, cut_off)]
-    return [prediction.threshold(study, cut_off)]
+    if fit.problem.model.event and fit.posterior.family.support.positive and cut_off > 0:
+        return [survival.curves(fit, cut_off, by_arm=False), prediction.threshold(fit, cut_off)]
+    return [prediction.threshold(fit, cut_off)]
 
 
-def _several(page: Page, study: Study) -> Exhibits:
+def _several(page: Page, fit: Fit) -> Exhibits:
     with page.settings.row(vertical_alignment="center", gap="medium"):
         summary = page.settings.choice("Summary", "summary", SUMMARIES)
-        k = _how_many(page, study)
-    return [prediction.several(study, summary, k)]
+        k = _how_many(page, fit)
+    return [prediction.several(fit, summary, k)]
 
 
-def _how_many(page: Page, study: Study) -> int:
-    label = f"How many {study.words.rows}"
+def _how_many(page: Page, fit: Fit) -> int:
+    label = f"How many {fit.words.rows}"
     return page.settings.count(label, "k", 5, 2, 50, limits=(1, 1000), width=320)
 
 
-def _two(page: Page, study: Study) -> Exhibits:
-    if not (study.problem.values or study.problem.groupings):
-        return [prediction.difference(study)]
-    return [prediction.comparison(study, _second_case(page, study), ("the first", "the second"))]
+def _two(page: Page, fit: Fit) -> Exhibits:
+    if not (fit.problem.values or fit.problem.groupings):
+        return [prediction.difference(fit)]
+    return [prediction.comparison(fit, _second_case(page, fit), ("the first", "the second"))]
 
 
-def _second_case(page: Page, study: Study) -> pd.DataFrame:
-    problem = study.problem
+def _second_case(page: Page, fit: Fit) -> pd.DataFrame:
+    problem = fit.problem
     if page.settings.drawing:
-        say(f"Describe a second {study.words.row}, to set against the one above.")
-    name, starts = next(iter(problem.values), None), study.case.iloc[0].dropna().to_dict()
+        say(f"Describe a second {fit.words.row}, to set against the one above.")
+    name, starts = next(iter(problem.values), None), fit.case.iloc[0].dropna().to_dict()
     starts = {
         key: value for key, value in starts.items() if problem.table.frame[key].dtype.kind != "M"
     }
@@ -137,11 +137,11 @@ def _second_case(page: Page, study: Study) -> pd.DataFrame:
     return describe_case(page, problem, "second", starts)
 
 
-def _trend(page: Page, study: Study) -> Exhibits:
-    return [prediction.trend(study, _predictor(page, study))]
+def _trend(page: Page, fit: Fit) -> Exhibits:
+    return [prediction.trend(fit, _predictor(page, fit))]
 
 
-def _predictor(page: Page, study: Study) -> str:
-    names = list(study.problem.values)
+def _predictor(page: Page, fit: Fit) -> str:
+    names = list(fit.problem.values)
     with page.settings.drawn_if(len(names) > 1):
         return page.settings.choice("Predictor", "along", names, kind="list", width=260)

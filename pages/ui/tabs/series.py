@@ -3,16 +3,16 @@
 import numpy as np
 
 from core import Subset, checks, forecast_each
-from core.exports.predictions import prediction_table
+from core.exports import prediction_table
 
 from ..exhibits import forecast, parameters, series
+from ..fit import Exhibit
 from ..page import Page
 from ..panels.answer import Answer
 from ..panels.files import offer_table
 from ..panels.show import Exhibits, View, Views, say, show
 from ..scales import snap, step_for
 from ..state.settings import UNLIMITED
-from ..study import Exhibit
 from ..text import counted
 from .filling import filling_view, has_blanks
 
@@ -21,7 +21,7 @@ SIDES = {"rise": "Rises to", "fall": "Falls to"}
 
 
 def predict_views(page: Page, answer: Answer) -> Views:
-    outlook, settings, study = answer.outlook, page.settings, answer.study
+    outlook, settings, fit = answer.outlook, page.settings, answer.fit
     assert outlook and answer.query
     query = answer.query
 
@@ -31,7 +31,7 @@ def predict_views(page: Page, answer: Answer) -> Views:
         ]
 
     def crossing() -> Exhibits:
-        values = forecast.seen(study, 200)[1]
+        values = forecast.seen(fit, 200)[1]
         low, high = np.nanmin(values), np.nanmax(values)
         room = high - low or 1
         step = max(1, round(step_for(3 * room))) if outlook.future.discrete else step_for(3 * room)
@@ -47,15 +47,15 @@ def predict_views(page: Page, answer: Answer) -> Views:
     def each_period() -> None:
         shape = len(query.rows), len(query.rows.frame.columns) + 6
         offer_table(
-            "the forecast", lambda: prediction_table(study.posterior, query), shape, key="tab"
+            "the forecast", lambda: prediction_table(fit.posterior, query), shape, key="tab"
         )
         show(forecast.table(outlook))
 
     def every_series() -> None:
-        count = study.source.table.frame[getattr(study.analysis.window, "column", "")].nunique()
+        count = fit.source.table.frame[getattr(fit.analysis.window, "column", "")].nunique()
         say(
             f"The download holds {counted(count, 'series', 'series')}, each fitted by itself with "
-            f"these priors, and forecast for {forecast.periods(study, len(query.rows))}."
+            f"these priors, and forecast for {forecast.periods(fit, len(query.rows))}."
         )
         offer_every_series(answer, "tab")
 
@@ -68,41 +68,39 @@ def predict_views(page: Page, answer: Answer) -> Views:
 
 
 def is_one_of_several(answer: Answer) -> bool:
-    return bool(answer.outlook) and isinstance(answer.study.analysis.window, Subset)
+    return bool(answer.outlook) and isinstance(answer.fit.analysis.window, Subset)
 
 
 def offer_every_series(answer: Answer, key: str) -> None:
-    study, outlook = answer.study, answer.outlook
-    table, subset = study.source.table, study.analysis.window
+    fit, outlook = answer.fit, answer.outlook
+    table, subset = fit.source.table, fit.analysis.window
     assert outlook and isinstance(subset, Subset)
-    asked = study.analysis, subset.column, len(outlook.rows), study.level, outlook.given
+    asked = fit.analysis, subset.column, len(outlook.rows), fit.level, outlook.given
     shape = table.frame[subset.column].nunique() * len(outlook.rows), 20
     offer_table("every series", lambda: forecast_each(table, *asked), shape, key=key)
 
 
 def posterior_views(answer: Answer) -> Views:
-    study, views = answer.study, dict[str, View]()
-    if not forecast.fitted_series(study).term.walk:
-        views["Trend, seasons and noise"] = lambda: [series.parts(study)]
-        views["What it has"] = lambda: [series.findings(study)]
-    return views | {"Table": lambda: [parameters.summary(study)]}
+    fit, views = answer.fit, dict[str, View]()
+    if not forecast.fitted_series(fit).term.walk:
+        views["Trend, seasons and noise"] = lambda: [series.parts(fit)]
+        views["What it has"] = lambda: [series.findings(fit)]
+    return views | {"Table": lambda: [parameters.summary(fit)]}
 
 
 def missing_views(page: Page, answer: Answer) -> Views:
-    study = answer.study
-    views: dict[str, View] = {FILLED: lambda: [series.blanks(study)]}
-    return views | (
-        {"Filled tables": lambda: filling_view(page, study)} if has_blanks(study) else {}
-    )
+    fit = answer.fit
+    views: dict[str, View] = {FILLED: lambda: [series.blanks(fit)]}
+    return views | ({"Filled tables": lambda: filling_view(page, fit)} if has_blanks(fit) else {})
 
 
 def backtest(answer: Answer) -> list[Exhibit]:
-    study = answer.study
+    fit = answer.fit
     assert answer.outlook
     horizon = len(answer.outlook.rows)
-    found = study.memory.recall(
+    found = fit.memory.recall(
         "backtest",
-        (study.key, horizon, study.level),
-        lambda: checks.backtest_series(study.posterior, horizon, study.level),
+        (fit.key, horizon, fit.level),
+        lambda: checks.backtest_series(fit.posterior, horizon, fit.level),
     )
-    return [series.backtest(study, found), series.by_horizon(study, found)]
+    return [series.backtest(fit, found), series.by_horizon(fit, found)]

@@ -8,24 +8,24 @@ import pandas as pd
 import streamlit as st
 
 from core import Table
-from core.exports.predictions import spelled
+from core.exports import spelled
 from core.tables import read_like
 
+from ..fit import Fit
 from ..page import Page
 from ..panels.show import say
-from ..study import Study
 
 
-def typed_rows(page: Page, study: Study) -> Table:
-    names, fitted = list(study.case.columns), study.problem.table
+def typed_rows(page: Page, fit: Fit) -> Table:
+    names, fitted = list(fit.case.columns), fit.problem.table
     options = {
         name: [spelled(fitted, name, level) for level in levels]
-        for name, levels in study.problem.levels.items()
+        for name, levels in fit.problem.levels.items()
     }
     key = page.settings.widget(f"typed/{fitted.digest}/{names}/{list(options)}")
     if key not in st.session_state:  # the editor holds its edits apart from the rows it began with
         kept = page.work.typed_rows
-        st.session_state["typed from"] = _editable(study.case if kept is None else kept, study)
+        st.session_state["typed from"] = _editable(fit.case if kept is None else kept, fit)
     start = st.session_state["typed from"]
 
     def edited() -> None:
@@ -41,16 +41,16 @@ def typed_rows(page: Page, study: Study) -> Table:
         column_config={n: st.column_config.SelectboxColumn(options=o) for n, o in options.items()},
         placeholder="",
     )
-    rows = start if page.work.typed_rows is None else _editable(page.work.typed_rows, study)
+    rows = start if page.work.typed_rows is None else _editable(page.work.typed_rows, fit)
     return read_like(rows[names], fitted, names)
 
 
-def _editable(rows: pd.DataFrame, study: Study) -> pd.DataFrame:
+def _editable(rows: pd.DataFrame, fit: Fit) -> pd.DataFrame:
     """With a column for all that the model needs: labels as text, and numbers as fractions."""
-    fitted, rows = study.problem.table, rows.reset_index(drop=True)
-    for name in study.case:
+    fitted, rows = fit.problem.table, rows.reset_index(drop=True)
+    for name in fit.case:
         column = rows[name] if name in rows else pd.Series(None, rows.index, dtype=object)
-        if name in study.problem.levels or name not in study.problem.model.asked_of_new_rows:
+        if name in fit.problem.levels or name not in fit.problem.model.asked_of_new_rows:
             labels = column.map(lambda v, name=name: spelled(fitted, name, v), na_action="ignore")
             rows[name] = labels.astype("str")
         elif fitted.frame[name].dtype.kind == "M":

@@ -8,9 +8,9 @@ from pytest import approx
 
 from benchmarks.groups import placebo_rate
 from core import Gamma, InputError, LogNormal, checks, fit
+from core.elicitation import elicitations
 from core.families import FAMILIES
 from core.models.formula import parse_formula
-from core.opinions import opinions
 from tests.core.groups.support import SLEEP, clustered, grouped, sleep
 from tests.core.support import SIGMAS, assert_share, example, simulated
 
@@ -189,10 +189,13 @@ def test_every_check_runs_on_groups():
 def test_the_dials_of_the_spread_start_at_the_default_and_invert(family):
     frame = clustered(8, 8).assign(y=np.arange(64) % 3 % 2)
     posterior = fit(frame, "y ~ (1 + x | g)", family, draws=100)
-    for opinion in opinions(posterior.problem)[-2:]:
-        built, default = opinion.build(*opinion.start), posterior.prior[opinion.parameter]
+    for elicitation in elicitations(posterior.problem)[-2:]:
+        built, default = (
+            elicitation.build(*elicitation.start),
+            posterior.prior[elicitation.parameter],
+        )
         assert (built.shape, built.rate) == approx((default.shape, default.rate))
-        assert opinion.read(opinion.build(3, 7)) == approx((3, 7))
+        assert elicitation.read(elicitation.build(3, 7)) == approx((3, 7))
 
 
 @pytest.mark.parametrize("labels", [["<1", "2", ">3"], ["001", "01", "b"], [0.5, 1.5, 2.5]])

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from core import Beta, Gamma, example, fit
+from core.elicitation import assemble, elicitations, from_range, take_apart
 from core.fitting import solve
-from core.opinions import assemble, from_range, opinions, take_apart
 
 MODELS = [
     ("hurricanes", "named_storms ~ 1", "poisson", {}),
@@ -25,15 +25,17 @@ def problem_of(name, formula, family, roles):
 @pytest.mark.parametrize("model", MODELS)
 def test_dials_and_priors_are_inverses_and_cover_every_parameter(model):
     problem = problem_of(*model)
-    found = opinions(problem)
+    found = elicitations(problem)
     assert len(found) == problem.regression.dimension
-    for opinion in found:
-        assert opinion.read(opinion.build(*opinion.start)) == pytest.approx(opinion.start)
-        assert opinion.dials[0].low <= opinion.start[0] <= opinion.dials[0].high
+    for elicitation in found:
+        assert elicitation.read(elicitation.build(*elicitation.start)) == pytest.approx(
+            elicitation.start
+        )
+        assert elicitation.dials[0].low <= elicitation.start[0] <= elicitation.dials[0].high
 
 
 def test_dials_in_words_are_the_textbook_priors():
-    (rate,), (share,) = (opinions(problem_of(*model)) for model in MODELS[:2])
+    (rate,), (share,) = (elicitations(problem_of(*model)) for model in MODELS[:2])
     assert rate.build(12, 3) == Gamma(36, 3)
     assert share.build(25, 8) == Beta(2, 6)
 
@@ -53,7 +55,7 @@ def test_a_prior_set_from_a_range_holds_that_range(model, name, ends, expected):
     problem = problem_of(*model)
     parts = {
         o.parameter: o.build(*(from_range(o, ends, 0.9) if o.parameter == name else o.start))
-        for o in opinions(problem)
+        for o in elicitations(problem)
     }
     before = solve(problem, assemble(problem, parts)).prior_parameter(name)
     assert before.cdf(np.array(expected)) == pytest.approx([0.05, 0.95], abs=1 / 4000 + 1e-9)
@@ -64,13 +66,13 @@ def test_the_weak_starting_prior_is_not_narrower_than_the_classical_interval():
     highway = example("highway")
     formula = "accident_rate ~ " + " + ".join(highway.frame.columns[1:])
     classical = fit(highway, formula)
-    parts = {o.parameter: o.build(*o.start) for o in opinions(classical.problem)}
+    parts = {o.parameter: o.build(*o.start) for o in elicitations(classical.problem)}
     weak = solve(classical.problem, assemble(classical.problem, parts))
     assert weak.distribution.scale[0] >= classical.distribution.scale[0]
 
 
 def with_dials(problem, **dials):
-    parts = {o.parameter: o.build(*dials.get(o.parameter, o.start)) for o in opinions(problem)}
+    parts = {o.parameter: o.build(*dials.get(o.parameter, o.start)) for o in elicitations(problem)}
     return solve(problem, assemble(problem, parts))
 
 
@@ -78,8 +80,8 @@ def with_dials(problem, **dials):
 def test_a_prior_comes_apart_into_the_dials_that_made_it(model):
     problem = problem_of(*model)
     parts = take_apart(problem, with_dials(problem).prior)
-    for opinion in opinions(problem):
-        assert opinion.read(parts[opinion.parameter]) == pytest.approx(opinion.start)
+    for elicitation in elicitations(problem):
+        assert elicitation.read(parts[elicitation.parameter]) == pytest.approx(elicitation.start)
 
 
 def test_a_slopes_give_or_take_is_as_firm_as_it_says():
@@ -115,7 +117,7 @@ def test_with_an_exposure_the_expected_value_is_that_of_an_average_row():
 def test_an_odds_ratio_is_for_the_step_that_its_label_names(unit, term, words, more):
     frame = pd.DataFrame({"x": unit * np.arange(1, 13), "y": ["fail", "pass", "pass"] * 4})
     problem = fit(frame, f"y ~ {term}", "binomial").problem
-    assert opinions(problem)[1].dials[0].label == f"Odds ratio of 'pass', for {words}"
+    assert elicitations(problem)[1].dials[0].label == f"Odds ratio of 'pass', for {words}"
     posterior = with_dials(problem, **{term: (1.5, 1.000001)})
     chance = posterior.predict_mean({"x": [2 * unit, more * unit]}).median()
     odds = chance / (1 - chance)

@@ -9,12 +9,12 @@ from ..families.family import IDENTITY, LOGIT
 from ..models.problem import Problem
 from ..models.terms.groups import GroupEffects
 from ..priors import Gamma
-from .opinion import Dial, Opinion, Pair, literal
+from .elicitation import Dial, Elicitation, Pair, literal
 
 Convert = Callable[[float], float]
 
 
-def spread_opinion(problem: Problem, name: str, weak: Gamma) -> Opinion:
+def spread_elicitation(problem: Problem, name: str, weak: Gamma) -> Elicitation:
     """A gamma, by its mean and by how many groups it is worth. Half a group is the exponential."""
     term, column = problem.regression.group_sds[problem.regression.bounded[name][0]]
     assert isinstance(term, GroupEffects)
@@ -42,7 +42,7 @@ def spread_opinion(problem: Problem, name: str, weak: Gamma) -> Opinion:
         Dial("Worth this many groups", 0.5, max(100, 10 * term.blocks), True, (0.05, 1e9)),
     )
     key = f"{problem.model.family}.{name}"
-    return Opinion(
+    return Elicitation(
         name, key, dials, read(weak), build, read, leading=slope is None and not term.channel
     )
 

@@ -8,10 +8,10 @@ from ..inference.series.scales import LEVEL_SHARE, TREND_CHANGE, default_priors
 from ..inference.series.state_space import StateSpace
 from ..models.problem import Problem
 from ..priors import Beta, InverseChiSquared, LogNormal, Normal
-from .opinion import ANY, Dial, Opinion, Pair
+from .elicitation import ANY, Dial, Elicitation, Pair
 
 
-def series_opinions(problem: Problem) -> list[Opinion]:
+def series_elicitations(problem: Problem) -> list[Elicitation]:
     assert problem.series
     if problem.series.walk:
         return _of_walk(problem)
@@ -26,7 +26,7 @@ def series_opinions(problem: Problem) -> list[Opinion]:
     lasting, wandering = weak[LEVEL_SHARE], weak[TREND_CHANGE]
     assert isinstance(lasting, Beta) and isinstance(wandering, LogNormal)
     return [
-        Opinion(
+        Elicitation(
             LEVEL_SHARE,
             LEVEL_SHARE,
             (
@@ -37,7 +37,7 @@ def series_opinions(problem: Problem) -> list[Opinion]:
             lambda percent, worth: Beta(worth * percent / 100, worth * (1 - percent / 100)),
             share,
         ),
-        Opinion(
+        Elicitation(
             TREND_CHANGE,
             TREND_CHANGE,
             (
@@ -51,7 +51,7 @@ def series_opinions(problem: Problem) -> list[Opinion]:
     ]
 
 
-def _of_walk(problem: Problem) -> list[Opinion]:
+def _of_walk(problem: Problem) -> list[Elicitation]:
     """On the log scale, a hundredth is called one per cent."""
     logged, weak = problem.regression.family is LogGaussian, weak_walk(StateSpace(problem, {}))
     noise = weak["sigma"]
@@ -59,7 +59,7 @@ def _of_walk(problem: Problem) -> list[Opinion]:
     per, unit = (100, " (%)") if logged else (1, "")
     step = per * noise.scale
     return [
-        Opinion(
+        Elicitation(
             "drift",
             f"drift.{problem.model.family}",
             (
@@ -70,7 +70,7 @@ def _of_walk(problem: Problem) -> list[Opinion]:
             lambda mean, sd: Normal(mean / per, sd / per),
             lambda normal: (per * normal.mean, per * normal.sd),
         ),
-        Opinion(
+        Elicitation(
             "sigma",
             f"swing.{problem.model.family}",
             (

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import InputError, Posterior, Predictive
-from core.analysis import Analysis
-from core.exports.predictions import spelled
-from core.lessons.cases import has_plug_in
-from core.models.problem import Problem
-from core.models.variables import as_dates
+from core import Analysis, InputError, Posterior, Predictive
+from core.exports import spelled
+from core.lessons import has_plug_in
+from core.models import Problem, as_dates
 
 from .charts.axes import Axes
 from .charts.base import Spec
@@ -34,7 +32,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Fit:
     question: str
     source: Source
     analysis: Analysis
@@ -88,7 +86,7 @@ class Study:
     def likeliest(self) -> int:
         return int(self.future.chances()[0].argmax())
 
-    def about(self, label: int) -> "Study":
+    def about(self, label: int) -> "Fit":
         """With a yes for the label at this position, and a no for the others."""
         labels = self.problem.outcome.labels
         assert labels is not None

@@ -22,21 +22,21 @@ from ..priors import (
     ParameterPrior,
     Prior,
 )
-from .curves import bend_opinion
-from .groups import spread_opinion
-from .opinion import ANY, Dial, Opinion, Pair, literal
-from .series import series_opinions
-from .slopes import slope_opinion
+from .curves import bend_elicitation
+from .elicitation import ANY, Dial, Elicitation, Pair, literal
+from .groups import spread_elicitation
+from .series import series_elicitations
+from .slopes import slope_elicitation
 
 
 def is_linear(problem: Problem) -> bool:
     return has_conjugate_prior(problem) and not problem.series
 
 
-def opinions(problem: Problem) -> list[Opinion]:
+def elicitations(problem: Problem) -> list[Elicitation]:
     """One for each parameter, starting from a weak prior."""
     if problem.series:
-        return series_opinions(problem)
+        return series_elicitations(problem)
     regression, found = problem.regression, []
     weak = weak_coefficients(problem) if is_linear(problem) else resolve_prior(problem, {})[0]
     assert isinstance(weak, Mapping)
@@ -44,17 +44,17 @@ def opinions(problem: Problem) -> list[Opinion]:
     for name, prior in weak.items():
         if name in curves:
             assert isinstance(prior, LogNormal)
-            found.append(bend_opinion(problem, curves[name], prior))
+            found.append(bend_elicitation(problem, curves[name], prior))
         elif regression.bounded.get(name, (None,))[0] in regression.group_sds:
             assert isinstance(prior, Gamma)
-            found.append(spread_opinion(problem, name, prior))
+            found.append(spread_elicitation(problem, name, prior))
         elif isinstance(prior, Beta):
             found.append(_chance(problem, name, prior))
         elif isinstance(prior, Gamma) and name in regression.naturals:
             found.append(_rate(problem, name, prior))
         elif isinstance(prior, Normal):
             found.append(
-                (_baseline if name == "Intercept" else slope_opinion)(problem, name, prior)
+                (_baseline if name == "Intercept" else slope_elicitation)(problem, name, prior)
             )
         elif isinstance(prior, InverseChiSquared):
             found.append(_noise(problem, name, prior))
@@ -67,7 +67,7 @@ def opinions(problem: Problem) -> list[Opinion]:
 
 
 def assemble(problem: Problem, parts: Mapping[str, ParameterPrior]) -> Prior:
-    """The prior that `fit` takes, from what each opinion built."""
+    """The prior that `fit` takes, from what each elicitation built."""
     if not is_linear(problem):
         return dict(parts)
     noise = parts[problem.regression.names[-1]]
@@ -115,36 +115,36 @@ def _fitted_noise(problem: Problem, noise: InverseChiSquared) -> float:
     return math.sqrt((noise.df * noise.scale**2 + fitted.residual**2) / (noise.df + fitted.rows))
 
 
-def from_range(opinion: Opinion, ends: Pair, probability: float) -> Pair:
+def from_range(elicitation: Elicitation, ends: Pair, probability: float) -> Pair:
     """Where the dials stand for a range of the first one's guess."""
-    like, limits = opinion.build(*opinion.start), opinion.dials[0].limits
+    like, limits = elicitation.build(*elicitation.start), elicitation.dials[0].limits
     if not limits[0] <= ends[0] < ends[1] <= limits[1]:
         raise InputError("The range must run upwards, within what the value can be. Change an end.")
-    parts = [opinion.build(end, opinion.start[1]) for end in ends]
+    parts = [elicitation.build(end, elicitation.start[1]) for end in ends]
     if isinstance(like, Normal):
         lower, upper = (part.mean for part in parts if isinstance(part, Normal))
-        return opinion.read(prior_from_range(Normal, lower, upper, probability))
+        return elicitation.read(prior_from_range(Normal, lower, upper, probability))
     if isinstance(like, InverseChiSquared):
         precision = prior_from_range(Gamma, ends[1] ** -2, ends[0] ** -2, probability)
         return math.sqrt(precision.rate / precision.shape), 2 * precision.shape
     if isinstance(like, Beta):
-        return opinion.read(prior_from_range(Beta, ends[0] / 100, ends[1] / 100, probability))
+        return elicitation.read(prior_from_range(Beta, ends[0] / 100, ends[1] / 100, probability))
     if isinstance(like, Gamma):
         lower, upper = sorted(part.shape / part.rate for part in parts if isinstance(part, Gamma))
-        return opinion.read(prior_from_range(Gamma, lower, upper, probability))
-    return opinion.read(prior_from_range(LogNormal, *ends, probability))
+        return elicitation.read(prior_from_range(Gamma, lower, upper, probability))
+    return elicitation.read(prior_from_range(LogNormal, *ends, probability))
 
 
 def _worth(problem: Problem, label: str = "Worth this many {rows} of data") -> Dial:
     return Dial(label, 0.01, max(100, 10 * problem.outcome.informative.sum()), log=True)
 
 
-def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
+def _rate(problem: Problem, name: str, weak: Gamma) -> Elicitation:
     if not problem.regression.family.support.discrete:
         time = weak.rate / weak.shape
         dials = Dial("Average you expect", 0, 4 * time), _worth(problem, "Worth this many events")
         start = (time, weak.shape)
-        return Opinion(
+        return Elicitation(
             name,
             name,
             dials,
@@ -156,7 +156,7 @@ def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
     per_row, mean = float(known.size.mean()), weak.shape / weak.rate
     where = " where present" * (problem.regression.family.support.zero_atom)
     per = "in one {row}" if problem.model.size is None else "for one unit of exposure"
-    return Opinion(
+    return Elicitation(
         name,
         name if problem.model.size is None else f"{name} per {problem.model.size}",
         (Dial(f"Average you expect {per}{where}", 0, 3 * mean), _worth(problem)),
@@ -166,7 +166,7 @@ def _rate(problem: Problem, name: str, weak: Gamma) -> Opinion:
     )
 
 
-def _chance(problem: Problem, name: str, weak: Beta) -> Opinion:
+def _chance(problem: Problem, name: str, weak: Beta) -> Elicitation:
     def read(beta: Beta) -> Pair:
         return 100 * beta.a / (beta.a + beta.b), beta.a + beta.b
 
@@ -178,7 +178,7 @@ def _chance(problem: Problem, name: str, weak: Beta) -> Opinion:
     worth = replace(_worth(problem), low=0.1, high=max(100, 10 * trials))
     if problem.model.trials is not None:
         worth = replace(worth, label="Worth this many {trials}")
-    return Opinion(
+    return Elicitation(
         name,
         name,
         (Dial(label, 0, 100, limits=(1e-9, 100 - 1e-9)), worth),
@@ -202,7 +202,7 @@ def _row_sd(problem: Problem) -> float:
     return fitted.sigma * (math.sqrt(len(fitted.triangle)) if is_linear(problem) else 1)
 
 
-def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
+def _baseline(problem: Problem, name: str, weak: Normal) -> Elicitation:
     link, row_sd = problem.regression.family.link, _row_sd(problem)
     shown = 100.0 if link is LOGIT else 1.0
     if problem.model.exposure is not None:  # the intercept is for one unit of it
@@ -227,7 +227,7 @@ def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
     else:
         top = (100 - 1e-9, 100) if link is LOGIT else (1e30, 4 * centre)
         dial = Dial(label, 0, top[1], limits=(1e-30, top[0]))
-    return Opinion(
+    return Elicitation(
         name,
         f"{family.name}.{name}" if own_kind else "share" if link is LOGIT else name,
         (dial, _worth(problem)),
@@ -237,9 +237,9 @@ def _baseline(problem: Problem, name: str, weak: Normal) -> Opinion:
     )
 
 
-def _noise(problem: Problem, name: str, weak: InverseChiSquared) -> Opinion:
+def _noise(problem: Problem, name: str, weak: InverseChiSquared) -> Elicitation:
     sd, logged = weak.scale, " (log scale)" * problem.regression.family.support.positive
-    return Opinion(
+    return Elicitation(
         name,
         f"{problem.model.family}.{name}",
         (Dial(f"Spread you expect between {{rows}}{logged}", 0, 3 * sd), _worth(problem)),
@@ -250,7 +250,7 @@ def _noise(problem: Problem, name: str, weak: InverseChiSquared) -> Opinion:
     )
 
 
-def _extra(problem: Problem, name: str, weak: Gamma | LogNormal) -> Opinion:
+def _extra(problem: Problem, name: str, weak: Gamma | LogNormal) -> Elicitation:
     def read(prior: Gamma | LogNormal) -> Pair:
         if isinstance(prior, Gamma):
             return prior.shape / prior.rate, prior.shape**-0.5
@@ -267,4 +267,4 @@ def _extra(problem: Problem, name: str, weak: Gamma | LogNormal) -> Opinion:
         Dial("Give or take, as a share of the guess", 0.01, 3, log=True, limits=(1e-6, 5)),
     )
     key = f"{problem.model.family}.{name}"
-    return Opinion(name, key, dials, read(weak), build, read, leading=False)
+    return Elicitation(name, key, dials, read(weak), build, read, leading=False)

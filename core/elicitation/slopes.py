@@ -9,13 +9,13 @@ from ..families.family import IDENTITY, LOGIT, Predictor
 from ..models.problem import Problem
 from ..models.variables import level_name
 from ..priors import Normal
-from .curves import usual_spread_opinion
-from .opinion import ANY, Dial, Opinion, Pair, literal
+from .curves import usual_spread_elicitation
+from .elicitation import ANY, Dial, Elicitation, Pair, literal
 
 LARGEST_LOG = 690  # of a number that floating point holds
 
 
-def slope_opinion(problem: Problem, name: str, weak: Normal) -> Opinion:
+def slope_elicitation(problem: Problem, name: str, weak: Normal) -> Elicitation:
     regression, outcome = problem.regression, f"'{problem.model.formula.outcome}'"
     family, position = regression.family, regression.names.index(name)
     predictor = next(
@@ -26,7 +26,7 @@ def slope_opinion(problem: Problem, name: str, weak: Normal) -> Opinion:
         bool(predictor.prefix) or family.link is not IDENTITY,
     )
     if predictor.side == "spread" and own == "Intercept":
-        return usual_spread_opinion(problem, name, weak)
+        return usual_spread_elicitation(problem, name, weak)
     step, change = _step(problem, own, ratio)
     if predictor.side == "spread":
         label = f"Multiplier of the {predictor.prefix[:-1]}, for {change}"
@@ -46,7 +46,7 @@ def slope_opinion(problem: Problem, name: str, weak: Normal) -> Opinion:
         Dial(label, mean - sd, mean + sd, limits=ANY),
         Dial("Give or take (standard deviation)", sd / 1000, sd * 10, log=True),
     )
-    return Opinion(
+    return Elicitation(
         name,
         key,
         dials,
@@ -69,7 +69,7 @@ def _event(problem: Problem, predictor: Predictor) -> str:
     return repr(level_name(labels[1])) if len(labels) == 2 else f"a higher {outcome}"
 
 
-def _as_ratio(name: str, key: str, label: str, step: float, log_sd: float) -> Opinion:
+def _as_ratio(name: str, key: str, label: str, step: float, log_sd: float) -> Elicitation:
     def build(ratio: float, factor: float) -> Normal:
         return Normal(math.log(ratio) / step, math.log(factor) / step, centred=True)
 
@@ -85,7 +85,7 @@ def _as_ratio(name: str, key: str, label: str, step: float, log_sd: float) -> Op
         Dial(label, ratios[0], ratios[-1], True, steps=ratios),
         Dial(doubt, factors[0], factors[-1], True, (1 + 1e-9, 1e300), factors),
     )
-    return Opinion(name, key, dials, (1, math.exp(log_sd)), build, read, leading=False)
+    return Elicitation(name, key, dials, (1, math.exp(log_sd)), build, read, leading=False)
 
 
 def _step(problem: Problem, name: str, ratio: bool) -> tuple[float, str]:

@@ -10,13 +10,12 @@ import streamlit as st
 
 from core import Bounds, NotAtRandom, Table
 from core.missingness import column_models
-from core.models.joint.column_choice import COLUMN_FAMILIES
-from core.models.model import Model
+from core.models import COLUMN_FAMILIES, Model
 
+from ..fit import Fit
 from ..page import Page
 from ..panels.show import say
 from ..state.work import CELL_LIMIT, cell_limit_key
-from ..study import Study
 from ..text import bold
 from .case import pick_day
 
@@ -26,7 +25,7 @@ WHOLE = {"": "Choose for me", "yes": "Yes", "no": "No"}
 SIDES = {"lower": "At least", "upper": "At most"}
 
 
-def informed(page: Page, table: Table, model: Model) -> Model:
+def with_imputation_settings(page: Page, table: Table, model: Model) -> Model:
     """Read from the settings, since the controls are drawn only when their tab is open."""
     settings = page.settings
     if not any(key.startswith("impute.") for key in settings.values):
@@ -68,7 +67,7 @@ def _unseen(table: Table, row: int, name: str) -> bool:
 
 
 def as_settings(model: Model) -> dict[str, Any]:
-    """The settings from which `informed` gives this model."""
+    """The settings from which `with_imputation_settings` gives this model."""
     settings: dict[str, Any] = {f"impute.family.{name}": family for name, family in model.families}
     settings |= {f"impute.whole.{name}": "yes" if whole else "no" for name, whole in model.whole}
     for bounds, side in itertools.product(model.bounds, SIDES):
@@ -85,19 +84,19 @@ def _limit_key(side: str, name: str, row: Hashable) -> str:
     return f"impute.{side}.{name}" if row is None else cell_limit_key(side, row, name)
 
 
-def limit_controls(page: Page, study: Study, name: str, row: Hashable = None) -> None:
+def limit_controls(page: Page, fit: Fit, name: str, row: Hashable = None) -> None:
     for side, label in SIDES.items():
         key = _limit_key(side, name, row)
         limit = page.settings.optional(key)
-        if study.dates(name):
+        if fit.dates(name):
             pick_day(page.settings, label, key, limit, 130)
             continue
         look: dict[str, Any] = {"format": "%.10g", "placeholder": "Not said", "width": 130}
         st.number_input(label, value=None, **look, **page.settings.bind(key, limit))
 
 
-def knowledge_view(page: Page, study: Study) -> None:
-    problem, settings = study.problem, page.settings
+def imputation_settings_view(page: Page, fit: Fit) -> None:
+    problem, settings = fit.problem, page.settings
     used = set(problem.model.columns) - set(problem.model.auxiliary)
     spare = [name for name in problem.table.frame.columns if name not in used]
     label = "Other columns that help to impute, without entering the model"
@@ -122,4 +121,4 @@ def knowledge_view(page: Page, study: Study) -> None:
                         kind="list",
                         width=170,
                     )
-                    limit_controls(page, study, column.name)
+                    limit_controls(page, fit, column.name)

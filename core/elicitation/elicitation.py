@@ -22,7 +22,7 @@ class Dial:
 
 
 @dataclass(frozen=True)
-class Opinion:
+class Elicitation:
     parameter: str
     key: str  # the same in two models only if the dials mean the same in both
     dials: tuple[Dial, Dial]

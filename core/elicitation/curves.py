@@ -6,12 +6,12 @@ from ..families.family import IDENTITY, LOGIT
 from ..models.problem import Problem
 from ..models.regression import Curve
 from ..priors import LogNormal, Normal
-from .opinion import Dial, Opinion, Pair, literal
+from .elicitation import Dial, Elicitation, Pair, literal
 
 DOUBT = Dial("Give or take, on the log scale", 0.01, 3, log=True, limits=(1e-6, 5))
 
 
-def bend_opinion(problem: Problem, curve: Curve, weak: LogNormal) -> Opinion:
+def bend_elicitation(problem: Problem, curve: Curve, weak: LogNormal) -> Elicitation:
     regression = problem.regression
     family, name = regression.family, regression.names[curve.scale]
     predictor, column = (
@@ -27,7 +27,7 @@ def bend_opinion(problem: Problem, curve: Curve, weak: LogNormal) -> Opinion:
     whose = f" of {predictor.prefix[:-1]!r}" * bool(predictor.prefix)
     which = "each level's curve" if len(curve.term) > 1 else "the curve"
     label = literal(f"How far {which}{whose} along '{column}' bends from a line, {units}")
-    return Opinion(
+    return Elicitation(
         name,
         f"{family.name}.{name}",
         (Dial(label, weak.median / 1000, weak.median * 300, log=True), DOUBT),
@@ -38,13 +38,13 @@ def bend_opinion(problem: Problem, curve: Curve, weak: LogNormal) -> Opinion:
     )
 
 
-def usual_spread_opinion(problem: Problem, name: str, weak: Normal) -> Opinion:
+def usual_spread_elicitation(problem: Problem, name: str, weak: Normal) -> Elicitation:
     def read(normal: Normal) -> Pair:
         return math.exp(normal.mean), normal.sd
 
     guess = read(weak)[0]
     label = f"Your guess at the {name.partition(':')[0]}, for an average {{row}}"
-    return Opinion(
+    return Elicitation(
         name,
         f"{problem.model.family}.{name}",
         (Dial(label, guess / 1000, guess * 100, log=True), DOUBT),
