@@ -28,9 +28,7 @@ class Preset:
     outcome: str = ""
     predictors: Sequence[str] = ()
     weights: str = ""
-    stated: SettingValues = field(
-        default_factory=dict
-    )  # for that outcome, as if the visitor had set them
+    stated: SettingValues = field(default_factory=dict)  # as if the visitor had set them
 
 
 def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Suggestion]:

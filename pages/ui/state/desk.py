@@ -27,9 +27,7 @@ class Desk:
     offered_rows: Source | Refused | None = None  # new rows that no model has accepted yet
     draft: str | None = None  # in the paste box, and not yet used
     lost: bool = False  # whether the link was of data that are not here
-    last_good: dict[str, SettingValues] = field(
-        default_factory=dict
-    )  # settings that gave an answer
+    last_good: dict[str, SettingValues] = field(default_factory=dict)  # that gave an answer
 
     @property
     def work(self) -> Work:

@@ -25,9 +25,7 @@ class Work:
     source: Source | None = None  # None for an example as it is shipped
     settings: SettingValues = field(default_factory=dict)  # only what the visitor has set
     outcome: str | None = None
-    shelved: Mapping[str, SettingValues] = field(
-        default_factory=dict
-    )  # the other outcomes' settings
+    shelved: Mapping[str, SettingValues] = field(default_factory=dict)  # the other outcomes'
     new_rows: Source | None = None
     typed_rows: pd.DataFrame | None = None
     pinned: tuple[Pinned, ...] = ()
