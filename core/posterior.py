@@ -13,7 +13,7 @@ from .errors import InputError, check_seed, quoted
 from .families import Family
 from .families.distribution import within_support
 from .families.labelled import Labelled
-from .imputation import Imputed, check_count, completed, cut_short, keeping_records
+from .filling.copies import Imputed, check_count, completed, cut_short, keeping_records
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
 from .inference.parameters import Draws, ParameterDistribution

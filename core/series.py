@@ -11,7 +11,7 @@ import pandas as pd
 
 from .arrays import Array, Generator
 from .errors import InputError, check_seed, quoted
-from .imputation import Imputed, check_count, completed
+from .filling.copies import Imputed, check_count, completed
 from .inference.parameters import ParameterDistribution
 from .inference.series.fitted import SeriesDistribution
 from .inference.series.priors import resolve_series_prior

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..models import names
 from ..models.model import Model
 from ..tables import Table
-from . import names
 
 MOST_CATEGORIES, MOST_PREDICTORS = 30, 60
 ID_WORDS = {"id", "identifier", "uuid", "guid", "key", "index", "rownames", "unnamed", "zip"}

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..models import names
 from ..tables import Table
-from . import names
 from .screening import Finding, Residuals, bends
 
 FEWEST_GROUPS, MOST_CATEGORIES, MOST_GROUPINGS = 5, 15, 3

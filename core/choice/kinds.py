@@ -8,10 +8,10 @@ import pandas as pd
 
 from ..arrays import Array
 from ..checks.candidate_families import NEAR_ZERO
+from ..models import names
 from ..models.model import Model
 from ..models.outcome_kinds import has_order
 from ..tables import Table
-from . import names
 
 MOST_RATING_POINTS = 11
 

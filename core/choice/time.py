@@ -4,8 +4,8 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array
+from ..models import names
 from ..tables import Table
-from . import names
 from .shape import Shape
 
 FEWEST_POINTS, TOO_SHORT_TO_TELL = 5, 15

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..filling.copies import Imputed, cut_short, drawn_name
 from ..fitting import solve
-from ..imputation import Imputed, cut_short, drawn_name, impute, long_form
+from ..imputation import impute, long_form
 from ..models.formula import Factor, Grouping
 from ..models.problem import Problem, prepare
 from ..posterior import Posterior

@@ -25,6 +25,7 @@ class ImputedColumn:
     bounds: tuple[float, float] = (-np.inf, np.inf)  # stated, or evident from the data
     domain: float = -np.inf  # no value may reach this, as under log()
     whole: bool = False
+    digits: int | None = None  # the decimals that its values were recorded to, where that is wanted
     reason: str = ""  # for the family and the bounds, in plain words
     noise: float | None = None  # the share of its spread that earlier columns leave, if known
     raw_parents: bool = False  # it follows earlier columns themselves, not their logs
@@ -124,6 +125,11 @@ class ImputedColumn:
             return np.maximum(np.ceil(lower), np.floor(self.domain) + 1), np.floor(upper)
         return lower, upper
 
+    def drawn_between(self, lower: Array, upper: Array) -> tuple[Array, Array]:
+        """The same limits on a value before it is rounded."""
+        lower, upper = self.limits(lower, upper)
+        return lower - self.whole / 2, upper + self.whole / 2
+
     def possible(self, lower: Array, upper: Array) -> Array:
         """Which cells with these limits of their own can hold any value at all."""
         lower, upper = self.limits(lower, upper)
@@ -141,9 +147,16 @@ class ImputedColumn:
         x = np.round(x) if self.family.support.discrete else x
         return np.maximum(x, 0) if self.family.support.positive else x
 
+    @property
+    def step(self) -> float:
+        return 1.0 if self.whole else 0.0 if self.digits is None else 10.0**-self.digits
+
+    def rounded(self, x: Array) -> Array:
+        return x.round(self.digits or 0) + 0.0 if self.step else x
+
     def tidy(self, x: Array, lower: Array, upper: Array) -> Array:
-        """Sampled values as they are shown: rounded, where the column is whole."""
-        return np.clip(np.round(x) if self.whole else x, *self.limits(lower, upper)) + 0.0
+        """Sampled values as they are shown: rounded as the column is."""
+        return np.clip(self.rounded(x), *self.limits(lower, upper)) + 0.0
 
 
 def rough_values(values: Array, lower: Array, upper: Array, positive: bool) -> Array:

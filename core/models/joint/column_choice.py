@@ -38,10 +38,13 @@ def choose_column(
     name: str,
     labels: tuple[Hashable, ...] | None,
     settings: ImputationSettings,
-    earlier: Sequence[ImputedColumn],
+    earlier: Sequence[ImputedColumn] | None,
     factors: Iterable[Factor] = (),
 ) -> ImputedColumn:
-    """`earlier` are the columns that it is regressed on; `factors`, its uses in the formula."""
+    """`earlier` are the columns that it is regressed on; `factors`, its uses in the formula.
+
+    Without `earlier` no family is looked for, and the column is normal unless one is stated.
+    """
     stated = _stated_family(name, settings)
     mine = [bounds for bounds in settings.bounds if bounds.column == name]
     if table.column(name).isna().all():
@@ -64,10 +67,14 @@ def choose_column(
         lower, upper = lower + 1e-6 * one_sided, upper - 1e-6 * one_sided
     factors = [factor for factor in factors if factor.column == name]
     unsigned = bool(known.min() >= 0)
-    pilots = _pilots(rough_values(values, lower, upper, unsigned), earlier)
+    pilots = (
+        {} if earlier is None else _pilots(rough_values(values, lower, upper, unsigned), earlier)
+    )
     if stated:
         _check_stated(table, name, stated, values, upper)
         family, reason = stated, "as stated"
+    elif earlier is None:
+        family, reason = Gaussian, ""
     else:
         logged = any(factor.transforms[:1] == ("log",) for factor in factors)
         family, reason = _best_family(seen, pilots, whole, logged, len(known) > len(seen), unsigned)

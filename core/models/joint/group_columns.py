@@ -7,6 +7,7 @@ value a group, and any other is also regressed on its group's mean.
 
 import itertools
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def from_their_groups(problem: Problem, values: Values, groups: Values) -> Value
             continue
         with np.errstate(all="ignore"):
             column = problem.joint_model.columns[name]
-        if (known := _constant_values(column, problem.groups[term.key], term.blocks)) is not None:
+        if (known := constant_values(column, problem.groups[term.key], term.blocks)) is not None:
             filled[name] = np.where(blank, known.take(groups[term.key], mode="clip"), filled[name])
     return filled
 
@@ -67,7 +68,7 @@ def _of_column(
     for which in terms:
         term = problem.groupings[which]
         index = problem.groups[term.key]
-        if (known := _constant_values(column, index, term.blocks)) is not None:
+        if (known := constant_values(column, index, term.blocks)) is not None:
             return means, [*tied, GroupColumn(column.name, which, index, known)]
         follows = sums_by(index, ~np.isnan(column.rough), term.blocks) == 0
         follower = column.name if column.normal and column.options is None else None
@@ -75,19 +76,21 @@ def _of_column(
         if column.labels is not None:
             features = column.coding().columns({column.name: column.values})[:MOST_LEVELS]
         for place, feature in enumerate(features):
-            if (values := _others_mean(feature, index, term.blocks)) is None:
+            if (found := GroupMeans.of(feature, index)) is None:
                 continue
             name, endless = (
                 f"{GROUP_MEAN} {which} {place} {column.name}",
                 np.full(len(index), np.inf),
             )
-            means.append(ImputedColumn(name, Gaussian, values, -endless, endless))
+            means.append(ImputedColumn(name, Gaussian, found.others, -endless, endless))
             unknown = np.full(term.blocks, np.nan)
             tied.append(GroupColumn(name, which, index, unknown, follower, follows))
     return means, tied
 
 
-def _constant_values(column: ImputedColumn, index: Array, groups: int) -> Array | None:
+def constant_values(
+    column: ImputedColumn, index: Array, groups: int, by_chance: float = BY_CHANCE
+) -> Array | None:
     """Each group's one value, unless a group has two or chance could explain that none does."""
     seen, known = ~column.unseen, np.full(groups, np.nan)
     values = known[index[seen]] = column.values[seen]
@@ -95,23 +98,32 @@ def _constant_values(column: ImputedColumn, index: Array, groups: int) -> Array 
         return None
     shares = np.unique(values, return_counts=True)[1] / len(values)
     repeats = len(values) - np.isfinite(known).sum()
-    return known if (shares @ shares) ** repeats < BY_CHANCE else None
+    return known if (shares @ shares) ** repeats < by_chance else None
 
 
-def _others_mean(x: Array, index: Array, groups: int) -> Array | None:
-    """The best linear prediction of each row from the rest of its group; NaN if none was seen.
+@dataclass(frozen=True, eq=False)
+class GroupMeans:
+    """By analysis of variance. Variances are in units of that within the groups."""
 
-    None if next to none of the variance lies between groups, by analysis of variance.
-    """
-    seen = ~np.isnan(x)
-    x = np.where(seen, x - x[seen].mean(), 0)
-    counts, sums = sums_by(index, np.array([seen, x]), groups)
-    rows, filled = seen.sum(), np.count_nonzero(counts)
-    if filled < 2 or rows < filled + 2:
-        return None
-    within = (x @ x - (sums**2 / np.maximum(counts, 1)).sum()) / (rows - filled)
-    between = (x @ x - (rows - 1) * within) / (rows - counts @ counts / rows)
-    if not between > LEAST_SHARE * within:
-        return None
-    others = counts[index] - seen
-    return np.where(others > 0, (sums[index] - x) / (others + within / between), np.nan)
+    others: Array  # the best linear prediction of each row from the rest of its group, or NaN
+    doubt: Array  # the variance of its group's mean, given the same
+    gain: float  # the share of the variance that the prediction explains
+
+    @classmethod
+    def of(cls, x: Array, index: Array) -> Self | None:
+        """None if next to none of the variance lies between groups."""
+        seen = ~np.isnan(x)
+        x = np.where(seen, x - x[seen].mean(), 0)
+        counts, sums = np.bincount(index, seen), np.bincount(index, x)
+        rows, filled = seen.sum(), np.count_nonzero(counts)
+        if filled < 2 or rows < filled + 2:
+            return None
+        within = max(x @ x - (sums**2 / np.maximum(counts, 1)).sum(), 1e-9 * (x @ x))
+        within /= rows - filled
+        between = (x @ x - (rows - 1) * within) / (rows - counts @ counts / rows)
+        if not between > LEAST_SHARE * within:
+            return None
+        others = counts[index] - seen
+        doubt = 1 / (others + within / between)
+        gain = (between - within * doubt[seen].mean()) / (between + within)
+        return cls(np.where(others > 0, (sums[index] - x) * doubt, np.nan), doubt, gain)

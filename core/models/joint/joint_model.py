@@ -100,13 +100,7 @@ class JointModel:
             "decides how they are related."
             for pair in apart.tolist()[:3]
         ]
-        if stated := self.not_at_random:
-            notes.append(
-                f"'{stated.column}' is taken to be missing not at random: one standard deviation "
-                f"more multiplies the odds of a blank by {stated.odds_ratio:.3g}. The data cannot "
-                "confirm this."
-            )
-        return notes
+        return notes + [stated.note for stated in [self.not_at_random] if stated]
 
     def equations(self, names: Iterable[str]) -> list[Equation]:
         """Of these columns. One with a single possible value needs none."""

@@ -58,6 +58,14 @@ class NotAtRandom:
             )
         object.__setattr__(self, "odds_ratio", float(self.odds_ratio))
 
+    @property
+    def note(self) -> str:
+        return (
+            f"'{self.column}' is taken to be missing not at random: one standard deviation more "
+            f"multiplies the odds of a blank by {self.odds_ratio:.3g}. The data cannot "
+            "confirm this."
+        )
+
 
 def as_names(given: str | Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))

@@ -61,6 +61,11 @@ def affirmative(labels: Iterable[Label]) -> Label | None:
     return next((label for label, score in said.items() if score > lowest), None)
 
 
+def says_no(label: Hashable) -> bool:
+    word = plain(label)
+    return word in _NO or bool(re.match(r"(?:no|non|not|never)\b", word))
+
+
 def is_no_answer(label: str) -> bool:
     return bool(_NO_ANSWER.fullmatch(_POINT.sub("", plain(label), count=1)))
 

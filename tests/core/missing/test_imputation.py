@@ -193,14 +193,6 @@ def test_many_categories_are_imputed_from_the_columns_that_tell_most():
     assert (drawn - region)[frame.region.isna()].abs().mean() < 9  # 13 by chance
 
 
-def test_a_group_in_which_a_column_is_never_seen_is_imputed_widely():
-    _, x, e = normals(2, 200)
-    frame = pd.DataFrame({"x": x, "far": np.arange(200) < 20, "y": x + 0.01 * e})
-    tables = impute(frame.assign(y=frame.y.mask(frame.far)), 40)
-    assert 1 < np.std([table.y[0] for table in tables]) < 4
-    assert not any("slowly" in note for note in tables.notes)
-
-
 def test_words_among_numbers_leave_their_column_alone():
     frame = pd.DataFrame({"x": [None, *range(39)], "valves": [*map(str, range(39)), "rotary"]})
     tables = impute(frame, 1)

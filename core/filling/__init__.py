@@ -1,0 +1,1 @@
+"""Fills a whole table, with no outcome, by chained equations."""

@@ -1,0 +1,144 @@
+"""What a table's own columns say about its blanks, with no outcome in view."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError, check_seed, quoted
+from ..models.joint.joint_model import check_mentioned
+from ..models.joint.settings import as_names
+from ..models.model import ImputationSettings
+from ..prediction.cells import summarise
+from ..predictive import Predictive, Sample
+from ..predictive.mixture import Choices
+from ..tables import Table
+from .chained import ChainedEquations
+from .copies import Imputed, check_count, completed
+from .doubts import doubts
+from .plan import Plan
+from .skips import Skip, check_applies, withheld
+from .usable import usable_columns
+
+DRAWS, MOST_DRAWN = 400, 600_000  # of each cell, to summarise it; and of all of them together
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    table: Table
+    plan: Plan
+    equations: ChainedEquations
+    fill: tuple[str, ...]
+    applies: Mapping[str, bool]
+    left_out: tuple[str, ...]  # a note on each column that is of no use
+    seed: int
+
+    @classmethod
+    def learn(
+        cls,
+        table: Table,
+        settings: ImputationSettings,
+        columns: Iterable[str] | None = None,
+        fill: Iterable[str] | None = None,
+        applies: Mapping[str, bool] | None = None,
+        seed: int = 0,
+    ) -> Self:
+        check_seed(seed)
+        fill = None if fill is None else as_names(fill)
+        if columns is not None and fill:
+            columns = [*as_names(columns), *fill]
+        names, left_out = usable_columns(table, columns)
+        check_mentioned(settings, names)
+        if absent := [name for name in fill or () if name not in names]:
+            usable_columns(table, absent)
+            raise InputError(f"To fill {quoted(absent)}, name it among `columns` too.")
+        rng = np.random.default_rng(seed)
+        with np.errstate(all="ignore"):
+            plan = Plan.of(table, names, settings, rng)
+            equations = ChainedEquations.learn(plan, rng)
+        wanted = tuple(name for name in plan.filled if fill is None or name in fill)
+        return cls(
+            table, plan, equations, wanted, check_applies(applies, names), tuple(left_out), seed
+        )
+
+    @property
+    def skips(self) -> list[Skip]:
+        return [skip for skip in self.plan.structure.skips if skip.column in self.fill]
+
+    @property
+    def unanswered(self) -> list[str]:
+        open_ones = withheld(self.skips, self.applies)
+        return [skip.note(self.applies) for skip in open_ones if skip.column not in self.applies]
+
+    def draws(self, count: int) -> dict[str, Array]:
+        """By column, values of shape (count, unseen cells). NaN stays blank."""
+        rng, skips = np.random.default_rng([self.seed, 1]), withheld(self.skips, self.applies)
+        with np.errstate(all="ignore"):
+            cells = self.equations.draw(count, skips, rng)
+        return {name: cells[name] for name in self.fill}
+
+    @cached_property
+    def sample(self) -> dict[str, Array]:
+        """As many draws as a summary of each cell needs, or as a large table has room for."""
+        cells = sum(len(self.plan.given[name].positions) for name in self.plan.filled)
+        return self.draws(int(np.clip(MOST_DRAWN // max(cells, 1), 20, DRAWS)))
+
+    def tables(self, m: int = 20, frame: pd.DataFrame | None = None) -> Imputed:
+        """`frame` is the table as its owner has it, for the columns that are not filled."""
+        check_count(m)
+        cells, own = self.draws(m), self.table.frame
+        frame = own if frame is None else frame.copy(deep=False)
+        for name in cells if frame is not own else ():
+            frame[name] = own[name]
+        found = doubts(self.plan.given, cells)
+        notes = [*self.table.notes, *self.notes, *found.values()]
+        return Imputed(completed(frame, self.plan.given, cells, m), notes, found)
+
+    @cached_property
+    def doubts(self) -> dict[str, str]:
+        return doubts(self.plan.given, self.sample)
+
+    def cells(self, level: float = 0.95) -> pd.DataFrame:
+        """Every filled cell: its median and interval, or its likeliest label and probability."""
+        return summarise(self.table, self.plan.given, self.sample, level)
+
+    def cell(self, row: Hashable, name: str) -> Predictive:
+        column = self.plan.given[name]
+        values = self.sample[name][:, column.positions.searchsorted(self.table.position(row))]
+        values = values[~np.isnan(values), None]
+        if column.labels is None:
+            return Predictive.of(Sample(values, column.whole))
+        options = np.asarray(column.options)
+        choices = Choices(options, (values == options).mean(axis=0))
+        return replace(Predictive.of(choices), labels=column.labels)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        plan, fits = self.plan, self.equations.fits[-1]
+        notes = [
+            *self.left_out,
+            *(
+                f"'{name}' names groups of rows, and which one a blank stands for is not guessed."
+                for name in plan.unfilled
+            ),
+        ]
+        for name in self.fill:
+            keys = [c.key_name for c in plan.structure.constants if c.name == name]
+            if keys:
+                notes.append(
+                    f"'{name}' is the same within each '{keys[0]}', so a blank takes its group's "
+                    "value. A group that has none gets one value for all of its rows."
+                )
+            if name in fits and all(name != relation.names[0] for relation in plan.relations):
+                notes.append(f"'{name}' is imputed as {fits[name].description}.")
+        notes += [
+            f"{relation.description}, and the filled cells agree with that."
+            for relation in plan.relations
+            if set(relation.names) & set(self.fill)
+        ]
+        notes += [skip.note(self.applies) for skip in self.skips]
+        return notes + [stated.note for stated in [plan.structure.not_at_random] if stated]

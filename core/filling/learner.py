@@ -1,0 +1,91 @@
+"""One regression among the chained equations, with the terms that it has found so far."""
+
+from dataclasses import dataclass, replace
+from typing import Generic
+
+import numpy as np
+
+from ..arrays import Array, sums_by
+from .borrowing import Loan, from_groups, from_neighbours
+from .regressions.regression import ColumnRegression, Fit
+from .regressions.terms import Search, Terms, with_bends, with_pairs
+from .structure import Structure
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    """A regression's terms and, where a row of the design is a whole group, each row's group."""
+
+    terms: Terms
+    loans: tuple[Loan, ...] = ()
+    pooled: Array | None = None
+
+    def scores(self, table: Array, rows: Array) -> Array:
+        if self.pooled is None:
+            return table.take(rows, axis=-1)
+        sizes = np.bincount(self.pooled)
+        return (sums_by(self.pooled, table, len(sizes)) / sizes).take(self.pooled[rows], axis=-1)
+
+    def design(self, table: Array, rows: Array) -> Array:
+        return self.terms.at(self.scores(table, rows), rows)
+
+    def widening(self, rows: Array) -> Array:
+        """The nearest source has the last word."""
+        if not self.loans:
+            return np.ones(len(rows))
+        variance = self.loans[0].variance
+        return np.sqrt(variance[rows] / np.median(variance))
+
+
+@dataclass(eq=False)
+class Learner(Generic[Fit]):
+    """A regression of some seen rows, whose terms are searched for afresh now and then."""
+
+    regression: ColumnRegression[Fit]
+    rows: Array
+    predictors: Predictors
+    tuned: bool = False
+
+    def search(self, table: Array, offered: Array, name: str, structure: Structure) -> None:
+        regression, rows, count = self.regression, self.rows, table.shape[-1]
+        terms, scores = (
+            Terms.plain(self.predictors.terms.main, count),
+            self.predictors.scores(table, rows),
+        )
+        design = terms.at(scores, rows)
+        if not self.tuned:
+            regression.tune(design, np.ones(len(rows)))
+        responses, residuals, weights = regression.working(design)
+        search = Search(design, residuals, weights)
+        terms = with_pairs(with_bends(terms, search, scores, offered), search, scores)
+        loans = []
+        if self.predictors.pooled is None:
+            known = np.full((2, min(len(responses), 2), count), np.nan)
+            known[..., rows] = responses[:2], search.left[:2] * search.root
+            for loan in _on_offer(name, structure, table, *known):
+                # Each pair of rows counts twice here, and an unnamed group is one of many tried.
+                expected = loan.groups is None or loan.source in structure.identifiers
+                if chosen := search.add(loan.terms[:, rows], strictness=1.5 if expected else 4.5):
+                    added = loan.terms[chosen] / loan.terms[chosen].std(axis=1, keepdims=True)
+                    terms = replace(terms, borrowed=np.vstack([terms.borrowed, added]))
+                    loans.append(loan)
+        self.predictors, self.tuned = (
+            replace(self.predictors, terms=terms, loans=tuple(loans)),
+            True,
+        )
+        regression.tune(terms.at(scores, rows), self.predictors.widening(rows))
+
+    def fit(self, table: Array) -> tuple[Predictors, Fit]:
+        return self.predictors, self.regression.fit(
+            self.predictors.design(table, self.rows), len(self.predictors.terms.main)
+        )
+
+
+def _on_offer(
+    name: str, structure: Structure, table: Array, responses: Array, residuals: Array
+) -> list[Loan]:
+    groupings = {key: index for key, index in structure.groupings.items() if key != name}
+    loans = from_groups(groupings, responses, residuals)
+    if (clock := structure.clock) is None or name in (clock.name, clock.key):
+        return loans
+    return [*from_neighbours(clock.name, clock.times, clock.series, responses, residuals), *loans]

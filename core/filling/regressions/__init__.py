@@ -1,0 +1,1 @@
+"""One column given all the others: its terms, and the kinds of regression."""
