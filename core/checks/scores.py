@@ -8,6 +8,7 @@ from scipy import special
 
 from ..arrays import Array, Generator, Numbers
 from ..families.distribution import Distribution, mass_at, within_support
+from ..families.support import Support
 from ..models.outcome import Outcome
 from ..prediction.completion import CompletedDraws
 
@@ -46,22 +47,20 @@ class Scores:
     def of(cls, parts: Distribution, outcome: Outcome, log_weights: Numbers = None) -> Self:
         """Under a mixture of `parts` along their first axis, with equal weights by default."""
         each = np.atleast_2d(log_likelihood(parts, outcome))
-        return cls.weighing(each, parts, outcome, log_weights)
+        return cls.weighing(each, chance_below(parts, outcome), parts.support, outcome, log_weights)
 
     @classmethod
     def weighing(
-        cls, each: Array, parts: Distribution, outcome: Outcome, log_weights: Numbers
+        cls, each: Array, below: Array, support: Support, outcome: Outcome, log_weights: Numbers
     ) -> Self:
-        """As `of`, for a caller that has each part's log likelihood already."""
+        """From each part's log likelihood, and its chance of a lower value."""
         if log_weights is None:
             log_weights = -np.log(len(each))
         terms = each + log_weights
         peak = np.nan_to_num(terms.max(axis=0), neginf=0)
         log = peak + np.log(np.exp(terms - peak).sum(axis=0))
-        below = (np.exp(log_weights) * np.atleast_2d(chance_below(parts, outcome))).sum(axis=0)
-        massed = (
-            parts.support.discrete | ~outcome.seen | np.isin(outcome.lower, parts.support.atoms)
-        )
+        below = (np.exp(log_weights) * np.atleast_2d(below)).sum(axis=0)
+        massed = support.discrete | ~outcome.seen | np.isin(outcome.lower, support.atoms)
         return cls(log, below, np.where(massed, np.exp(log), 0))
 
     @classmethod

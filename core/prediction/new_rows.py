@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Array, Generator
 from ..errors import quoted
 from ..families import Family
-from ..families.distribution import Distribution
 from ..inference.parameters import ParameterDistribution
 from ..inference.unseen.random_numbers import RandomNumbers
 from ..models.cases import Cases
@@ -131,7 +130,7 @@ class Prediction:
         filled = self.predictors.fill(self.cases, positions, draws, random)
         return self.distribution.regression.given(theta, self.rows(positions, filled))
 
-    def averaged(self, positions: Array, count: int, repeats: int, seed: int) -> Distribution:
+    def averaged(self, positions: Array, count: int, repeats: int, seed: int) -> Averaged:
         """Given each of `count` draws of θ, with the blanks integrated out by `repeats` draws."""
         regression = self.distribution.regression
         theta, draws = self.distribution.draw_in_run(count, np.random.default_rng([seed, 1]))

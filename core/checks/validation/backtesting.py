@@ -26,7 +26,7 @@ from ..common import (
 )
 from ..scores import Scores
 from ..wording import BY_BLANKS, level_text, percent
-from .leave_out import blanks_explain
+from .blanks import blanks_explain
 
 MOST_TESTED, FEWEST_TESTED = 500, 3
 EXACT_FITS, SAMPLED_FITS = 250, 20

@@ -1,30 +1,33 @@
 """Scores each row as if it had not been seen: exactly, by reweighting draws, or by refitting."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 
-from ...arrays import CACHE_SIZED, Array, distinct_rows, slices
+from ...arrays import Array, distinct_rows
 from ...errors import InputError
 from ...families.distribution import Distribution
+from ...fitting import DRAWS
 from ...inference.sampling import RESAMPLING
 from ...models.outcome import Outcome
 from ...models.problem import Problem
 from ...posterior import Posterior
-from ...prediction.averaged import Averaged
+from ...prediction.completion import CompletedDraws
 from ...predictive.totals import row_blocks
 from ...progress import report, step
 from ..common import FEW_DRAWS, randomness, refit, without_outcomes
-from ..scores import Scores, log_likelihood
-from .psis import smoothed
+from ..scores import Scores, chance_below, log_likelihood
+from .blanks import averaged_over_blanks
+from .group_effects import groups_as_new, own_term, row_without_its_effect
+from .psis import Weigh, cautious, smoothed, unsmoothed
 
+PSIS = "Pareto-smoothed importance sampling"
 MOST_REFITS, MOST_SLOW_REFITS = 20, 10
 # With many rows each moves the posterior little, so fewer draws serve.
-MOST_EVALUATIONS, FEWEST_DRAWS = 8_000_000, 100
-MOST_FILLINGS, FILLINGS_A_ROW, DRAWS_WITH_BLANKS = 4_000_000, (400, 40_000), 1000
+FEW_EVALUATIONS, MOST_EVALUATIONS, FEWEST_DRAWS = 200_000, 8_000_000, 100
+# These keep the Monte Carlo error of the sum near half a point.
+ENOUGH_DRAWS, DRAWS_A_PARAMETER = 400, 10
 
 
 def leave_each_out(posterior: Posterior, positions: Array) -> tuple[Scores, str, list[str]]:
@@ -39,7 +42,7 @@ def leave_each_out(posterior: Posterior, positions: Array) -> tuple[Scores, str,
     if distribution.exact:
         return _refitted(posterior, distinct, np.arange(len(distinct))).take(twin), "exact", []
     scores, notes = _reweighted(posterior, distinct)
-    return scores.take(twin), "Pareto-smoothed importance sampling", notes
+    return scores.take(twin), PSIS, notes
 
 
 def group_numbers(problem: Problem, column: str) -> Array:
@@ -55,15 +58,34 @@ def leave_groups_out(
     posterior: Posterior, positions: Array, groups: Array, column: str
 ) -> tuple[Scores, str, list[str]]:
     """A group without outcomes keeps only its prior, and so is predicted as a new one is."""
-    distinct, places = np.unique(groups, return_inverse=True)
-    if len(distinct) < 2:
+    problem, scores, count = posterior.problem, Scores.blank(len(positions)), len(np.unique(groups))
+    if count < 2:
         raise InputError(f"'{column}' puts all the rows in one group. Choose another column.")
+    if (term := own_term(problem, groups, positions)) and not problem.outcome_is_parent:
+        for wanted in (max(ENOUGH_DRAWS, FEW_EVALUATIONS // len(positions)), DRAWS):
+            if len(left := np.flatnonzero(np.isnan(scores.log))):
+                draws, rng = _affordable(posterior, len(left), wanted), randomness(posterior, 1)
+                drawn = posterior.completion.for_rows(positions[left], draws, rng)
+                for rows, found in groups_as_new(drawn, term, positions[left]):
+                    scores.put(left[rows], found)
+    if not len(left := np.flatnonzero(np.isnan(scores.log))):
+        return scores, PSIS, []
+    distinct, places = np.unique(groups[left], return_inverse=True)
     folds = min(len(distinct), _most_refits(posterior))
-    notes = []
-    if folds < len(distinct):
-        notes.append(f"The {len(distinct):,} groups are held out in {folds} batches.")
     order = randomness(posterior, 2).permutation(len(distinct))
-    return _refitted(posterior, positions, order[places] % folds), "refitting", notes
+    scores.put(left, _refitted(posterior, positions[left], order[places] % folds))
+    if len(distinct) < count:
+        return scores, PSIS, [_refits_note("group", len(distinct), folds)]
+    return (
+        scores,
+        "refitting",
+        [f"The {count:,} groups are held out in {folds} batches."] * (folds < count),
+    )
+
+
+def _affordable(posterior: Posterior, rows: int, wanted: int) -> int:
+    most = max(MOST_EVALUATIONS // max(rows, 1), FEWEST_DRAWS)
+    return min(wanted, most, len(posterior.distribution.theta))
 
 
 def _most_refits(posterior: Posterior) -> int:
@@ -81,37 +103,9 @@ def _scored_by(posterior: Posterior, positions: Array, outcome: Outcome) -> Scor
         mixture = posterior.distribution.predict(problem.rows.take(positions[block]))
         log_weights = np.log(mixture.weights)[:, None]
         scores.put(block, Scores.of(mixture.parts, outcome.take(block), log_weights))
-    for part, parts in _averaged_over_blanks(posterior, positions[blank]):
-        scores.put(blank[part], Scores.of(parts, outcome.take(blank[part])))
+    for rows, parts, _ in averaged_over_blanks(posterior, positions[blank]):
+        scores.put(blank[rows], Scores.of(parts, outcome.take(blank[rows])))
     return scores
-
-
-def _averaged_over_blanks(
-    posterior: Posterior, positions: Array
-) -> Iterator[tuple[slice, Distribution]]:
-    """Each blank is drawn from its row's other predictors, so the row can be scored."""
-    fillings = int(np.clip(MOST_FILLINGS // max(len(positions), 1), *FILLINGS_A_ROW))
-    count = min(fillings // 4, DRAWS_WITH_BLANKS)
-    width = fillings * (1 + posterior.problem.regression.coefficients // 8)
-    for part in slices(len(positions), 4 * CACHE_SIZED // width):
-        report("Checking the rows", part.start / len(positions))
-        rows = positions[part]
-        yield part, posterior.fitted_rows.averaged(rows, count, fillings // count, posterior.seed)
-
-
-def blanks_explain(
-    posterior: Posterior, complete: Scores, blank_rows: Array, levels: Iterable[float]
-) -> bool:
-    """Whether predictions that look off are fine once the rows with blanks join in, as imputed.
-
-    If high outcomes tend to lose a predictor, the complete rows run low under a right model.
-    """
-    if not len(blank_rows):
-        return False
-    draws = posterior.completion.for_rows(blank_rows, 1, randomness(posterior, 1))
-    imputed = Scores.of_completed(draws, blank_rows)
-    both = Scores(*map(np.concatenate, zip(astuple(complete), astuple(imputed), strict=True)))
-    return not both.breaks_balance() and not any(map(both.breaks_promise, levels))
 
 
 def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
@@ -125,62 +119,91 @@ def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
     return positions[first], twin
 
 
-def _reweighted(posterior: Posterior, positions: Array) -> tuple[Scores, list[str]]:
-    problem, available = posterior.problem, len(posterior.distribution.theta)
-    thinned = min(available, max(MOST_EVALUATIONS // len(positions), FEWEST_DRAWS))
-    notes = [f"For speed, most rows are scored with {thinned:,} draws."] * (thinned < available)
-    scores, trusted = Scores.blank(len(positions)), np.zeros(len(positions), dtype=bool)
+class _Reweighting:
+    """Ever dearer ways to score rows. Each takes the rows that those before it left in doubt."""
 
-    def score(rows: Array, blocks: Iterator[tuple[slice, Distribution]]) -> None:
-        for part, parts in blocks:
-            outcome = problem.outcome.take(positions[rows[part]])
-            each = (
-                _steadied(parts, outcome)
-                if isinstance(parts, Averaged)
-                else log_likelihood(parts, outcome)
+    def __init__(self, posterior: Posterior, positions: Array) -> None:
+        self.posterior, self.positions = posterior, positions
+        self.scores, self.left = Scores.blank(len(positions)), np.ones(len(positions), dtype=bool)
+        self.blank = ~posterior.problem.complete[positions]
+
+    def _score(self, rows: Array, parts: Distribution, each: Array, weigh: Weigh) -> None:
+        outcome = self.posterior.problem.outcome.take(self.positions[rows])
+        log_weights, trusted = weigh(-each)
+        below = chance_below(parts, outcome)
+        self.scores.put(rows, Scores.weighing(each, below, parts.support, outcome, log_weights))
+        self.left[rows] = ~trusted
+
+    def _draws(self, rows: Array, count: int) -> CompletedDraws:
+        rng = randomness(self.posterior, 1)
+        return self.posterior.completion.for_rows(self.positions[rows], count, rng)
+
+    def by_draws(self, among: Array, count: int, weigh: Weigh) -> None:
+        if not len(rows := np.flatnonzero(among & self.left)):
+            return
+        outcome, positions = self.posterior.problem.outcome, self.positions[rows]
+        count = _affordable(self.posterior, len(rows), count)
+        for part, parts in self._draws(rows, count).given(positions):
+            self._score(
+                rows[part], parts, log_likelihood(parts, outcome.take(positions[part])), weigh
             )
-            log_weights, trusted[rows[part]] = smoothed(-each)
-            scores.put(rows[part], Scores.weighing(each, parts, outcome, log_weights))
 
-    complete = problem.complete[positions]
-    for draws in sorted({thinned, available}):
-        rows = np.flatnonzero(complete & ~trusted)
-        drawn = posterior.completion.for_rows(positions[rows], draws, randomness(posterior, 1))
-        score(rows, drawn.given(positions[rows]))
-    if len(rows := np.flatnonzero(~complete)):
+    def without_group_effects(self, among: Array, weigh: Weigh) -> None:
+        if not len(rows := np.flatnonzero(among & self.left)):
+            return
+        draws = self._draws(rows, ENOUGH_DRAWS)
+        for done, row in enumerate(rows):
+            report("Checking the rows", done / len(rows))
+            if found := row_without_its_effect(draws, self.positions[row], weigh):
+                self.scores.put(np.array([row]), found)
+                self.left[row] = False
+
+    def without_blanks(self) -> None:
+        rows = np.flatnonzero(self.blank & self.left)
+        for some, parts, each in averaged_over_blanks(self.posterior, self.positions[rows]):
+            self._score(rows[some], parts, each, smoothed)
+
+
+def _reweighted(posterior: Posterior, positions: Array) -> tuple[Scores, list[str]]:
+    problem, found = posterior.problem, _Reweighting(posterior, positions)
+    rows, available = len(positions), len(posterior.distribution.theta)
+    complete, blank, notes = ~found.blank, found.blank, []
+    few = max(ENOUGH_DRAWS, DRAWS_A_PARAMETER * problem.regression.width, FEW_EVALUATIONS // rows)
+    if (afforded := _affordable(posterior, rows, few)) < min(few, available):
+        notes.append(f"For speed, most rows are scored with {afforded:,} draws.")
+    if blank.any():
         notes.append("A row with a blank predictor is predicted from its other predictors.")
-        score(rows, _averaged_over_blanks(posterior, positions[rows]))
-    doubtful = np.flatnonzero(~trusted)
-    if len(doubtful):
+    # Where the outcome helps to impute other columns, no weights make those cells forget it.
+    blank = blank & (not problem.outcome_is_parent)
+    for among in (complete, blank):
+        found.by_draws(among, afforded, unsmoothed)
+    found.by_draws(blank, available, cautious)
+    if problem.groupings:
+        found.by_draws(complete, available, cautious)
+        found.without_group_effects(complete, smoothed)
+        found.without_group_effects(blank, cautious)
+    found.by_draws(complete, available, smoothed)
+    found.without_blanks()
+    if len(doubtful := np.flatnonzero(found.left)):
         refits = min(len(doubtful), _most_refits(posterior))
-        scores.put(
-            doubtful, _refitted(posterior, positions[doubtful], np.arange(len(doubtful)) % refits)
-        )
-        notes.append(
-            "One row sways the fit so much that the model was fitted again without it."
-            if refits == 1
-            else f"{len(doubtful):,} rows sway the fit so much that the model was fitted again "
-            f"without them, {'one' if refits == len(doubtful) else 'a few'} at a time."
-        )
-    return scores, notes
+        folds = np.arange(len(doubtful)) % refits
+        found.scores.put(doubtful, _refitted(posterior, positions[doubtful], folds))
+        notes.append(_refits_note("row", len(doubtful), refits))
+    return found.scores, notes
 
 
-def _steadied(parts: Averaged, outcome: Outcome) -> Array:
-    """Each draw's log likelihood, without the scatter that comes from averaging few fillings.
-
-    Left in, that scatter would pass for the row's sway on the fit, and lower its score.
-    """
-    logs = log_likelihood(parts.each, outcome)
-    peak = logs.max(axis=(0, 1))
-    each = np.exp(logs - peak)
-    means, noise = each.mean(axis=0), each.var(axis=0, ddof=1).mean(axis=0) / parts.repeats
-    real = np.sqrt(np.nan_to_num(1 - noise / means.var(axis=0, ddof=1)).clip(0, 1))
-    return peak + np.log(real * means + (1 - real) * means.mean(axis=0))
+def _refits_note(unit: str, count: int, refits: int) -> str:
+    if count == 1:
+        return f"One {unit} sways the fit so much that the model was fitted again without it."
+    return (
+        f"{count:,} {unit}s sway the fit so much that the model was fitted again without them, "
+        f"{'one' if refits == count else 'a few'} at a time."
+    )
 
 
 def _refitted(posterior: Posterior, positions: Array, folds: Array) -> Scores:
     scores, problem = Scores.blank(len(positions)), posterior.problem
-    draws = FEW_DRAWS if problem.regression.multilevel else np.inf
+    draws = FEW_DRAWS if problem.regression.multilevel or problem.needs_imputing else np.inf
     for turn in range(refits := folds.max() + 1):
         group = np.flatnonzero(folds == turn)
         hidden = positions[group]

@@ -12,7 +12,8 @@ from ...posterior import Posterior
 from ..common import known_rows, quietly, randomness
 from ..scores import Scores
 from ..wording import BY_BLANKS, level_text, percent, rows_text
-from .leave_out import blanks_explain, group_numbers, leave_each_out, leave_groups_out
+from .blanks import blanks_explain
+from .leave_out import group_numbers, leave_each_out, leave_groups_out
 
 LEVELS = (0.5, 0.8, 0.95)
 

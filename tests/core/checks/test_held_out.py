@@ -6,7 +6,16 @@ import pytest
 from pytest import approx
 from scipy import special, stats
 
-from core import Beta, Candidates, Gamma, InputError, Normal, NormalInverseChiSquared, fit
+from core import (
+    Beta,
+    Candidates,
+    Gamma,
+    InputError,
+    LogNormal,
+    Normal,
+    NormalInverseChiSquared,
+    fit,
+)
 from core.checks.validation import leave_out
 from core.checks.validation.psis import smoothed
 from core.families import FAMILIES
@@ -169,3 +178,19 @@ def test_fires_on_all_seasons_at_one_rate_and_on_skewed_spending():
     seasons = fit(example("hurricanes"), "named_storms ~ 1", "poisson").loo()
     assert not seasons.passed and "too narrow" in seasons.verdict
     assert not fit(example("food_engel"), "food_expenditure ~ 1").loo().passed
+
+
+def test_a_group_effect_is_integrated_out_in_place_of_refitting():
+    """With the intercept and the groups' spread all but known, each score is one integral."""
+    counts = np.array([[40, 44], [3, 19], [0, 0], [9, 7], [150, 170], [12, 2]])
+    frame = pd.DataFrame({"y": counts.ravel(), "g": np.repeat(list("abcdef"), 2)})
+    prior = {"Intercept": Normal(2, 1e-3), "sd(Intercept | g)": LogNormal(1.5, 1e-3)}
+    posterior = fit(frame, "y ~ 1 + (1 | g)", "poisson", prior=prior, draws=1000)
+    effect = np.linspace(-10, 10, 8001)
+    each = stats.poisson.pmf(counts[..., None], np.exp(2 + effect))
+    weights = stats.norm.pdf(effect, 0, 1.5) * (effect[1] - effect[0])
+    alone, together = np.log(each @ weights), np.log(each.prod(axis=1) @ weights)
+    rows, groups = posterior.loo(), posterior.loo(by="g")
+    assert rows.pointwise == approx((together[:, None] - alone[:, ::-1]).ravel(), abs=0.1)
+    assert groups.pointwise == approx(alone.ravel(), abs=0.1)
+    assert "fitted again" not in " ".join(rows.notes + groups.notes)
