@@ -130,7 +130,7 @@ def fit_large_models(server: Server, stop: threading.Event) -> None:
     with chromium() as browser:
         page = open_timed(browser, f"{server.url}/your_data")
         page.locator('input[type="file"]').set_input_files(file)
-        page.get_by_role("button", name="Use all that suit").click(timeout=120_000)
+        page.get_by_role("button", name="Predict", exact=True).click(timeout=120_000)
         for turn in range(1000):
             settle(page)
             if stop.wait(1):

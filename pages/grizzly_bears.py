@@ -1,34 +1,31 @@
 """A series: will a population that drifts upwards still fall to a dangerous low?"""
 
-from dataclasses import replace
-
 import numpy as np
 
 from core import Table, Window
-from core.exports import Origin, Query
+from core.exports import Query
 from core.models import Formula, Model, Problem, Series
 from pages.ui.controls.columns import numeric_columns, pick_column
 from pages.ui.controls.priors import Priors
-from pages.ui.controls.series import pick_horizon
+from pages.ui.controls.series import ROW, likely_times, numbered, pick_horizon
 from pages.ui.exhibits import forecast, series
 from pages.ui.page import Page
 from pages.ui.panels.answer import Answer, prepared
 from pages.ui.panels.forecast import fit_outlook
 from pages.ui.run import show_page
 from pages.ui.scales import tidy
-from pages.ui.state.source import Source
 from pages.ui.tabs.series import CROSSING, FILLED
 from pages.ui.text import Words, bold, capital, short
 
 STARTS = {"drift": (0.0, 15.0), "sigma": (13.0, 1.0)}
-TIME_NAMES = "year|date|time|month|day|week"
-FEWEST_USED, ROW = 4, "row number"
+FEWEST_USED = 4
 
 
 def respond(page: Page) -> Answer:
-    settings, source = page.settings, numbered(page, page.source)
+    settings, source = page.settings, page.source
+    column, time = own_columns(page, source.table) if source.own else ("adult_females", "year")
+    source = numbered(page, source) if time == ROW else source
     table = source.table
-    column, time = own_columns(page, table) if source.own else ("adult_females", "year")
     settings.change(lambda work: work.about(column))
     family = "normal" if (table.numbers(column) <= 0).any() else "lognormal"
     problem = prepared(page, source, Model(Formula(column, series=Series(time, walk=True)), family))
@@ -100,34 +97,15 @@ def years(page: Page, table: Table, problem: Problem) -> Window:
     return Window(float(times[0]), float(times[places <= end][-1]), clock.column, hidden)
 
 
-def numbered(page: Page, source: Source) -> Source:
-    """Where no column could be the time, the rows' own order is."""
-    table, frame = source.table, source.table.frame
-    numeric = [name for name in frame if table.is_numeric(name)]
-    timed = frame.columns.str.contains(TIME_NAMES, case=False).any() or ROW in frame
-    if timed or (len(numeric) > 1 and any(frame[name].is_unique for name in numeric)):
-        return source
-    page.notices.caption("No column gives the time, so the rows are taken in their order.")
-    table = replace(table, frame=frame.assign(**{ROW: np.arange(len(table)) + 1}))
-    return Source(Origin("text", source.name), table)
-
-
 def own_columns(page: Page, table: Table) -> tuple[str, str]:
-    numeric = numeric_columns(page, table)
-    frame = table.frame[numeric]
-    dated = [name for name in numeric if frame[name].dtype.kind == "M"]
-    named = frame.columns[frame.columns.str.contains(TIME_NAMES, case=False)]
-    rising = [
-        name for name in table.frame if name in numeric and frame[name].is_monotonic_increasing
-    ]
-    times = sorted(
-        [*frame.columns.intersection([ROW]), *dated, *named, *rising, *numeric],
-        key=lambda name: not frame[name].is_unique,
-    )
     with page.pickers:
-        time = pick_column(page, table, "Time", "time", times)
-        counted = [name for name in numeric if name not in (time, *dated)]
-        column = pick_column(page, table, "Population", "outcome", counted)
+        time = page.settings.choice("Time", "time", likely_times(page, table), None, "list", 200)
+        counts = [
+            n for n in numeric_columns(page, table, [time]) if table.frame[n].dtype.kind != "M"
+        ]
+        column = pick_column(page, table, "Population", "outcome", counts)
+    if time == ROW:
+        page.notices.caption("No column gives the time, so the rows are taken in their order.")
     page.notes.caption("For seasons, noise or predictors, use the same file on Your data.")
     table.require_settled([column, time])
     return column, time

@@ -100,7 +100,7 @@ def respond(page: Page) -> Answer:
         f"{fit.range(fit.future)}. For {names[1]}, expect "
         f"{bold(fit.centre(newcomer) + words.unit)}; {bold(fit.span(newcomer))}."
     )
-    x_title = along if source.own else "Day of the fit"
+    x_title = along if source.own else "Day of the study"
     views = {
         "Every line": lambda: [pooling.everyone(fit, x_title)],
         "Known and new": lambda: [pooling.known_and_new(fit, newcomer, names)],

@@ -1,4 +1,4 @@
-"""Any table: pick an outcome and its predictors."""
+"""Any table: see it, then predict a column, forecast, or fill the blanks."""
 
 from dataclasses import replace
 
@@ -9,17 +9,20 @@ from pages.ui.controls.groups import GROUPS
 from pages.ui.controls.imputation import with_imputation_settings
 from pages.ui.controls.model import Preset, pick_model
 from pages.ui.controls.priors import Priors, positions
+from pages.ui.controls.series import ROW, TIME, numbered
 from pages.ui.controls.terms import PAIRS, SPREAD, form_key
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
-from pages.ui.panels.answer import Answer, fit_model, prepared
+from pages.ui.panels.answer import Answer, Respond, fit_model, prepared
 from pages.ui.panels.forecast import forecast_answer
+from pages.ui.panels.jobs import FILL, TABLE, ask_for_job, fill, pick_job
 from pages.ui.panels.model_card import model_card
+from pages.ui.panels.present import present
 from pages.ui.panels.show import say
 from pages.ui.run import show_page
 from pages.ui.text import Words, bold
 
-# The page opens on this one, so it keeps to straight lines, which fit at once despite its holes.
+# The first example keeps to straight lines, which fit at once despite its holes.
 AIR = ["ozone_ppb", "solar_radiation_langleys", "wind_mph"]
 STRAIGHT = dict.fromkeys(map(form_key, AIR), "plain") | dict.fromkeys([SPREAD, PAIRS, GROUPS], "")
 PRESETS = {
@@ -41,24 +44,32 @@ PRESETS = {
 MOST_BESIDE_THE_CHART = 4
 
 
+def show(page: Page, respond: Respond) -> None:
+    if (job := pick_job(page)) == TABLE:
+        ask_for_job(page, preset(page).outcome)
+    elif job == FILL:
+        fill(page)
+    else:
+        present(page, respond)
+
+
+def preset(page: Page) -> Preset:
+    return Preset() if page.source.own else PRESETS[page.source.name]
+
+
 def respond(page: Page) -> Answer:
     source = page.source
-    if not page.desk.own:
-        page.toolbar.caption(
-            "Or upload your own: CSV, Excel, OpenDocument, SPSS, Stata or Parquet."
-        )
+    if page.settings.values.get(TIME) == ROW:
+        source = numbered(page, source)
     if saved := page.work.as_saved:
         describe_saved(page, saved)
         model, prior = saved.model, None
     else:
-        model, suggestion = pick_model(
-            page, source, Preset() if source.own else PRESETS[source.name]
-        )
+        model, suggestion = pick_model(page, source, preset(page))
         prior = suggestion.under(model, None)[1]
         model_card(page, model, suggestion)
-        model = (
-            model if model.formula.series else with_imputation_settings(page, source.table, model)
-        )
+        if not model.formula.series:
+            model = with_imputation_settings(page, source.table, model)
     if model.formula.series:
         return forecast_answer(page, source, model)
     problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
@@ -88,4 +99,4 @@ def describe_saved(page: Page, saved: Analysis) -> None:
         page.settings.button("Change the model", lambda w: replace(w, as_saved=None), help=hint)
 
 
-show_page("your_data", "What would you like to predict?", respond)
+show_page("your_data", "What would you like to predict?", respond, show)

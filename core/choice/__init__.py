@@ -4,5 +4,17 @@ from .choose import Stated, choose, crossed
 from .columns import predictors_for
 from .family import suitable
 from .kinds import find_trials
+from .names import names_a_time
+from .time import is_calendar, is_clock
 
-__all__ = ["Stated", "choose", "crossed", "find_trials", "predictors_for", "suitable"]
+__all__ = [
+    "Stated",
+    "choose",
+    "crossed",
+    "find_trials",
+    "is_calendar",
+    "is_clock",
+    "names_a_time",
+    "predictors_for",
+    "suitable",
+]

@@ -2,12 +2,14 @@
 
 from .files import read_table, read_text
 from .frames import as_table, read_like
+from .overview import ColumnOverview, overview
 from .reading import Choice, OpenQuestion, Question, Reading, ReadingError
 from .table import Table
 from .values.answers import affirmative
 
 __all__ = [
     "Choice",
+    "ColumnOverview",
     "OpenQuestion",
     "Question",
     "Reading",
@@ -15,6 +17,7 @@ __all__ = [
     "Table",
     "affirmative",
     "as_table",
+    "overview",
     "read_like",
     "read_table",
     "read_text",

@@ -1,6 +1,7 @@
 """The pages by address, and the example data sets of each. A page opens on its first."""
 
 YOUR_DATA = "your_data"
+NO_DATA = ""  # what Your data opens on
 PAGES = {
     "hurricanes": "Hurricanes",
     "food_expenditure": "Food expenditure",
@@ -24,6 +25,7 @@ EXAMPLES = {
     "sleep_study": {"sleep_study": "Eighteen people, short of sleep"},
     "grizzly_bears": {"grizzly_bears": "Yellowstone, 1959 to 1997"},
     YOUR_DATA: {
+        NO_DATA: "Start again",
         "air_quality": "Example: Air quality, with holes",
         "air_passengers": "Example: Airline passengers, by month",
         "nhanes": "Example: A health survey, with holes",

@@ -41,7 +41,7 @@ class Places:
     """Until they are laid out, whatever is drawn in them goes nowhere."""
 
     title = toolbar = actions = pickers = alerts = cast(DeltaGenerator, Nowhere())
-    headline = record = chart = notices = controls = case = notes = title
+    headline = record = chart = notices = controls = case = notes = body = title
 
     def lay_out(self) -> None:
         self.title = st.container()
@@ -50,6 +50,7 @@ class Places:
             self.actions = st.container(horizontal=True, width="content", gap="xsmall")
         self.pickers = st.container(horizontal=True, vertical_alignment="bottom")
         self.alerts, self.headline = st.container(), st.container(key="headline")
+        self.body = st.container()
         self.record = st.container(key="record")
         left, right = st.columns([2.15, 1], gap="medium")
         self.chart = left.container()

@@ -1,15 +1,17 @@
 """One run of a page: from the visitor's work to the screen and the address bar."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
+from .catalogue import NO_DATA
 from .controls.data_choice import choose_data
 from .page import Page, navigation
 from .panels.answer import Respond
 from .panels.explaining import explained
 from .panels.present import present
+from .panels.start import start
 from .state.link import arrive, keep_in_touch
 from .state.settings import Settings
 from .state.visit import Visit, current_visit
@@ -30,7 +32,9 @@ def frame(name: str | None) -> Iterator[Visit | None]:
         keep_in_touch(visit, name)
 
 
-def show_page(name: str, question: str, respond: Respond) -> None:
+def show_page(
+    name: str, question: str, respond: Respond, show: Callable[[Page, Respond], None] = present
+) -> None:
     """`question` is the title if an error comes before the page can ask its own."""
     with frame(name) as visit:
         if visit is None:
@@ -43,10 +47,13 @@ def show_page(name: str, question: str, respond: Respond) -> None:
         visit.downloads = {}
         st.session_state.update({"charts drawn": 0, "exhibits": [], "questions asked": []})
         page.lay_out()
+        if page.data == NO_DATA:
+            start(page)
+            return
         choose_data(page)
         answered = False
         with explained(page, page.alerts):
-            present(page, respond)
+            show(page, respond)
             answered = True
         if answered:
             desk.last_good[page.data] = settings.values

@@ -28,12 +28,20 @@ def upload(page, content, name="mine.csv", nth=0):
     content = content.encode() if isinstance(content, str) else content
     file = {"name": name, "mimeType": "text/csv", "buffer": content}
     then_rerun(page, lambda: page.locator('input[type="file"]').nth(nth).set_input_files(file))
+    past_the_table(page)
+
+
+def past_the_table(page):
+    """Your data shows a new table first, and asks what to do with it."""
+    if page.locator("h1").inner_text().endswith("with this table?"):
+        click(page, "Predict")
 
 
 def paste(page, text):
     click(page, "Type or paste")
     page.locator("textarea").fill(text)
     click(page, "Use these values")
+    past_the_table(page)
 
 
 def type_in(page, label, value):

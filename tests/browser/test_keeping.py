@@ -32,20 +32,19 @@ def page(open_link, server):
 
 def test_a_reload_keeps_the_data_and_every_setting_and_the_link_holds_none(page, open_link):
     upload(page, LINE, "secret.csv")
-    click(page, "Use all that suit")
     type_in(page, "w", 7.5)
     answer = headline(page).inner_text()
     for _ in range(2):
         reload(page)
         expect(headline(page)).to_have_text(answer)
     expect(page.get_by_label("w, typed")).to_have_value("7.5")
-    assert page.url.endswith("/your_data?data=own")
+    assert page.url.endswith("/your_data?data=own&job=predict")
     stored = page.evaluate("JSON.stringify([sessionStorage, localStorage, document.cookie])")
     assert "secret" not in stored and "7.5" not in stored
     other_tab = page.context.new_page()
     other_tab.goto(page.url)
     expect(other_tab.get_by_text("A link never holds data")).to_be_visible()
-    expect(other_tab.locator("h1")).to_contain_text("temperature")
+    expect(other_tab.locator("h1")).to_contain_text("Start with")
 
 
 def test_a_copy_of_a_tab_has_a_copy_of_its_work(page):
@@ -91,7 +90,6 @@ def test_an_edit_in_the_paste_box_outlasts_a_click_outside_and_a_reload(page):
 def test_typed_rows_outlast_a_new_predictor_and_a_reload(page):
     page.set_viewport_size({"width": 1366, "height": 1500})
     upload(page, LINE)
-    click(page, "Use all that suit")
     click(page, "Many rows", "radio")
     grid = page.get_by_test_id("stDataFrame").first.bounding_box()
     page.mouse.click(grid["x"] + 200, grid["y"] + 52)
@@ -144,7 +142,7 @@ def test_a_link_opened_in_a_tab_with_data_shows_its_view_and_keeps_the_data(page
     settle(page)
     rest(page)
     expect(page.locator("h1")).to_contain_text("accident_rate")
-    page.goto(f"{server.url}/your_data?data=own")
+    page.goto(f"{server.url}/your_data?data=own&job=predict")
     expect(page.locator("h1")).to_contain_text("'y'")
 
 

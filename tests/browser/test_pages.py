@@ -26,7 +26,7 @@ def changes_the_chart(page, action):
 @pytest.mark.parametrize("address", PAGES)
 def test_a_cold_link_a_slider_and_an_upload(open_link, address):
     with serve() as cold:
-        page = open_link(f"{cold.url}/{address}")
+        page = open_link(f"{cold.url}/{address}?level=90")
         for part in (headline(page), page.locator(".js-plotly-plot"), page.locator(SLIDER)):
             expect(part.first).to_be_in_viewport(ratio=1)
         changes_the_chart(page, lambda: page.locator(SLIDER).first.press("ArrowRight"))
@@ -111,7 +111,7 @@ def test_a_users_text_stays_text(open_link, server):
 
 @pytest.mark.parametrize("address", ["highway_accidents", "beetles", "your_data"])
 def test_on_a_phone_nothing_overlaps_or_scrolls_sideways(open_link, server, address):
-    page = open_link(f"{server.url}/{address}", viewport={"width": 375, "height": 700})
+    page = open_link(f"{server.url}/{address}?level=90", viewport={"width": 375, "height": 700})
     assert page.locator(".unseen-slider, .unseen-chart, h1, a").evaluate_all(OVERLAPPING) == []
     main = page.locator('[data-testid="stMain"]')
     assert main.evaluate("e => e.scrollWidth") <= 375

@@ -69,7 +69,6 @@ def test_data_are_really_gone_when_the_promised_time_ends(open_link, tmp_path):
         page = open_link(f"{server.url}/your_data")
         paste(page, SECRET)
         upload(page, SECRET)
-        click(page, "Use all that suit")
         click(page, "Many rows", "radio")
         click(page, "Download")
         download(page, "Save the analysis")
@@ -89,7 +88,6 @@ def test_a_data_set_that_is_replaced_twice_is_let_go(open_link, tmp_path):
     with watched(tmp_path) as server:
         page = open_link(f"{server.url}/your_data")
         upload(page, SECRET)
-        click(page, "Use all that suit")
         for tab in ("Data", "Missing values"):
             click(page, tab, "tab")
         click(page, "Filled table", "radio")

@@ -14,6 +14,7 @@ from tests.browser.actions import (
     click,
     download,
     headline,
+    past_the_table,
     paste,
     reload,
     rest,
@@ -131,4 +132,5 @@ def test_the_screen_is_always_the_visitors_work(open_link, server, seed):
     for action in [Walk.upload, *walk.rng.sample(2 * ACTIONS, 2 * len(ACTIONS))]:
         print(action.__name__)
         action(walk)
+        past_the_table(walk.page)
         walk.check()

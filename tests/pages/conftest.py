@@ -53,12 +53,14 @@ class Visit:
         self.desk.change(self.desk.current, lambda work: work.setting(values))
         return self.run()
 
-    def upload(self, content, name="mine.csv", slot="data"):
+    def upload(self, content, name="mine.csv", slot="data", job="predict"):
         content = content.encode() if isinstance(content, str) else content
         receive(self.state, self.address, slot, name, content)
         if self.state.going_to:
             self.address = self.state.going_to
             self.app.switch_page(f"pages/{self.address}.py")
+        if job and self.address == "your_data" and self.desk.work.source:
+            return self.set({"job": job})
         return self.run()
 
     def paste(self, text):

@@ -81,7 +81,8 @@ def test_how_sure_is_asked_for_in_percent(visit, sure):
 
 def test_a_pinned_model_that_differs_only_in_its_exposure_is_ranked(visit):
     page = visit("your_data", tab="Check", check="Compare models").upload(csv(CLAIMS))
-    page.set({"outcome": "claims", "exposure": "years"}).set({"model.family": "poisson"})
+    page.set({"outcome": "claims", "exposure": "years", "predictors": []})
+    page.set({"model.family": "poisson"})
     ranked = page.click("Pin this model").set({"exposure": ""}).charts[1]["layout"]["yaxis"]
     assert ranked["ticktext"][0] == "Poisson: claims ~ 1, per 'years'"
     assert page.click("Use Poisson: claims").posterior.problem.model.exposure == "years"

@@ -76,7 +76,7 @@ def test_a_bad_second_upload_loses_nothing(visit):
 def test_a_link_holds_none_of_the_users_data(visit):
     page = visit("your_data").upload(csv(secret=range(20), private=np.sqrt(range(20))))
     page.set({"outcome": "private", "predictors": ["secret"], "case.of.secret": 7, "level": 80})
-    assert page.link == "data=own&level=80"
+    assert page.link == "data=own&job=predict&level=80"
     assert (
         page.pick("Data", "highway").set({"outcome": "chains"}).link
         == "data=highway&outcome=chains"
@@ -147,8 +147,7 @@ def test_new_rows_keep_their_columns_and_their_places(visit):
 def test_censoring_is_guessed_and_its_column_is_no_predictor(visit):
     trial = example("leukaemia").frame.drop(columns="pair")
     page = visit("your_data").upload(trial.to_csv(index=False)).set({"outcome": "remission_weeks"})
-    next(button for button in page.app.button if button.label == "Use all that suit").click()
-    model = page.run().posterior.problem.model
+    model = page.posterior.problem.model
     assert (model.event, model.formula.predictors) == ("relapsed", ("treatment",))
     assert "cut short" in page.text
     assert len(page.set({"predict": "Above a cut-off"}).charts) == 3
@@ -166,7 +165,9 @@ def test_a_power_law_starts_with_the_logarithm_and_says_so(visit):
 def test_blanks_outside_the_model_are_filled_by_default(visit):
     frame = example("air_quality").frame
     page = visit("your_data", tab="Missing values").upload(frame.to_csv(index=False))
-    assert "copies with 44 blanks filled" in page.set({"outcome": "wind_mph"}).text
+    assert (
+        "copies with 44 blanks filled" in page.set({"outcome": "wind_mph", "predictors": []}).text
+    )
     assert "Blanks remain" not in page.text
 
 

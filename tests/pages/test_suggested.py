@@ -37,7 +37,7 @@ def test_the_page_fits_what_suggest_picks_until_told_otherwise(visit, undo):
 
 def test_many_slopes_start_from_the_prior_that_holds_them_together(visit):
     frame = pd.DataFrame(RNG.normal(size=(30, 13)).round(2)).add_prefix("x")
-    page = visit("your_data").upload(frame.to_csv(index=False)).click("Use all that suit")
+    page = visit("your_data").upload(frame.to_csv(index=False))
     expected = suggest(frame, "x12").prior.coefficients["x0"]
     assert page.posterior.prior.coefficients["x0"].sd == pytest.approx(expected.sd)
     assert type(page.click("Leave them free").posterior.prior).__name__ == "Reference"

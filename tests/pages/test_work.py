@@ -105,7 +105,7 @@ def test_back_never_takes_the_visitors_data_off_the_screen(visit, link):
     page = visit("your_data", tab="Data").upload(csv(PEOPLE))
     headline = page.set(MODEL).headline
     follow(page.desk, link, going_back=True)
-    assert (page.run().headline, page.link) == (headline, "data=own")
+    assert (page.run().headline, page.link) == (headline, "data=own&job=predict")
 
 
 def test_labels_can_be_put_in_order(visit):

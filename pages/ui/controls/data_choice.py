@@ -21,17 +21,26 @@ def choose_data(page: Page) -> None:
         if len(names) > 1:
             _chooser(page, names)
     with page.actions:
-        if len(names) > MOST_BUTTONS and is_own(page.data) and desk.replaced in names:
-            label = f"Back to {names[desk.replaced]}" if is_own(desk.replaced) else ""
-            label = markdown(label or "Back to the example")
-            st.button(label, type="tertiary", on_click=desk.open, args=(desk.replaced,))
+        if len(names) > MOST_BUTTONS and is_own(page.data):
+            offer_way_back(page)
         elements.upload("Upload", "Upload your own file, or a saved analysis", page.name, "data")
-        _paste_box(page)
+        paste_box(page)
+    tell_of_trouble(page)
+
+
+def offer_way_back(page: Page) -> None:
+    desk, own = page.desk, _own_names(page.desk)
+    if desk.replaced in own or (desk.replaced and is_own(page.data)):
+        label = markdown(f"Back to {own.get(desk.replaced, 'the example')}")
+        st.button(label, type="tertiary", on_click=desk.open, args=(desk.replaced,))
+
+
+def tell_of_trouble(page: Page) -> None:
+    desk = page.desk
     if desk.lost:
         page.alerts.info(
             "This view was of someone's own data. A link never holds data, and the server forgets "
-            "them an hour after their tab is closed. Upload the file or its saved analysis; until "
-            "then, here is an example."
+            "them an hour after their tab is closed. Upload the file or its saved analysis."
         )
     if refused := desk.refused:
         with page.alerts:
@@ -57,12 +66,12 @@ def _chooser(page: Page, names: dict[str, str]) -> None:
         page.desk.open(st.session_state[key])
 
     if len(names) > MOST_BUTTONS:
-        as_list("Data", names, key=key, on_change=chosen, width=300, label_visibility="collapsed")
+        as_list("Data", names, key=key, on_change=chosen, width=280, label_visibility="collapsed")
     else:
         as_buttons("Data", names, key=key, on_change=chosen)
 
 
-def _paste_box(page: Page) -> None:
+def paste_box(page: Page) -> None:
     key, desk, source = f"{page.name}/paste", page.desk, page.work.source
     if not (box := st.popover("Type or paste", key=key, on_change="rerun")).open:
         return

@@ -67,11 +67,7 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
         longest = max(len(FAMILIES[name].label) for name in families)
         with family_place.container(width=max(200, 8 * longest + 20)):
             family = FAMILIES[settings.choice("Family", FAMILY, families, kind="list")]
-    if not (listed or time) and (
-        everything := page.memory.recall(
-            "all", (table.digest, model), lambda: predictors_for(table, model)
-        )
-    ):
+    if not (listed or time) and (everything := _all_that_suit(page, table, model)):
         with predictor_place:
             settings.button("Use all that suit", lambda w: w.setting({"predictors": everything}))
 
@@ -86,6 +82,10 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
         if family.sized_by == "trials" and model.trials is None:
             model = replace(model, success=pick_success(page, table, outcome))
     return as_family(replace(model, formula=formula), family), suggestion
+
+
+def _all_that_suit(page: Page, table: Table, model: Model) -> list[str]:
+    return page.memory.recall("all", (table.digest, model), lambda: predictors_for(table, model))
 
 
 def _families(page: Page, table: Table, model: Model, time: str) -> dict[str, str]:
@@ -158,8 +158,11 @@ def _pick_predictors(
     offered = [
         n for n in dict.fromkeys([*found.predictors, *table.frame.columns]) if n not in taken
     ]
+    first = preset.predictors
+    if not (preset.outcome or page.settings.values.get(series.TIME)):
+        first = _all_that_suit(page, table, model)
     chosen = page.settings.several(
-        "From what", "predictors", offered, preset.predictors, placeholder="Choose predictors"
+        "From what", "predictors", offered, first, placeholder="Choose predictors"
     )
     for name in (name for name in chosen if name in found.left_out and not table.is_numeric(name)):
         if table.frame[name].nunique() > max(0.8 * len(table), 10):

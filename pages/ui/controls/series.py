@@ -3,21 +3,53 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from core import Subset, Table
-from core.exports import MOST_SERIES, series_names
+from core.choice import is_calendar, is_clock, names_a_time
+from core.exports import MOST_SERIES, Origin, series_names
 from core.models import Formula, Model, Problem, Series, main_effects
 
 from ..page import Page
+from ..state.source import Source
 from .case import describe_case
 
 TIME, SEASON, EACH, WHICH = "time", "season", "each", "which"
+ROW = "row number"
 HORIZONS = {"quarter": 8, "month": 24, "week": 26, "day": 28, "working day": 20, "hour": 48}
 SEASONS = (2, 3, 4, 5, 6, 7, 12, 13, 24, 52, 365)
 
 
+def likely_times(page: Page, table: Table) -> list[str]:
+    """The likeliest first. Where no column is plainly the time, that is the rows' own order."""
+
+    def rank() -> list[str]:
+        numeric = [name for name in table.frame if table.is_numeric(name) and name != ROW]
+        named = [n for n in numeric if names_a_time(n) and table.frame[n].notna().all()]
+        named = [name for name in numeric if table.frame[name].dtype.kind == "M"] + named
+        named.sort(key=lambda name: (not is_clock(table, name), not is_calendar(table, name)))
+        rising = [name for name in numeric if (table.frame[name].diff()[1:] != 0).all()]
+        rising = [name for name in rising if table.frame[name].is_monotonic_increasing]
+        return list(dict.fromkeys([*named, *rising[: len(numeric) - 1], ROW, *numeric]))
+
+    return page.memory.recall("times", table.digest, rank)
+
+
+def numbered(page: Page, source: Source) -> Source:
+    """With a column that counts the rows, to stand for the time."""
+    frame = source.table.frame
+    if ROW in frame:
+        return source
+
+    def number() -> Source:
+        table = replace(source.table, frame=frame.assign(**{ROW: np.arange(len(frame)) + 1}))
+        return Source(Origin("text", source.name), table)
+
+    return page.memory.recall("numbered", source.table.digest, number)
+
+
 def pick_time(page: Page, table: Table, outcome: str) -> str:
-    timed = [n for n in table.frame.columns if n != outcome and table.is_numeric(n)]
-    timed.sort(key=lambda name: table.frame[name].dtype.kind != "M")
+    timed = [name for name in likely_times(page, table) if name != outcome]
     options = {"": "None", **{name: name for name in timed}}
     return page.settings.choice("Over time", TIME, options, kind="list")
 

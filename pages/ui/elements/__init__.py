@@ -81,9 +81,10 @@ def most_upload_bytes() -> int:
     return st.get_option("server.maxUploadSize") * 2**20
 
 
-def upload(label: str, hint: str, page: str, slot: str) -> None:
+def upload(label: str, hint: str, page: str, slot: str, large: bool = False) -> None:
     data = {"label": label, "hint": hint, "page": page, "slot": slot, "most": most_upload_bytes()}
-    _mount("upload", f"upload-{slot}", data, on_sent_change=lambda: None, width="content")
+    width = "stretch" if large else "content"
+    _mount("upload", f"upload-{slot}", data, on_sent_change=lambda: None, width=width)
 
 
 def paste(label: str, text: str, page: str, used: Callable[[], None]) -> None:

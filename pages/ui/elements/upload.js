@@ -16,9 +16,14 @@ export default buttonElement((self) => {
     send(input.files[0]);
     input.value = "";
   };
-  self.node.ondragover = (event) => event.preventDefault();
-  self.node.ondrop = (event) => {
+  const hover = (over) => (event) => {
     event.preventDefault();
+    self.node.classList.toggle("unseen-hovered", over);
+  };
+  self.node.ondragover = hover(true);
+  self.node.ondragleave = hover(false);
+  self.node.ondrop = (event) => {
+    hover(false)(event);
     send(event.dataTransfer.files[0]);
   };
   self.update = () => {

@@ -16,6 +16,7 @@ from ..fit import Exhibit, Fit
 from ..text import as_html, counted
 from . import checks as check_exhibits
 from . import groups, missing, parameters, prediction, presence, series
+from .columns import described
 
 STYLE = Path(__file__).parents[3] / "assets" / "report.css"
 MOST_CHARTS_OF_A_KIND = 6
@@ -51,9 +52,9 @@ def _sections(fit: Fit, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list
     posterior, case = fit.posterior, fit.case
     names = parameters.worth_showing(fit)[:MOST_CHARTS_OF_A_KIND]
     predictors = list(fit.problem.values)[:MOST_CHARTS_OF_A_KIND]
-    described = Exhibit(f"The new {fit.words.row}:", table=case)
+    new_row = Exhibit(f"The new {fit.words.row}:", table=case)
     return {
-        "": [partial(replace, one) for one in (answer, *[described] * bool(case.size), *asked)],
+        "": [partial(replace, one) for one in (answer, *[new_row] * bool(case.size), *asked)],
         "Zeros": [partial(presence.each_zero, fit)] * (posterior.family.support.zero_atom),
         "Data": [partial(_data, fit)],
         "Model and priors": [partial(_model, fit)],
@@ -103,24 +104,16 @@ def _series_sections(fit: Fit, answer: Exhibit, asked: list[Exhibit]) -> dict[st
 
 def _data(fit: Fit) -> Exhibit:
     table, source = fit.problem.table, fit.source
-    frame = table.frame[[name for name in fit.problem.model.columns if name in table.frame]]
-    columns = [
-        (name, column.notna().sum(), column.isna().sum(), *_extent(column, table.is_numeric(name)))
-        for name, column in frame.items()
-    ]
     sentence = f"'{source.name}': {counted(len(table), 'row', 'rows')}"
     if table.repeats_rows:
         sentence += f", counting each as often as '{fit.problem.model.weights}' says"
     elif len(table) < len(source.table):
         sentence += f", chosen from {len(source.table):,}"
-    about = pd.DataFrame(columns, columns=["Column", "Seen", "Unseen", "Values"])
+    about = described(table, [n for n in fit.problem.model.columns if n in table.frame])
+    about = about.drop(columns="Shape")
     credit = (CREDITS[source.name],) if source.origin.kind == "example" else ()
     simulated = ("These data are simulated.",) * (source.origin.kind == "made")
     return Exhibit(f"{sentence}.", table=about, notes=(*table.notes, *credit, *simulated))
-
-
-def _extent(column: pd.Series, numeric: bool) -> tuple[str]:
-    return (f"{column.min()} to {column.max()}" if numeric else f"{column.nunique()} labels",)
 
 
 def _model(fit: Fit) -> Exhibit:

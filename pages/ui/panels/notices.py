@@ -12,9 +12,8 @@ from ..page import Page
 from ..state.memory import Memory
 from ..text import markdown
 from .answer import Answer, Respond
-from .show import notes, say
+from .show import folded, notes, say
 
-MOST_NOTES_IN_VIEW = 3
 PLUG_IN = (
     "The plug-in takes the best estimate for the truth. The Bayesian prediction allows for the "
     "estimate being off, so it is wider when data are few."
@@ -42,11 +41,7 @@ def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
     with page.notes:
         caption = answer.caption or (PLUG_IN if fit.plug_in else NO_PLUG_IN)
         notes([caption, *fit.future.notes.values()])
-        if len(told) <= MOST_NOTES_IN_VIEW:
-            notes(told)
-        else:
-            with st.expander(f"{len(told)} notes on what was imputed or assumed"):
-                notes(told)
+        folded(told, "notes on what was imputed or assumed")
 
 
 def _offer(page: Page, misfit: Misfit, respond: Respond) -> None:

@@ -12,7 +12,7 @@ from ..page import Page
 from ..preview import Offer
 from ..text import markdown, plain
 
-MOST_ROWS_SHOWN = 1000
+MOST_ROWS_SHOWN, MOST_NOTES_IN_VIEW = 1000, 3
 Exhibits = Sequence[Exhibit]
 # A view shows itself, or returns its exhibits to be shown. Those can be previewed, so such a view
 # must draw nothing itself but the controls of `page.settings`.
@@ -27,6 +27,12 @@ def say(sentence: str, place: DeltaGenerator | None = None) -> None:
 def notes(sentences: Iterable[str], place: DeltaGenerator | None = None) -> None:
     for sentence in sentences:
         (place or st).caption(markdown(sentence))
+
+
+def folded(sentences: Sequence[str], called: str) -> None:
+    """Notes that are too many to leave in view are a click away."""
+    many = len(sentences) > MOST_NOTES_IN_VIEW
+    notes(sentences, st.expander(f"{len(sentences)} {called}") if many else None)
 
 
 def draw(exhibit: Exhibit, sentence: str, offer: Offer | None) -> None:

@@ -7,13 +7,13 @@ from urllib.parse import parse_qs, urlencode
 import streamlit as st
 
 from .. import elements
-from ..catalogue import PAGES
+from ..catalogue import NO_DATA, PAGES
 from .desk import OWN, Desk, is_own
 from .visit import Visit, claim, current_visit
-from .work import NAVIGATION, SettingValues
+from .work import JOB, NAVIGATION, SettingValues
 
 # Any other setting that is made on the visitor's data could give away its columns or values.
-SHAREABLE = NAVIGATION | {"level"}
+SHAREABLE = NAVIGATION | {"level", JOB}
 
 
 def link_of(desk: Desk) -> str:
@@ -23,6 +23,7 @@ def link_of(desk: Desk) -> str:
 
     own, values = is_own(desk.current), desk.work.settings
     named = {"data": OWN if own else desk.current} if desk.current != desk.examples[0] else {}
+    values = {} if desk.current == NO_DATA else values
     shown = named | {key: value for key, value in values.items() if not own or key in SHAREABLE}
     return urlencode({key: written(value) for key, value in shown.items()}, doseq=True)
 
@@ -40,7 +41,9 @@ def follow(desk: Desk, link: SettingValues, going_back: bool = False) -> None:
         for latest in desk.own[-1:]:
             desk.open(latest)
     elif not is_own(data) and not (going_back and is_own(desk.current)):
-        desk.open(data if data in desk.examples else desk.examples[0])
+        # Settings that name no data are of the first example.
+        first = next(filter(None, desk.examples)) if values else desk.examples[0]
+        desk.open(data if data and data in desk.examples else first)
         desk.works[desk.current] = desk.work.only(values)
         return
     shared = SHAREABLE if is_own(data) else NAVIGATION

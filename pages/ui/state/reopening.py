@@ -12,7 +12,7 @@ from ..controls import imputation, model, priors, roles
 from ..scales import tidy
 from .source import Source
 from .visit import Visit
-from .work import Work
+from .work import JOB, Work
 
 
 def reopen(visit: Visit, saved: Saved) -> None:
@@ -22,7 +22,7 @@ def reopen(visit: Visit, saved: Saved) -> None:
     settings = {key: value for key, value in saved.view.settings.items() if key != "data"}
     settings |= imputation.as_settings(analysis.model) | roles.as_settings(analysis.model)
     if page == YOUR_DATA:
-        settings |= model.as_settings(analysis.model)
+        settings |= model.as_settings(analysis.model) | {JOB: "predict"}
     origin = saved.origin
     if not (origin.own or (from_a_page and origin.name in EXAMPLES[page])):
         origin = replace(origin, kind="text")

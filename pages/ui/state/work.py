@@ -15,6 +15,7 @@ from .source import Source
 SettingValues = Mapping[str, Any]
 # Where the visitor is looking. These follow them from one data set to the next.
 NAVIGATION = frozenset(["tab", "predict", "posterior", "missing", "check", "coverage"])
+JOB = "job"  # on Your data: to see the table, to predict, or to fill the blanks
 CELL_LIMIT = re.compile(r"impute\.cell\.(lower|upper)\.(\d+)\.(.*)", re.S)
 
 

@@ -21,7 +21,7 @@ from ..panels.files import offer_table
 from ..panels.show import MOST_ROWS_SHOWN, show
 from ..state.source import Refused, Source, read
 from ..text import bold, counted, markdown
-from .data import how_it_was_read, show_table
+from .data import data_view
 from .typed_rows import typed_rows
 
 # Past this a total takes seconds, so it waits to be asked for.
@@ -68,8 +68,7 @@ def _uploaded(page: Page, fit: Fit) -> Table | None:
         return None
     rereader = Rereader(page, key, lambda: page.work.new_rows, offer_again)
     if st.toggle(markdown(f"Show how '{source.name}' was read")):
-        how_it_was_read(rereader)
-        show_table(source)
+        data_view(page, source, rereader=rereader)
     needed = fit.problem.model.asked_of_new_rows
     try:
         read_like(source.table, fit.problem.table, needed).require_settled(needed, strays=False)

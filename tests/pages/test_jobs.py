@@ -1,0 +1,33 @@
+"""Your data: from the place for a file, by way of the table, to one of three jobs."""
+
+import numpy as np
+import pandas as pd
+
+from core import suggest
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=30).round(2)
+HOLED = pd.DataFrame({"x": X, "side": ["n", "s", None] * 10, "y": 3 * X + RNG.normal(size=30)})
+
+
+def test_it_opens_on_a_place_for_a_file_unless_the_link_names_a_model(visit):
+    page = visit("your_data")
+    assert "Drop a file" in page.elements("upload")[0]["label"] and not page.charts
+    assert page.click("Hurricane seasons").charts and "data=hurricanes" in page.link
+    assert "'temperature_f'" in visit("your_data", predictors="wind_mph").headline
+
+
+def test_the_table_comes_first_and_a_prediction_uses_the_other_columns(visit):
+    page = visit("your_data").upload(HOLED.to_csv(index=False), job=None)
+    cells, columns = (frame.value for frame in page.app.dataframe)
+    assert not page.charts and cells.shape == HOLED.shape
+    assert columns["Blanks"].tolist() == [0, 10, 0] and columns["Values"][1] == "n, s"
+    assert page.click("Predict").posterior.problem.model == suggest(HOLED, "y").model
+
+
+def test_rows_without_a_time_are_forecast_in_their_order(visit):
+    walk = pd.DataFrame({"y": (50 + X.cumsum()).round(2)})
+    page = visit("your_data").upload(walk.to_csv(index=False), job=None).click("Forecast")
+    assert page.headline.startswith("For 'row number' 31")
+    saved = page.download("Save the analysis")
+    assert visit("your_data").upload(saved, job=None).headline == page.headline
