@@ -6,22 +6,57 @@ gets a finer one, and then all the draws. No row looks at another, so none depen
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import CACHE_SIZED, Array, slices
 from ..families.counting import DISPERSION
+from ..families.distribution import within_support
 from ..models.regression import Regression, Rows
 from .mixture import Mixture
+from .quantiles import invert_discrete
 
 Condense = Callable[[Rows], tuple[Mixture, Array]]
 MOST_COMPONENTS = 36  # of the coarse rule, which serves nearly every row
 MOST_CHANNELS = 3
-FEW_DRAWS = 500
+FEW_DRAWS, CLOSE_CALLS_AT_ONCE = 500, 16
 MOST_UNEVEN = 1.65  # mean square over squared mean: past this, rare draws carry a tail
 LEVELS = np.array([[0.025], [0.5], [0.975]])
+
+
+@dataclass(frozen=True, eq=False)
+class Condensed(Mixture):
+    """A tiny error in the cdf can move a count by one, so close calls go to all the draws."""
+
+    every_draw: Callable[[Array], Mixture] = field(kw_only=True)  # for some of the rows
+
+    def ppf(self, q: Array) -> Array:
+        found = super().ppf(q)
+        if not self.discrete:
+            return found
+        for reaches, counts in [(True, found.copy()), (False, found - 1)]:
+            close = np.argwhere(self._is_close(counts, q))
+            for part in slices(len(close), CLOSE_CALLS_AT_ONCE):
+                points, rows = close[part].T
+                level, whole = q[points, rows][None], self.every_draw(rows)
+                wrong = ((whole.cdf(counts[points, rows][None]) >= level) != reaches)[0]
+                if wrong.any():
+                    at = points[wrong], rows[wrong]
+                    cdf = self.every_draw(rows[wrong]).cdf
+                    found[at] = invert_discrete(cdf, q[at][None], found[at][None], np.ones(1))[0]
+        return found
+
+    def _is_close(self, counts: Array, q: Array) -> Array:
+        """Whether the cdf is within about three times the rule's worst measured error of q.
+
+        That error follows the cdf's scatter from draw to draw, and outgrows it in a far tail.
+        """
+        each = within_support(self.parts, "cdf", counts[:, None])
+        cdf = self._weigh(each)
+        sd = np.sqrt(self._weigh((each - cdf[:, None]) ** 2))
+        return np.abs(cdf - q) <= sd * (0.15 + 0.25 * sd / np.minimum(q, 1 - q))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +99,7 @@ class Condenser:
         """For rows whose own quantiles it gets right to about the draws' Monte Carlo error."""
         rule = self._rule(self.theta, rows, [(16,), (9, 7), (7, 7, 5)])
         found = self._mixture(rule, rows)
-        probes = found.ppf(np.tile(LEVELS, len(rows)))
+        probes = Mixture.ppf(found, np.tile(LEVELS, len(rows)))
         probes[2] -= found.discrete & (probes[2] > 0)
         chances = np.concatenate([found.cdf(probes[:2]), found.sf(probes[2:])])
         mean, square = self._moments(self.theta, rows, ["logcdf", "logcdf", "logsf"], probes)
@@ -97,7 +132,13 @@ class Condenser:
     def _mixture(self, rule: Array, rows: Rows) -> Mixture:
         family, (weights, *nodes) = self.regression.family, rule
         parts, guide = family.at(nodes, rows.size), self._centre(rows)
-        return Mixture(parts, weights, len(rows), family.mean_survives_mixing, guide)
+
+        def every_draw(at: Array) -> Mixture:
+            even = np.full(len(self.theta), 1 / len(self.theta))
+            return Mixture(self.regression.given(self.theta, rows.take(at)), even, len(at))
+
+        finite_mean = family.mean_survives_mixing
+        return Condensed(parts, weights, len(rows), finite_mean, guide, every_draw=every_draw)
 
     def _centre(self, rows: Rows) -> Mixture:
         return Mixture(self.regression.given(self._middle, rows), rows=len(rows))

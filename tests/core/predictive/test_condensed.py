@@ -21,9 +21,6 @@ def test_quantiles_stay_within_two_percent_of_the_width(family, rows):
     with np.errstate(all="ignore"):
         found, exact = posterior.predict(new).ppf(LEVELS), full.ppf(np.tile(LEVELS, 8))
         close = np.abs(found - exact) <= 0.02 * (exact[2] - exact[0])
-        if full.discrete:  # a cdf that all but touches the level may fall on either side of it
-            touching = np.abs(full.cdf(np.minimum(found, exact)) - LEVELS) < 0.001
-            close |= touching & (np.abs(found - exact) == 1)
     assert close.all(), (found, exact)
 
 
@@ -39,3 +36,15 @@ def test_only_rows_far_from_the_data_keep_every_draw():
         posterior.distribution.mixed(rows).sf(y), rel=0.01
     )
     assert quick.sample(4000, np.random.default_rng(0)).mean(axis=0) == approx(quick.mean(), 0.06)
+
+
+@pytest.mark.parametrize("family", ["poisson", "zero_inflated_negative_binomial"])
+def test_a_counts_quantile_is_that_of_all_the_draws_however_close_the_call(family):
+    frame, keywords = simulated(family, 40)
+    posterior, new = fit(frame, "y ~ x", family, **keywords), frame.head(10)
+    full = posterior.distribution.mixed(posterior.prediction(new).rows(np.arange(10)))
+    with np.errstate(all="ignore"):
+        counts = full.ppf(np.tile([[0.5], [0.975], [0.999]], 10))
+        steps, future = full.cdf(counts), posterior.predict(new)
+    assert (future.ppf(steps - 1e-9) == counts).all()
+    assert (future.ppf(steps + 1e-9) == counts + 1).all()
