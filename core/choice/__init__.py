@@ -1,10 +1,10 @@
 """What `suggest` does: which family, columns, groups and terms suit a table."""
 
+from ..models.names import names_a_time
 from .choose import Stated, choose, crossed
 from .columns import predictors_for
 from .family import suitable
 from .kinds import find_trials
-from .names import names_a_time
 from .time import is_calendar, is_clock
 
 __all__ = [
