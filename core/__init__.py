@@ -27,6 +27,7 @@ from .priors import (
     Prior,
     Reference,
 )
+from .reweighting import Reweighting
 from .series import SeriesPosterior
 from .tables import Table, as_table, read_table
 
@@ -49,6 +50,7 @@ __all__ = [
     "Predictive",
     "Prior",
     "Reference",
+    "Reweighting",
     "SamplingError",
     "Saved",
     "SeriesPosterior",

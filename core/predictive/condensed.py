@@ -66,15 +66,7 @@ class Condenser:
 
     @cached_property
     def _few(self) -> Array:
-        """Some of the draws, moved to the mean and covariance of them all."""
-        theta = self.theta
-        few = theta[:: max(1, len(theta) // max(FEW_DRAWS, 20 * theta.shape[1]))]
-        if len(few) == len(theta):
-            return theta
-        white, own = np.linalg.qr(few - few.mean(axis=0))
-        root = np.linalg.qr(theta - theta.mean(axis=0), mode="r")
-        signs = np.copysign(1, np.diag(own)) * np.copysign(1, np.diag(root))
-        return theta.mean(axis=0) + (white * signs) @ root * np.sqrt(len(few) / len(theta))
+        return like_them_all(self.theta, max(FEW_DRAWS, 20 * self.theta.shape[1]))[1]
 
     @cached_property
     def _middle(self) -> Array:
@@ -142,6 +134,22 @@ class Condenser:
 
     def _centre(self, rows: Rows) -> Mixture:
         return Mixture(self.regression.given(self._middle, rows), rows=len(rows))
+
+
+def like_them_all(theta: Array, count: int) -> tuple[Array, Array]:
+    """The places of some draws, and those draws moved to the mean and covariance of them all.
+
+    Too few to pin a covariance down get only the mean.
+    """
+    if count >= len(theta):
+        return np.arange(len(theta)), theta
+    places = np.arange(count) * len(theta) // count
+    centre, few = theta.mean(axis=0), theta[places] - theta[places].mean(axis=0)
+    if count < 4 * theta.shape[1]:
+        return places, centre + few
+    (white, own), root = np.linalg.qr(few), np.linalg.qr(theta - centre, mode="r")
+    signs = np.copysign(1, np.diag(own)) * np.copysign(1, np.diag(root))
+    return places, centre + (white * signs) @ root * np.sqrt(count / len(theta))
 
 
 def _product_rule(channels: list[Array], sizes: tuple[int, ...]) -> Array:

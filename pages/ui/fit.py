@@ -49,8 +49,13 @@ class Fit:
 
     @property
     def key(self) -> Hashable:
-        """Changes when the fit does."""
-        return self.data_key, repr(self.analysis.prior), self.posterior.label
+        """Changes when the fit does. A preview's rough one has fewer draws."""
+        return (
+            self.data_key,
+            repr(self.analysis.prior),
+            self.posterior.label,
+            self.posterior.draw_count,
+        )
 
     @property
     def data_key(self) -> Hashable:

@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -30,6 +31,8 @@ def assert_previews_equal_reruns(visit):
     """Returns how many charts were previewed."""
     offered = [place for place, chart in enumerate(visit.elements("chart")) if chart["offer"]]
     for key in list(visit.state.preview.answered):
+        if not visit.posterior.exact:
+            break
         (slider,) = (slider for slider in visit.elements("slider") if slider["key"] == key)
         moves, before = {key: elsewhere(slider)}, dict(visit.desk.work.settings)
         parts = [visit.elements("chart")[place]["offer"]["part"] for place in offered]
@@ -73,9 +76,22 @@ def test_a_preview_moves_sliders_only(visit):
     assert offered.after({"prior.kind": "reference"}, 0).sentence == offered.after({}, 0).sentence
 
 
-def test_a_slow_fit_is_left_to_the_rerun(visit, monkeypatch):
+@pytest.mark.parametrize("data", ["air_quality", "hurricanes"])
+def test_a_slow_fit_is_reweighted_for_a_preview_and_fitted_for_the_rerun(visit, monkeypatch, data):
     monkeypatch.setattr(preview, "QUICK", 0)
-    assert visit("hurricanes").elements("chart")[0]["offer"]["answered"] == {}
+    page = visit("your_data", data=data, **{"prior.kind": "informative"})
+    before, slider = page.posterior, page.elements("slider")[0]
+    moves = {slider["key"]: elsewhere(slider)}
+    rough, unmoved = (to_json_plotly(page.state.preview.after(m, 0).figure) for m in (moves, {}))
+    assert page.posterior is before and rough != unmoved
+    assert page.set(moves).posterior.draw_count == 4000
+    assert page.charts[0] != json.loads(rough)
+
+
+def test_a_slow_fit_of_other_rows_is_left_to_the_rerun(visit, monkeypatch):
+    monkeypatch.setattr(preview, "QUICK", 0)
+    with pytest.raises(TimeoutError):
+        visit("grizzly_bears").state.preview.after({"data.to": 1990}, 0)
 
 
 def test_a_preview_that_runs_long_gives_up(visit, monkeypatch):

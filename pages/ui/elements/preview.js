@@ -31,7 +31,7 @@ function previewer(chart) {
   };
   return {
     // One request at a time. If it fails, the rerun still brings the answer.
-    request: () => (queue = queue.then(refresh).catch(() => {})).then(() => shown.length > 0),
+    request: () => (queue = queue.then(refresh).catch(() => {})).then(() => shown.length > 0 && chart.data.offer),
     clearIfOvertaken: () => ahead(shown).length || clear(),
     clear,
   };

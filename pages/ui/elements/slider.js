@@ -1,14 +1,16 @@
 // A slider that reports while it is dragged, with a box for typing its value.
-const [PATIENCE, LOST_AFTER] = [600, 2000];
+const [AT_REST, PATIENCE, LOST_AFTER] = [300, 600, 2000];
 const sliders = new WeakMap();
 const running = () => document.querySelector('[data-test-script-state="running"]');
 const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
-// They are painted before the rerun starts, since that keeps the browser busy.
+// They are painted before the rerun starts, since that keeps the browser busy. Gives the offer that
+// was taken up, if any was.
 async function previews() {
-  let shown = false;
-  for (const chart of document.querySelectorAll(".unseen-chart")) shown = (await chart.preview()) || shown;
-  if (shown) await painted();
+  const shown = [];
+  for (const chart of document.querySelectorAll(".unseen-chart")) shown.push(await chart.preview());
+  if (shown.some(Boolean)) await painted();
+  return shown.find(Boolean);
 }
 
 function create(parent) {
@@ -55,8 +57,11 @@ function create(parent) {
   const moved = async (dragging) => {
     slider.paint(dragged());
     record(dragged(), dragging);
-    await previews();
-    sendWhenIdle();
+    const offer = await previews();
+    if (!(offer?.slow && node.move.dragging)) return sendWhenIdle();
+    // A slow fit would only hold the previews up, and then be thrown away.
+    clearTimeout(slider.timer);
+    slider.timer = setTimeout(sendWhenIdle, AT_REST);
   };
   range.oninput = () => moved(true);
   range.onchange = () => moved(false);

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from core import Analysis, Subset, Window, solve
+from core import Analysis, Subset, Window
 from core.exports import Query
 from core.families import FAMILIES
 from core.models import Model, Problem, prepare
@@ -17,6 +17,7 @@ from ..controls.priors import Priors
 from ..exhibits.forecast import Outlook
 from ..fit import Exhibit, Fit
 from ..page import Page
+from ..preview import posterior_of
 from ..state.source import Source
 from .show import Views
 
@@ -87,11 +88,7 @@ def fit_model(
     analysis = page.work.as_saved or Analysis(priors.problem.model, priors.prior, window)
     model = analysis.model
     problem = prepared(page, source, model, analysis.window)
-    posterior = page.memory.recall(
-        "posterior",
-        (source.table.digest, repr(analysis)),
-        lambda: solve(problem, analysis.prior, analysis.draws, analysis.seed),
-    )
+    posterior = posterior_of(problem, analysis, page.memory)
     case = pd.DataFrame(index=[0]) if case is None else case
     # Axes hold still under sliders, but another model gets its own.
     axes = page.memory.recall("axes", (model.formula, model.family, model.event), Axes)

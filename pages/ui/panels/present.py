@@ -25,8 +25,8 @@ SCROLL_TO_TABS = """<script>setTimeout(() => document.querySelector('[data-testi
 
 def present(page: Page, respond: Respond) -> None:
     answer, work = respond(page), page.work
-    quick = page.memory.seconds["posterior"] < preview.QUICK
-    previews = page.visit.preview = Preview(dict(page.settings.sliders) if quick else {})
+    slow = page.memory.seconds["posterior"] > preview.QUICK
+    previews = page.visit.preview = Preview(dict(page.settings.sliders), slow)
 
     def moved(moves: Moves) -> Page:
         return page.supposing(lambda _: work.setting(moves))

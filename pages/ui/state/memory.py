@@ -40,6 +40,10 @@ class Memory:
     def holds(self, slot: str, key: Hashable) -> bool:
         return self.slots.get(slot, (object(),))[0] == key
 
+    def latest(self, slot: str) -> Any:
+        """Whatever the slot holds, or None."""
+        return self.slots.get(slot, (None, None))[1]
+
     def hold_for(self, subject: object) -> None:
         """Nothing is kept from one page or table to the next."""
         if subject != self.subject:
