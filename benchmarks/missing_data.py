@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core import fit
+from core import fit, impute, pool
 from core.models.variables import encode
 from core.tables import Table
 
-ROWS, REPEATS, BATCH, DRAWS = 500, 2000, 100, 1000
+ROWS, REPEATS, BATCH, DRAWS, COPIES = 500, 1000, 100, 1000, 10
 FIELDS = ["scenario", "repeat", "method", "term", "estimate", "lower", "upper"]
 ODDS_RATIO = 3.0  # of a blank, for one standard deviation of x, where it is not missing at random
 
@@ -56,6 +56,9 @@ SCENARIOS = {
         lambda d: [np.ones(len(d)), d.x == "b", d.x == "c", d.z],
     ),
     "not at random": LINEAR,
+    "skewed": LINEAR,
+    "bent": LINEAR,
+    "grouped": replace(LINEAR, formula="y ~ x + z + (1 | g)", r_formula=""),
 }
 
 
@@ -67,7 +70,15 @@ def simulate(name: str, repeat: int, rows: int = ROWS) -> tuple[pd.DataFrame, pd
     if name == "category":
         likings = np.outer(z, [0, 0.7, -0.7]) + rng.gumbel(size=(rows, 3))
         full["x"] = np.array(["a", "b", "c"])[likings.argmax(axis=1)]
+    if name == "skewed":
+        full["x"] = rng.gamma(3, np.exp(0.3 * z) / 2)
+    if name == "bent":  # x follows a curve in z
+        full["x"] += 0.5 * z**2
     eta = np.column_stack(scenario.terms(full)) @ list(scenario.truth.values())
+    if name == "grouped":
+        groups = np.arange(rows) // 10
+        of_x, of_y = rng.normal(size=(2, groups.max() + 1))[:, groups]
+        full, eta = full.assign(x=full.x + of_x, g=[f"g{g}" for g in groups]), eta + of_x + of_y
     noise = rng.logistic(size=rows) if scenario.family == "binomial" else rng.normal(size=rows)
     full["y"] = (eta + noise > 0).astype(int) if scenario.family == "binomial" else eta + noise
     log_odds = (full.y - full.y.mean()) / full.y.std() - 0.5
@@ -88,6 +99,14 @@ def estimates(name: str, data: pd.DataFrame, probe: pd.DataFrame, **settings: An
     return np.column_stack([draws.mean(axis=1), *np.quantile(draws, [0.025, 0.975], axis=1)])
 
 
+def pooled(name: str, holed: pd.DataFrame, probe: pd.DataFrame, seed: int) -> np.ndarray:
+    """The same from tables that were filled with no knowledge of the analysis."""
+    copies = impute(holed, COPIES, seed=seed)
+    means, lower, upper = np.transpose([estimates(name, one, probe) for one in copies], (2, 0, 1))
+    found = pool(means, ((upper - lower) / 3.92) ** 2)
+    return np.column_stack([found.estimate, found.lower, found.upper])
+
+
 def ours(name: str, repeats: range) -> pd.DataFrame:
     records = []
     for repeat in repeats:
@@ -101,9 +120,15 @@ def ours(name: str, repeats: range) -> pd.DataFrame:
             # The ratio is stated for one standard deviation of the values that are seen.
             stated = ("x", ODDS_RATIO ** holed.x.std(ddof=0))
             fits["unseen, true odds ratio"] = (holed, {"not_at_random": stated})
-        for method, (data, settings) in fits.items():
-            found = estimates(name, data, full[:50], seed=repeat, **settings)
-            for term, row in zip(SCENARIOS[name].truth, found, strict=True):
+        found = {
+            method: estimates(name, data, full[:50], seed=repeat, **settings)
+            for method, (data, settings) in fits.items()
+        }
+        found |= (
+            {"impute": pooled(name, holed, full[:50], repeat)} if name != "not at random" else {}
+        )
+        for method, rows in found.items():
+            for term, row in zip(SCENARIOS[name].truth, rows, strict=True):
                 records.append([name, repeat, method, term, *row])
     return pd.DataFrame(records, columns=FIELDS)
 
@@ -129,6 +154,7 @@ def run(results: Path, method: Callable[[str, range], pd.DataFrame], repeats: in
         for name in SCENARIOS:
             # The fifth scenario is costly, and its effect is large enough to show in fewer.
             skipped = name == "not at random" and (method is mice or start >= repeats / 10)
+            skipped |= method is mice and not SCENARIOS[name].r_formula
             path = results / f"{method.__name__} {name} {start}.csv"
             if not skipped and not path.exists():
                 method(name, range(start, start + BATCH)).to_csv(path, index=False)

@@ -51,7 +51,10 @@ def column_models(problem: Problem) -> list[ImputedColumn]:
 
 
 def resolved(problem: Problem) -> Model:
-    """The model with every automatic choice about its columns written out."""
+    """The model with every automatic choice about its columns written out.
+
+    A stated family is a straight line, so a column that follows a curve is left to be chosen again.
+    """
     model, columns = problem.model, column_models(problem)
     numeric = [column for column in columns if column.family is not Categorical]
     chosen = [Bounds(c.name, *c.bounds) for c in numeric if np.isfinite(c.bounds).any()]
@@ -61,7 +64,7 @@ def resolved(problem: Problem) -> Model:
     ]
     return replace(
         model,
-        families=tuple((column.name, column.family.name) for column in columns),
+        families=tuple((column.name, column.family.name) for column in columns if not column.bends),
         bounds=(*chosen, *kept),
         whole=(*model.whole, *((column.name, column.whole) for column in numeric)),
     )

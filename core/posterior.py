@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .arrays import Numbers
+from .arrays import Array, Numbers
 from .errors import InputError, check_seed, quoted
 from .families import Family
 from .families.distribution import within_support
 from .families.labelled import Labelled
 from .filling.copies import Imputed, check_count, completed, cut_short, keeping_records
+from .filling.doubts import doubts
+from .filling.skips import Applies, Skips, skips_of
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
 from .inference.parameters import Draws, ParameterDistribution
@@ -51,6 +53,7 @@ class Posterior:
     seed: int
     prior_notes: tuple[str, ...] = ()
     label: int | None = None  # the position of the one label that predictions are about
+    applies: Applies = None
 
     def __repr__(self) -> str:
         model = self.problem.model
@@ -258,24 +261,40 @@ class Posterior:
 
     def cell(self, row: Hashable, column: str) -> Predictive:
         """The distribution of one unseen cell of the fitted table."""
+        position = self.problem.table.position(row)
+        for skip in self.skips.withheld(self.applies):
+            if skip.column == column and skip.rows[position]:
+                raise InputError(skip.note(self.applies or {}))
         with np.errstate(all="ignore"):
             return one_cell(self.completion, row, column)
 
+    @cached_property
+    def skips(self) -> Skips:
+        """Where a column is never seen for some kind of row."""
+        with np.errstate(all="ignore"):
+            return skips_of(self.problem)
+
+    def applying(self, applies: Applies) -> "Posterior":
+        """The same fit, told whether such a column applies to those rows."""
+        self.skips.withheld(applies)
+        return replace(self, applies=applies)
+
+    def _cells(self, count: int, seed: list[int]) -> dict[str, Array]:
+        with np.errstate(all="ignore"):
+            draws = self.completion.draws(count, np.random.default_rng(seed))
+        return self.skips.blanked(draws, self.applies)
+
     def cells(self, level: float = 0.95) -> pd.DataFrame:
         """Every unseen cell: its median and interval, or its likeliest label and probability."""
-        completion, rng = self.completion, np.random.default_rng(self.seed)
-        with np.errstate(all="ignore"):
-            draws = completion.draws(completion.affordable, rng)
-            return summarise(self.problem.table, completion.columns, draws, level)
+        draws = self._cells(self.completion.affordable, [self.seed])
+        return summarise(self.problem.table, self.completion.columns, draws, level)
 
     def impute(self, m: int = 20, seed: int = 0) -> Imputed:
         """`m` completed copies of the table. Columns outside the model stay as they are."""
         check_count(m)
         check_seed(seed)
-        with np.errstate(all="ignore"):
-            draws = self.completion.draws(m, np.random.default_rng([self.seed, seed]))
-            columns = self.completion.columns
-            tables = completed(self.problem.table.frame, columns, draws, m)
+        columns, draws = self.completion.columns, self._cells(m, [self.seed, seed])
+        tables = completed(self.problem.table.frame, columns, draws, m)
         if (cut := cut_short(self.problem)).any():
             for table in tables:
                 keeping_records(
@@ -283,4 +302,11 @@ class Posterior:
                 )
         model, unsized = self.problem.model, np.isnan(self.problem.outcome.size).any()
         left = f"'{model.formula.outcome}' stays blank where '{model.size}' is blank too."
-        return Imputed(tables, [*self.notes, *[left] * int(unsized)])
+        found = doubts(columns, draws, run.lagging if (run := self.distribution.run) else None)
+        notes = [
+            *self.notes,
+            *[left] * int(unsized),
+            *self.skips.notes(self.applies),
+            *found.values(),
+        ]
+        return Imputed(tables, notes, found)

@@ -23,7 +23,7 @@ from .models.terms.series import SeriesTerm
 from .models.variables import outside_domain
 from .posterior import NewRows, Posterior
 from .prediction import series_parts
-from .prediction.cells import summarise
+from .prediction.cells import as_recorded, summarise
 from .prediction.series import SeriesRows
 from .predictive import Predictive, Sample
 from .predictive.forecast import Forecast
@@ -212,7 +212,7 @@ class SeriesPosterior(Posterior):
             )
         found = self._own_rows(at).forecast(self.times[at])
         found.require_answers()
-        return found
+        return as_recorded(found, self.problem.shown_outcome, at[0], self.seed)
 
     def _filled(self, count: int | None, seed: int) -> tuple[dict[str, Any], dict[str, Array]]:
         column = self.problem.shown_outcome
@@ -221,7 +221,9 @@ class SeriesPosterior(Posterior):
         own, rng = self._own_rows(rows), np.random.default_rng([self.seed, seed])
         count = count or (own.affordable if len(own.order) else 1)
         values = own.forecast(self.times[rows]).sample(count, rng)
-        return {column.name: column}, {column.name: values.round() if column.whole else values}
+        return {column.name: column}, {
+            column.name: column.tidy(values, column.lower[rows], column.upper[rows])
+        }
 
     def cells(self, level: float = 0.95) -> pd.DataFrame:
         return summarise(self.problem.table, *self._filled(None, 0), level)

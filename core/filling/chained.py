@@ -13,12 +13,13 @@ import numpy as np
 from ..arrays import Array, Generator, slices
 from ..progress import report
 from .equation import Equation, FittedEquation
+from .inversion import evidence, find_inversions
 from .plan import Plan
 from .regressions.terms import bends
-from .skips import Skip
 
-SWEEPS, KEPT, COPY_SWEEPS = 6, 4, 2
-SEARCHES, FEW_ROWS = (0, 2), 3000
+KEPT, COPY_SWEEPS = 4, 2
+SETTLING = 25  # more sweeps, times the share that is blank of a column drawn through another
+FEW_ROWS, MOST_COMPLETE = 3000, 12
 BATCH_SIZE = 2**21  # scores held at once
 Fits = Mapping[str, FittedEquation]
 
@@ -36,8 +37,15 @@ class Copies:
             self.values[name][:, plan.columns[name].positions] = start
         self._tidy(starts.keys())
 
-    def redraw(self, name: str, fitted: FittedEquation) -> None:
-        self.values[name][:, self.plan.columns[name].positions] = fitted.draw(self.table, self.rng)
+    def redraw(self, name: str, fits: Fits, inversions: Mapping[str, str]) -> None:
+        plan, weigh = self.plan, None
+        if name not in plan.drawn:
+            return
+        if (other := inversions.get(name)) is not None:
+            weigh = evidence(plan, name, fits[other], self.table, self.values[other], self.rng)
+        self.values[name][:, plan.columns[name].positions] = fits[name].draw(
+            self.table, self.rng, weigh
+        )
         self._tidy({name})
 
     def _tidy(self, changed: Set[str]) -> None:
@@ -55,36 +63,81 @@ class Copies:
             self.table[:, plan.scores.spans[name], rows] = own.at(self.values[name][:, rows])
 
 
+class Training:
+    """The one table from which the regressions are learnt."""
+
+    def __init__(self, plan: Plan, rng: Generator) -> None:
+        self.plan, self.rng, self.copy = plan, rng, Copies(plan, plan.starts(1, rng), 1, rng)
+        self.table = self.copy.table[0]
+        self.offered, self.inversions = bends(plan.scores, self.table), dict[str, str]()
+        self.equations = {name: self._equation(name) for name in plan.drawn}
+        self.fits: dict[str, FittedEquation] = {}
+
+    def _equation(self, name: str) -> Equation:
+        main = self.plan.predictors(name, self.inversions.get(name))
+        # Without the other column, the seen rows alone would show whatever made the rest go blank.
+        completed = self.copy.values[name][0].copy() if name in self.inversions else None
+        return Equation.of(name, self.plan.structure, main, self.rng, completed)
+
+    def _fit(self, equation: Equation, offering: float) -> FittedEquation:
+        """`offering` is the share of the bends among which its terms are searched for again."""
+        name = equation.column.name
+        for learner in equation.learners if offering else ():
+            usable = self.plan.usable(name, self.inversions.get(name))[self.offered["score"]]
+            usable &= self.rng.random(len(usable)) < offering
+            learner.search(self.table, self.offered[usable], name, self.plan.structure)
+        return equation.fit(self.table)
+
+    def sweep(self, offering: float, done: float, only: Set[str] | None = None) -> Fits:
+        for name, equation in self.equations.items():
+            if only is not None and name not in only:
+                continue
+            report("Learning each column", done)
+            afresh = name in self.inversions
+            self.fits[name] = self._fit(
+                self._equation(name) if afresh else equation, afresh or offering
+            )
+            self.copy.redraw(name, self.fits, self.inversions)
+        return dict(self.fits)
+
+    def invert(self) -> None:
+        """A complete column gets a regression too, if some blanks are best drawn through it."""
+        plan = self.plan
+        if not any(fitted.amount for fitted in self.fits.values()):
+            return
+        complete = [
+            n for n, own in plan.scores.columns.items() if own.curves and n not in plan.drawn
+        ]
+        others = {name: self._equation(name) for name in complete[:MOST_COMPLETE]}
+        others = {name: one for name, one in others.items() if not one.heap}
+        fits = self.fits | {name: self._fit(equation, 1) for name, equation in others.items()}
+        self.inversions = find_inversions(plan, fits, self.table)
+        needed = {name: one for name, one in others.items() if name in self.inversions.values()}
+        self.equations = needed | self.equations
+
+
 @dataclass(frozen=True, eq=False)
 class ChainedEquations:
     plan: Plan
     fits: Sequence[Fits]
+    inversions: Mapping[str, str]
 
     @classmethod
     def learn(cls, plan: Plan, rng: Generator) -> Self:
-        equations: dict[str, Equation] = {
-            name: Equation.of(name, plan.structure, plan.predictors(name), rng)
-            for name in plan.drawn
-        }
-        copy, fits = Copies(plan, plan.starts(1, rng), 1, rng), []
-        table = copy.table[0]
-        offered = bends(plan.scores, table)
-        for sweep in range(SWEEPS):
-            # Few rows leave the terms in doubt, so each kept fit then chooses from its own half.
-            again = sweep > max(SEARCHES) and table.shape[1] <= FEW_ROWS
-            fitted = {}
-            for place, (name, equation) in enumerate(equations.items()):
-                report("Learning each column", (sweep + place / len(equations)) / SWEEPS)
-                for learner in equation.learners if again or sweep in SEARCHES else ():
-                    usable = plan.usable(name)[offered["score"]]
-                    usable &= rng.random(len(offered)) < (0.5 if again else 1)
-                    learner.search(table, offered[usable], name, plan.structure)
-                fitted[name] = equation.fit(table)
-                copy.redraw(name, fitted[name])
-            fits.append(fitted)
-        return cls(plan, fits[-KEPT:])
+        training = Training(plan, rng)
+        training.sweep(1, 0)
+        training.sweep(0, 0.2)
+        training.invert()
+        # A column drawn through another's regression feeds that regression, so it settles slowly.
+        blank = max((plan.columns[name].unseen.mean() for name in training.inversions), default=0)
+        for turn in range(int(SETTLING * blank)):
+            training.sweep(1 - turn % 2, 0.3, {*training.inversions, *training.inversions.values()})
+        # Few rows leave the terms in doubt, so each kept fit then chooses from its own half.
+        again = 0.5 if training.table.shape[1] <= FEW_ROWS else 0
+        fits = [training.sweep(again if k else 1, 0.4 + 0.6 * k / KEPT) for k in range(KEPT)]
+        return cls(plan, fits, training.inversions)
 
-    def draw(self, count: int, withheld: Sequence[Skip], rng: Generator) -> dict[str, Array]:
+    def draw(self, count: int, rng: Generator) -> dict[str, Array]:
         """By column, values of shape (count, cells), for each cell that the table lacks."""
         plan, starts = self.plan, self.plan.starts(count, rng)
         cells = {name: np.empty((count, len(plan.given[name].positions))) for name in plan.filled}
@@ -96,13 +149,9 @@ class ChainedEquations:
                 copies = Copies(
                     plan, {n: start[which] for n, start in starts.items()}, len(which), rng
                 )
-                for _ in range(COPY_SWEEPS if len(fits) > 1 else 1):
-                    for name, fitted in fits.items():
-                        copies.redraw(name, fitted)
+                for _ in range(COPY_SWEEPS if len(plan.drawn) > 1 else 1):
+                    for name in plan.drawn:
+                        copies.redraw(name, fits, self.inversions)
                 for name, store in cells.items():
                     store[which] = copies.values[name][..., plan.given[name].positions]
-                for skip in withheld:
-                    kinds = copies.values[skip.by][..., plan.given[skip.column].positions]
-                    left = np.isin(kinds, skip.kinds)
-                    cells[skip.column][which] = np.where(left, np.nan, cells[skip.column][which])
         return cells

@@ -11,8 +11,12 @@ FEW_SEEN, MOSTLY_BLANK = 30, 3  # seen values, and blanks for each of them
 FAR, MOST_FAR = 0.5, 0.1  # a distance in widths of the seen range, and a share of the blanks
 
 
-def doubts(columns: Mapping[str, ImputedColumn], cells: Mapping[str, Array]) -> dict[str, str]:
-    reasons = {name: _doubt(columns[name], draws) for name, draws in cells.items()}
+def doubts(
+    columns: Mapping[str, ImputedColumn], cells: Mapping[str, Array], unsettled: str | None = None
+) -> dict[str, str]:
+    """`unsettled` names a column whose regression the sampler could not explore in full."""
+    slow = "the seen cells leave its model too open to be sampled well"
+    reasons = {n: slow if n == unsettled else _doubt(columns[n], d) for n, d in cells.items()}
     return {n: f"The fill of '{n}' cannot be trusted: {why}." for n, why in reasons.items() if why}
 
 

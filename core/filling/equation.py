@@ -1,5 +1,6 @@
 """One column given all the others: which of its heaps a cell lies on or, if none, its amount."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -20,8 +21,8 @@ from .scores import ColumnScores, heaps_of
 from .structure import Structure
 
 MOST_ROWS, MOST_MAIN = 20_000, 60  # that one regression learns from
-TILT_STEP = 0.2
-TILT_GRID = np.arange(-6, 6, TILT_STEP)[:, None, None]
+GRID_STEP = 0.25
+GRID = np.arange(-4.5, 4.5, GRID_STEP)[:, None, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +36,22 @@ class Equation:
     amount: Learner[AmountFit] | None
 
     @classmethod
-    def of(cls, name: str, structure: Structure, main: Array, rng: Generator) -> Self:
-        """`main` lists the scores that it may learn from, the most telling first."""
+    def of(
+        cls,
+        name: str,
+        structure: Structure,
+        main: Array,
+        rng: Generator,
+        completed: Array | None = None,
+    ) -> Self:
+        """`main` lists the scores that it may learn from, the most telling first.
+
+        It learns from the seen values or, if they are given, from the `completed` ones.
+        """
         column, pooled = structure.columns[name], structure.pooled(name)
         named = name in structure.named_families and column.family is not Categorical
-        known = np.flatnonzero(~np.isnan(column.rough) if named else ~column.unseen)
+        values = (column.rough if named else column.values) if completed is None else completed
+        known = np.flatnonzero(~np.isnan(values))
         if pooled is not None:
             known = known[np.unique(pooled[known], return_index=True)[1]]
         known = np.sort(rng.permutation(known)[:MOST_ROWS])
@@ -51,20 +63,20 @@ class Equation:
 
         lower, upper = column.limits(column.lower[column.unseen], column.upper[column.unseen])
         heaps = np.empty(0) if named else _possible_heaps(column, lower, upper)
-        rest = known[~np.isin(column.values[known], heaps)]
+        rest = known[~np.isin(values[known], heaps)]
         options, heap, amount = heaps, None, None
         if len(rest):
-            options = np.insert(heaps, heaps.searchsorted(np.median(column.rough[rest])), np.nan)
-            amount = learner(Stated(column, rest) if named else Amounts(column.values[rest]), rest)
+            options = np.insert(heaps, heaps.searchsorted(np.median(values[rest])), np.nan)
+            amount = learner(Stated(column, rest) if named else Amounts(values[rest]), rest)
         if len(options) > 1:
             ordered = name in structure.ordered and not len(rest)
-            heap = learner(_chances(column, known, options, ordered), known)
+            heap = learner(_chances(column, values[known], options, ordered), known)
         barred = (options[:, None] < lower) | (options[:, None] > upper)
         log_odds = np.log(~barred * structure.likelihood(name, options, column.positions) + 1e-300)
         if heap and amount:  # an amount lies beside a heap at an end, and never on it
-            if heaps[0] < column.values[rest].min():
+            if heaps[0] < values[rest].min():
                 lower = np.clip(heaps[0] + column.step, lower, upper)
-            if heaps[-1] > column.values[rest].max():
+            if heaps[-1] > values[rest].max():
                 upper = np.clip(heaps[-1] - column.step, lower, upper)
         cells, tilt = Unseen(*column.drawn_between(lower, upper), log_odds=log_odds), 0.0
         if (stated := structure.not_at_random) and stated.column == name:
@@ -89,8 +101,8 @@ def _possible_heaps(column: ImputedColumn, lower: Array, upper: Array) -> Array:
     )
 
 
-def _chances(column: ImputedColumn, rows: Array, options: Array, ordered: bool) -> Chances:
-    matches = column.values[rows, None] == options
+def _chances(column: ImputedColumn, values: Array, options: Array, ordered: bool) -> Chances:
+    matches = values[:, None] == options
     codes = np.where(matches.any(axis=1), matches.argmax(axis=1), np.isnan(options).argmax())
     order = None
     if ordered := ordered and len(options) > 2:
@@ -110,15 +122,21 @@ class FittedEquation:
     heap: tuple[Predictors, ChancesFit] | None
     amount: tuple[Predictors, AmountFit] | None
 
-    def draw(self, table: Array, rng: Generator) -> Array:
-        """For scores of shape (copies, scores, rows), values of shape (copies, unseen cells)."""
+    def draw(
+        self, table: Array, rng: Generator, evidence: Callable[[Array], Array] | None = None
+    ) -> Array:
+        """For scores of shape (copies, scores, rows), values of shape (copies, unseen cells).
+
+        `evidence` gives the log likelihood of what the regression leaves out, for values on trial.
+        """
         rows, tilt = self.equation.column.positions, self.equation.tilt
-        if tilt:
+        if tilt or evidence:
             # Blanks that follow their own value by a logit have the seen values' law, tilted.
-            grid = TILT_GRID + TILT_STEP * rng.random((len(table), len(rows)))
+            grid = GRID + GRID_STEP * rng.random((len(table), len(rows)))
             values = self._values(table, grid, rng)
-            weights = tilt * values - grid**2 / 2 + rng.gumbel(size=grid.shape)
-            return np.take_along_axis(values, weights.argmax(axis=0)[None], axis=0)[0]
+            weights = tilt * values - grid**2 / 2 + (evidence(values) if evidence else 0)
+            chosen = (weights + rng.gumbel(size=weights.shape)).argmax(axis=0)
+            return np.take_along_axis(values, chosen[None], axis=0)[0]
         shocks = rng.standard_normal((len(table), len(rows)))
         for loan in first[0].loans if (first := self.heap or self.amount) else ():
             shocks = loan.correlated(shocks, rows, rng)

@@ -21,7 +21,7 @@ from .chained import ChainedEquations
 from .copies import Imputed, check_count, completed
 from .doubts import doubts
 from .plan import Plan
-from .skips import Skip, check_applies, withheld
+from .skips import Applies, Skips
 from .usable import usable_columns
 
 DRAWS, MOST_DRAWN = 400, 600_000  # of each cell, to summarise it; and of all of them together
@@ -44,7 +44,7 @@ class Filling:
         settings: ImputationSettings,
         columns: Iterable[str] | None = None,
         fill: Iterable[str] | None = None,
-        applies: Mapping[str, bool] | None = None,
+        applies: Applies = None,
         seed: int = 0,
     ) -> Self:
         check_seed(seed)
@@ -61,24 +61,23 @@ class Filling:
             plan = Plan.of(table, names, settings, rng)
             equations = ChainedEquations.learn(plan, rng)
         wanted = tuple(name for name in plan.filled if fill is None or name in fill)
-        return cls(
-            table, plan, equations, wanted, check_applies(applies, names), tuple(left_out), seed
-        )
+        return cls(table, plan, equations, wanted, applies or {}, tuple(left_out), seed)
 
     @property
-    def skips(self) -> list[Skip]:
-        return [skip for skip in self.plan.structure.skips if skip.column in self.fill]
+    def skips(self) -> Skips:
+        found = (skip for skip in self.plan.structure.skips.found if skip.column in self.fill)
+        return Skips(self.plan.given, list(found))
 
     @property
     def unanswered(self) -> list[str]:
-        open_ones = withheld(self.skips, self.applies)
+        open_ones = self.skips.withheld(self.applies)
         return [skip.note(self.applies) for skip in open_ones if skip.column not in self.applies]
 
     def draws(self, count: int) -> dict[str, Array]:
         """By column, values of shape (count, unseen cells). NaN stays blank."""
-        rng, skips = np.random.default_rng([self.seed, 1]), withheld(self.skips, self.applies)
         with np.errstate(all="ignore"):
-            cells = self.equations.draw(count, skips, rng)
+            cells = self.equations.draw(count, np.random.default_rng([self.seed, 1]))
+        cells = self.skips.blanked(cells, self.applies)
         return {name: cells[name] for name in self.fill}
 
     @cached_property
@@ -134,11 +133,13 @@ class Filling:
                     "value. A group that has none gets one value for all of its rows."
                 )
             if name in fits and all(name != relation.names[0] for relation in plan.relations):
-                notes.append(f"'{name}' is imputed as {fits[name].description}.")
+                other = self.equations.inversions.get(name)
+                turned = f", and from how '{other}' rises and falls along it" * (other is not None)
+                notes.append(f"'{name}' is imputed as {fits[name].description}{turned}.")
         notes += [
             f"{relation.description}, and the filled cells agree with that."
             for relation in plan.relations
             if set(relation.names) & set(self.fill)
         ]
-        notes += [skip.note(self.applies) for skip in self.skips]
+        notes += self.skips.notes(self.applies)
         return notes + [stated.note for stated in [plan.structure.not_at_random] if stated]

@@ -99,6 +99,10 @@ class Plan:
             names, key=lambda name: (name in following, len(self.columns[name].positions))
         )
 
+    def is_derived(self, *names: str) -> bool:
+        """Whether any of these takes part in an exact relation."""
+        return any(name in relation.names for relation in self.relations for name in names)
+
     @cached_property
     def seen_scores(self) -> Array:
         return _seen_scores(self.scores, self.columns)
@@ -108,25 +112,25 @@ class Plan:
         """By column, which scores vary among the rows in which both were seen."""
         seen = ~np.isnan(self.seen_scores)
         scores = np.where(seen, self.seen_scores, 0)
-        rows = np.array([~self.columns[name].blank for name in self.drawn], dtype=float)
+        rows = np.array([~self.columns[name].blank for name in self.columns], dtype=float)
         counts, sums, squares = (rows @ part.T for part in (seen * 1.0, scores, scores**2))
         varying = squares - sums**2 / np.maximum(counts, 1) > 1e-9 * squares
-        return dict(zip(self.drawn, varying, strict=True))
+        return dict(zip(self.columns, varying, strict=True))
 
-    def usable(self, name: str) -> Array:
+    def usable(self, name: str, without: str | None = None) -> Array:
         """Which scores a column may learn from. What the data cannot tell is left out."""
         # A column that merely follows this one would hold its blanks where they began.
-        barred = {name, *(r.names[0] for r in self.relations if name in r.names[1:])}
+        barred = {name, without, *(r.names[0] for r in self.relations if name in r.names[1:])}
         if self.columns[name].labels is not None:
             barred |= {c.name for c in self.structure.constants if c.key_name == name}
         return self._varying[name] & np.array([owner not in barred for owner in self.scores.owners])
 
-    def predictors(self, name: str) -> Array:
+    def predictors(self, name: str, without: str | None = None) -> Array:
         """The main scores that it may learn from, the most telling first."""
         main = np.flatnonzero(self.scores.main)
         own = self.scores.owners[main] == name
         ordered = main[np.argsort(-self.normal.ties[own].max(axis=0), kind="stable")]
-        return ordered[self.usable(name)[ordered]]
+        return ordered[self.usable(name, without)[ordered]]
 
     def starts(self, copies: int, rng: Generator) -> dict[str, Array]:
         """By column, values of shape (copies, unseen cells)."""

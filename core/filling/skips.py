@@ -4,8 +4,8 @@ It may not apply to them, as with cigarettes for non-smokers, or it may not have
 two stacked surveys. Either way the data cannot say how those rows differ.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,11 +13,14 @@ from ..arrays import Array
 from ..errors import InputError, quoted
 from ..models import names
 from ..models.joint.column import ImputedColumn
+from ..models.problem import Problem
 from ..models.variables import level_name
 from ..tables.values.answers import says_no
 
+Applies = Mapping[str, bool] | None  # whether a column applies to the rows that never have it
+
 MOST_KINDS, FEWEST_ROWS = 12, 5
-BY_CHANCE = 1e-4
+BY_CHANCE, MOSTLY = 1e-4, 0.6
 STAND_IN = 0.95  # the correlation at which another column as good as measures the same thing
 SOURCES = {"source", "src", "survey", "study", "wave", "year", "cohort", "sample", "site", "batch"}
 SOURCES |= {"dataset", "file", "round", "version", "form", "centre", "center", "country", "month"}
@@ -33,6 +36,10 @@ class Skip:
     rows: Array  # which rows are of those kinds
     elsewhere: float  # the share of the other rows that are blank
     explained: bool  # by where the rows came from, so that the column surely applies to them
+    by_prior: bool = False  # the model has a term for those rows, which only its prior can set
+
+    def filled(self, applies: Mapping[str, bool]) -> bool:
+        return applies.get(self.column, self.explained) and not self.by_prior
 
     @property
     def where(self) -> str:
@@ -46,7 +53,13 @@ class Skip:
         )
 
     def note(self, applies: Mapping[str, bool]) -> str:
-        if applies.get(self.column, self.explained):
+        if self.by_prior:
+            return (
+                f"'{self.column}' is never seen {self.where}, so only the prior could say what it "
+                f"is there. Those cells stay blank. To fill them, leave '{self.by}' out of the "
+                "model."
+            )
+        if self.filled(applies):
             return (
                 f"'{self.column}' is never seen {self.where}. The data cannot say how those rows "
                 "differ, so they are filled as if they did not."
@@ -54,8 +67,8 @@ class Skip:
         if self.column in applies:
             return f"'{self.column}' does not apply {self.where}, so it stays blank there."
         return (
-            f"{self.question} Those cells stay blank. To fill them, give "
-            f"applies={{{self.column!r}: True}}."
+            f"{self.question} Those cells stay blank until you say that it does. In Python, give "
+            f"{{{self.column!r}: True}} as `applies`, or to a fit's `applying`."
         )
 
     def likelihood(self, options: Array, rows: Array) -> Array:
@@ -64,32 +77,63 @@ class Skip:
         return np.where(self.blank[rows], blank, 1 - blank)
 
 
-def withheld(skips: Iterable[Skip], applies: Mapping[str, bool]) -> list[Skip]:
-    """Those whose cells stay blank: the column does not apply, or nobody has said that it does."""
-    return [skip for skip in skips if not applies.get(skip.column, skip.explained)]
+@dataclass(frozen=True, eq=False)
+class Skips:
+    columns: Mapping[str, ImputedColumn]
+    found: Sequence[Skip]
+
+    def withheld(self, applies: Applies) -> list[Skip]:
+        """Those whose cells stay blank: it does not apply, or nobody has said that it does."""
+        if not isinstance(applies := applies or {}, Mapping):
+            raise InputError("Give `applies` by column, as in {'cigarettes': False}.")
+        if absent := [name for name in applies if name not in self.columns]:
+            raise InputError(f"`applies` names {quoted(absent)}, which is not in use. Correct it.")
+        return [skip for skip in self.found if not skip.filled(applies)]
+
+    def notes(self, applies: Applies) -> list[str]:
+        return [skip.note(applies or {}) for skip in self.found]
+
+    def blanked(self, cells: Mapping[str, Array], applies: Applies) -> dict[str, Array]:
+        """NaN where a copy's row is of a kind that is withheld, whether as seen or as drawn."""
+        left = dict(cells)
+        for skip in (skip for skip in self.withheld(applies) if skip.column in cells):
+            by, rows = self.columns[skip.by], self.columns[skip.column].positions
+            kinds = np.tile(by.values[rows], (len(cells[skip.column]), 1))
+            if skip.by in cells:
+                drawn = by.positions.searchsorted(rows[by.unseen[rows]])
+                kinds[:, by.unseen[rows]] = cells[skip.by][:, drawn]
+            left[skip.column] = np.where(np.isin(kinds, skip.kinds), np.nan, cells[skip.column])
+        return left
 
 
-def check_applies(applies: Mapping[str, bool] | None, names: Collection[str]) -> dict[str, bool]:
-    if not isinstance(applies := applies or {}, Mapping) or not set(applies) <= set(names):
-        raise InputError(
-            f"Give `applies` as in {{'cigarettes': False}}, for columns among {quoted(names, 20)}."
-        )
-    return {name: bool(said) for name, said in applies.items()}
+def skips_of(problem: Problem) -> Skips:
+    """Where the outcome is never seen, a number's slope still has a say. A label's has none."""
+    name = problem.model.formula.outcome
+    if problem.complete.all() and problem.outcome.informative.all():
+        return Skips({}, [])
+    columns = {**problem.joint_model.columns, name: problem.shown_outcome}
+    found = [
+        replace(skip, by_prior=True) if skip.column == name else skip
+        for skip in find_skips(columns).found
+        if skip.column != name or (skip.by in problem.levels and skip.by in problem.values)
+    ]
+    return Skips(columns, found)
 
 
-def find_skips(columns: Mapping[str, ImputedColumn]) -> list[Skip]:
-    """At most one for each column: the one that accounts for most of its blanks."""
-    splits = {name: _kinds(column) for name, column in columns.items()}
+def find_skips(columns: Mapping[str, ImputedColumn]) -> Skips:
+    """For each column, first whatever accounts for most of its blanks, and then for the rest."""
+    splits = {name: split for name, column in columns.items() if (split := _kinds(column))}
     skips = []
     for name, column in columns.items():
-        found = [
-            _skip(column, columns[by], *split, columns)
-            for by, split in splits.items()
-            if split and by != name and column.blank.sum() >= FEWEST_ROWS
-        ]
-        if real := [skip for skip in found if skip]:
-            skips.append(max(real, key=lambda skip: (skip.rows.sum(), skip.explained)))
-    return skips
+        left = np.ones(len(column.values), dtype=bool)
+        while (column.blank & left).sum() >= FEWEST_ROWS:
+            others = (by for by in splits if by != name)
+            found = (_skip(column, columns[by], *splits[by], left, columns) for by in others)
+            if not (real := [skip for skip in found if skip]):
+                break
+            skips.append(max(real, key=lambda skip: ((skip.rows & left).sum(), skip.explained)))
+            left &= ~skips[-1].rows
+    return Skips(columns, skips)
 
 
 def _kinds(column: ImputedColumn) -> tuple[Array, Array] | None:
@@ -104,21 +148,25 @@ def _skip(
     by: ImputedColumn,
     values: Array,
     members: Array,
+    left: Array,
     columns: Mapping[str, ImputedColumn],
 ) -> Skip | None:
-    never = ~members[:, ~column.blank].any(axis=1) & (members.sum(axis=1) >= FEWEST_ROWS)
-    rows = members[never].any(axis=0)
-    if not never.any() or not (others := ~rows & ~by.unseen).any():
+    never = ~(members & ~column.blank).any(axis=1) & ((members & left).sum(axis=1) >= FEWEST_ROWS)
+    rows, known = members[never].any(axis=0), left & ~by.unseen
+    if not never.any() or not (known & ~rows).any():
         return None
-    usual = column.blank[~by.unseen].mean()
-    elsewhere = column.blank[others].mean()
-    if elsewhere > 0.6 or ((elsewhere + usual) / 2) ** rows.sum() > BY_CHANCE:
+    usual, elsewhere = column.blank[known].mean(), column.blank[known & ~rows].mean()
+    if elsewhere > MOSTLY or ((elsewhere + usual) / 2) ** (rows & left).sum() > BY_CHANCE:
+        return None
+    # Where each kind has a single value, as a school has its size, one kind's is simply not known.
+    seen = [column.values[own & ~column.unseen] for own in members[~never]]
+    if len(seen) > 2 and all(len(np.unique(own)) <= 1 for own in seen):
         return None
     labels = tuple(
         values[never] if by.labels is None else (by.labels[int(v)] for v in values[never])
     )
     explained = not any(map(says_no, labels)) and (
-        names.hints(by.name, SOURCES) or _has_stand_in(column, rows, columns)
+        names.hints(by.name, SOURCES | names.IDENTIFIER) or _has_stand_in(column, rows, columns)
     )
     return Skip(
         column.name, by.name, values[never], labels, column.blank, rows, elsewhere, explained

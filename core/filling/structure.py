@@ -11,7 +11,7 @@ from ..models import names
 from ..models.joint.column import ImputedColumn
 from ..models.joint.group_columns import constant_values
 from ..models.joint.settings import NotAtRandom
-from .skips import Skip
+from .skips import Skips
 
 FEWEST_GROUPS, MOST_KEYS = 8, 30
 BY_CHANCE = 1e-5  # every pair of columns is tried, so a coincidence must be rare
@@ -119,7 +119,7 @@ class Structure:
     columns: Mapping[str, ImputedColumn]  # with the cells that the structure settles filled in
     groupings: Mapping[str, Array]
     constants: Sequence[Constant]
-    skips: Sequence[Skip]
+    skips: Skips
     clock: Clock | None
     identifiers: Collection[str]
     ordered: Collection[str]
@@ -147,7 +147,7 @@ class Structure:
                     constant.known[: len(options), None] - self.columns[constant.name].values[rows]
                 )
                 chances *= ~(np.abs(gaps) > 0)
-        for skip in self.skips:
+        for skip in self.skips.found:
             if skip.by == name:
                 chances *= skip.likelihood(options, rows)
         return np.where(chances.any(axis=0), chances, 1)

@@ -91,5 +91,5 @@ def outside_domain(factor: Factor, values: Array) -> Array:
 def transform(factor: Factor, values: Array) -> Array:
     with np.errstate(divide="ignore", invalid="ignore"):
         for name in factor.transforms:
-            values = {"log": np.log, "sqrt": np.sqrt}[name](values)
+            values = {"log": np.log, "sqrt": np.sqrt, "cbrt": np.cbrt}[name](values)
     return values

@@ -22,6 +22,7 @@ from .completion import Completion
 from .predictors import PredictorModels
 
 SUMMARY = ["row", "column", "value", "lower", "upper", "probability"]
+DRAWS = 20_000  # of a value that is rounded
 
 
 def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
@@ -49,7 +50,7 @@ def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
     if not listed:
         values = column.tidy(values, column.lower[position], column.upper[position])
     if not listed and column.options is None:
-        drawn = Predictive.of(Sample(values, column.whole))
+        drawn = Predictive.of(Sample(values, column.whole, column.family.support.atoms))
         endless = column.on_log and np.isinf(min(column.upper[position], column.bounds[1]))
         held = problem.outcome.seen[position] and name in problem.values
         if endless and not held:  # a log-t has no mean
@@ -70,7 +71,7 @@ def _among_candidates(cell: Candidates, weights: Array, levels: Mapping[str, obj
 
 
 def _outcome(completion: Completion, position: int) -> Predictive:
-    """A blank outcome is a prediction like any other, and a censored one is cut to its limits."""
+    """A blank outcome is its row's prediction, kept within limits and rounded as its copies are."""
     problem, distribution, at = completion.problem, completion.distribution, np.array([position])
     outcome, regression = problem.outcome.take(at), problem.regression
     if problem.complete[position]:
@@ -79,14 +80,25 @@ def _outcome(completion: Completion, position: int) -> Predictive:
         theta, values = completion.row(position)
         distribution = Draws(regression, theta, distribution.method)
         rows = regression.rows(values)
-    if outcome.censored[0]:
-        return Predictive.of(distribution.censored(rows, outcome.lower, outcome.upper))
-    marginal = distribution.predict(rows)
-    if PredictorModels(problem, completion.distribution.run, completion.seed).lacks_mean(
-        Cases.fitted(problem)
-    )[position]:
+    column, marginal = problem.shown_outcome, distribution.predict(rows)
+    lower, upper = column.unrounded.limits(column.lower[at], column.upper[at])
+    free = regression.family.support.discrete or regression.family.support.atoms
+    if outcome.censored[0] or not (free or np.isinf([lower, upper]).all()):
+        limits = (outcome.lower, outcome.upper) if free else (lower, upper)
+        marginal = distribution.censored(rows, *limits)
+    models = PredictorModels(problem, completion.distribution.run, completion.seed)
+    endless = np.isinf(upper[0]) and not outcome.censored[0]
+    if endless and models.lacks_mean(Cases.fitted(problem))[position]:
         marginal = replace(marginal, finite_mean=False)
-    return Predictive.of(marginal)
+    return as_recorded(Predictive.of(marginal), column, position, completion.seed)
+
+
+def as_recorded(value: Predictive, column: ImputedColumn, position: int, seed: int) -> Predictive:
+    """In whole numbers, if the column is and its family is not."""
+    if not column.whole or column.family.support.discrete:
+        return value
+    drawn = column.tidy(value.sample(DRAWS, seed), column.lower[position], column.upper[position])
+    return replace(Predictive.of(Sample(drawn, True)), known_mean=value.mean)
 
 
 def summarise(
@@ -96,19 +108,22 @@ def summarise(
     check_level(level)
     parts = []
     for name, values in draws.items():
-        column = columns[name]
-        part = {"row": table.frame.index[column.positions], "column": name}
+        column, drawn = columns[name], ~np.isnan(values).all(axis=0)
+        positions, values = column.positions[drawn], values[:, drawn]
+        part = {"row": table.frame.index[positions], "column": name}
         if column.labels is None:
             tails = [0.5, (1 - level) / 2, (1 + level) / 2]
-            found: Any = np.quantile(values, tails, axis=0, method="inverted_cdf")
+            ranks = np.ceil(np.outer(tails, (~np.isnan(values)).sum(axis=0))).astype(int) - 1
+            found: Any = np.take_along_axis(np.sort(values, axis=0), ranks, axis=0)
             if name in table.frame and table.frame[name].dtype.kind == "M":
                 found = [as_dates(days, table.frame[name]).astype(object) for days in found]
             part |= dict(zip(["value", "lower", "upper"], found, strict=True))
         else:
             shares = np.array([(values == code).mean(axis=0) for code in range(len(column.labels))])
+            shares /= shares.sum(axis=0)
             labels = np.array(column.labels, dtype=object)[shares.argmax(axis=0)]
             part |= {"value": pd.array(labels, dtype=object), "probability": shares.max(axis=0)}
-        parts.append(pd.DataFrame(part).set_axis(column.positions))
+        parts.append(pd.DataFrame(part).set_axis(positions))
     summary = pd.concat(parts).sort_index(kind="stable") if parts else pd.DataFrame()
     summary = summary.reindex(columns=SUMMARY)
     if table.repeats_rows:  # copies of one row have the same answer

@@ -6,13 +6,14 @@ spread has terms of its own, and the errors keep the shape that they were seen t
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from ...arrays import Array, Generator
+from ...arrays import Array, Generator, Numbers
 from ...models.joint.column import centre_and_spread
 from .regression import AmountFit, ColumnRegression, Unseen
 from .shrinkage import prior_precisions, term_units
@@ -87,16 +88,34 @@ class TransformedFit(AmountFit):
     spread: Spread
     shape: BrokenLine  # from a standard normal value to an error
 
-    def draw(self, design: Array, shocks: Array, cells: Unseen, rng: Generator) -> Array:
-        copies = len(design)
+    def _parameters(self, copies: int, rng: Generator) -> tuple[Array, Array]:
         sigma = np.sqrt(self.squares / rng.chisquare(self.freedom, (copies, 1)))
-        slopes = self.slopes + sigma * (rng.standard_normal((copies, len(self.root))) @ self.root)
-        eta = (slopes[:, None] @ design)[:, 0]
+        shocks = rng.standard_normal((copies, len(self.root)))
+        return self.slopes + sigma * (shocks @ self.root), sigma
+
+    def _given(
+        self, design: Array, slopes: Array, sigma: Array, widening: Numbers
+    ) -> tuple[Array, Array]:
+        """Each cell's mean and standard deviation, on the learnt scale."""
+        eta = (slopes[:, None] @ design)[..., 0, :]
         # Bends and pairs say nothing beyond the data, so only a straight line can lead there.
-        line = self.straight @ design[:, : len(self.straight)]
+        line = self.straight @ design[..., : len(self.straight), :]
         eta = eta.clip(np.minimum(self.reach[0], line), np.maximum(self.reach[1], line))
-        sd = sigma * self.spread.at(design, eta) * cells.widening
-        sd = np.minimum(sd, np.maximum(sigma, WIDEST))
+        sd = sigma * self.spread.at(design, eta) * widening
+        return eta, np.minimum(sd, np.maximum(sigma, WIDEST))
+
+    def likelihood(self, values: Array, copies: int, rng: Generator) -> Callable[[Array], Array]:
+        """The log density of these values as a function of their design, under one draw a copy."""
+        parameters, y = self._parameters(copies, rng), self.scale.at(values)
+
+        def of(design: Array) -> Array:
+            eta, sd = self._given(design, *parameters, 1.0)
+            return -0.5 * self.shape.inverse((y - eta) / sd) ** 2 - np.log(sd)
+
+        return of
+
+    def draw(self, design: Array, shocks: Array, cells: Unseen, rng: Generator) -> Array:
+        eta, sd = self._given(design, *self._parameters(len(design), rng), cells.widening)
         values = self.scale.inverse(eta + sd * self.shape.at(shocks))
         if (outside := (values < cells.lower) | (values > cells.upper)).any():
             eta, sd, *ends = (

@@ -1,6 +1,5 @@
 """A column in a named family: one that the user stated, or one that has censored cells."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...arrays import Array, Generator
 from ...families.distribution import Truncated
 from ...inference.target import Ellipsoid, Target
 from ...models.joint.column import ImputedColumn
-from ...models.joint.weak_prior import weak_prior
+from ...models.joint.weak_prior import slope_sd, weak_prior
 from ...models.likelihood import Batch, Likelihood, Response
 from ...models.regression import Regression, Rows
 from ...models.terms.design import Design
@@ -49,7 +48,7 @@ class Stated(Amounts):
         count, family = len(design), self.column.family
         plain = Design((), np.eye(count), np.ones(count), np.eye(count)[0])
         self.regression = Regression(family, (plain,) * len(family.predictors))
-        slope = 2.5 if len(self.rows) >= 10 * count else 1.5 / math.sqrt(count)
+        slope = slope_sd(count - 1, len(self.rows))
         self.prior, self.start, self.unit = weak_prior(self.column, np.full(count - 1, slope))
 
     def fit(self, design: Array, main: int) -> AmountFit:

@@ -52,6 +52,8 @@ class ContinuousUpdate(CellUpdate):
         lower, upper = limits + column.whole * np.array([[-0.5], [0.5]])
         if not column.family.support.discrete:
             lower = np.maximum(lower, column.domain)
+        if column.zero_room:
+            lower = np.where((lower <= 0) & (column.domain < 0), -column.zero_room, lower)
         self.lower, self.upper = column.latent(lower), column.latent(upper)
         self.limited = limited  # more narrowly than the column is
         self.stride, self.walks = np.ones(len(rows)), 1
@@ -70,6 +72,7 @@ class ContinuousUpdate(CellUpdate):
 
     def value(self, u: Array) -> Array:
         x = self.column.from_latent(u)
+        x = np.maximum(x, 0) if self.column.zero_room else x
         return np.round(x) + 0.0 if self.column.family.support.discrete else x
 
     def _proposal(self, given: Conditional) -> tuple[Array, Array]:
@@ -95,10 +98,14 @@ class ContinuousUpdate(CellUpdate):
     def unproposed(self, u: Array) -> Array:
         """Turns the log density of a value into that of `u`, over the wide proposal's."""
         stretch = self.column.centre_and_spread[1] * u if self.column.family.support.positive else 0
+        if room := self.column.zero_room:
+            stretch -= np.log(room) * (self.column.from_latent(u) <= 0)
         return stretch + 0.5 * (u / WIDER) ** 2
 
     def latent(self, x: Array, random: RandomNumbers) -> Array:
-        """A count stands for anything that rounds to it."""
+        """A count stands for anything that rounds to it, and a hurdle's zero for all its room."""
+        if room := self.column.zero_room:
+            return self.column.latent(np.where(x > 0, x, -room * random.uniform(x.shape[-1])))
         discrete = self.column.family.support.discrete
         return self.column.latent(x + random.uniform(x.shape[-1]) - 0.5 if discrete else x)
 

@@ -9,7 +9,6 @@ from ...arrays import Array
 from ...families import Family
 from ..formula import Factor
 
-REACH = 10  # times its largest value, which no imputation in a skewed column passes
 PERCENT_WORDS = ("%", "percent", "pct")
 BELOW_ZERO = -1e-300
 
@@ -30,8 +29,6 @@ def evident_bounds(
     limited = len(known) > len(seen)
     floor = 0.0 if low >= 0 else -np.inf
     ceiling = 0.0 if low < 0 and (high < 0 or (high == 0 and not limited)) else np.inf
-    if family.support.positive:
-        ceiling = REACH * max(high, 1.0 if family.support.discrete else 0.0)
     tops = [1.0] * (len(seen) >= 20 and high > 0.9 and not family.support.discrete)
     tops += [100.0] * (
         any(w in name.casefold() for w in PERCENT_WORDS) or (high == 100 and len(seen) >= 20)

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Numbers
+from ...errors import quoted
 from ...families import Family, Gaussian, LogGaussian
 from ...families.categorical import Categorical
+from ...families.cube_root import CubeRootGaussian
 from ..formula import Factor
 from ..terms.design import Coding
 
@@ -29,6 +31,7 @@ class ImputedColumn:
     reason: str = ""  # for the family and the bounds, in plain words
     noise: float | None = None  # the share of its spread that earlier columns leave, if known
     raw_parents: bool = False  # it follows earlier columns themselves, not their logs
+    bends: tuple[Coding, ...] = ()  # the curves along which it follows earlier columns
 
     @cached_property
     def unseen(self) -> Array:
@@ -45,7 +48,9 @@ class ImputedColumn:
         parts = [f"{self.family.label.lower()} ({self.reason})"]
         parts += ["in whole numbers"] * (self.whole and not self.family.support.discrete)
         parts += [f"at least {low:g}"] * (low > max(self.domain, -np.inf) + 1e-299)
-        return ", ".join(parts + [f"at most {high:g}"] * (high < np.inf))
+        parts += [f"at most {high:g}"] * (high < self.family.support.upper)
+        curved = quoted(bend.factor.column for bend in self.bends)
+        return ", ".join(parts + [f"along a curve in {curved}"] * bool(curved))
 
     @cached_property
     def blank(self) -> Array:
@@ -55,11 +60,15 @@ class ImputedColumn:
     @property
     def normal(self) -> bool:
         """Its latent value is normal, given the columns before it."""
-        return self.family in (Gaussian, LogGaussian)
+        return self.family in (Gaussian, LogGaussian, CubeRootGaussian)
+
+    @property
+    def cube_root(self) -> bool:
+        return self.family is CubeRootGaussian
 
     @property
     def on_log(self) -> bool:
-        return self.family.support.positive and self.family.support.open
+        return self.family.support.positive and self.family.support.open and not self.cube_root
 
     @property
     def unrounded(self) -> "ImputedColumn":
@@ -71,8 +80,8 @@ class ImputedColumn:
 
     def coding(self, raw: bool = False) -> Coding:
         """How it enters the regressions of later columns."""
-        logged = self.on_log and not raw
-        return Coding(Factor(self.name, ("log",) * logged), self.labels)
+        transforms = ("log",) * self.on_log + ("cbrt",) * self.cube_root
+        return Coding(Factor(self.name, () if raw else transforms), self.labels)
 
     @cached_property
     def rough(self) -> Array:
@@ -90,7 +99,14 @@ class ImputedColumn:
             else np.nanmean(self.rough) / 10
         )
 
+    @property
+    def zero_room(self) -> float:
+        """A sampler takes any value this far below zero for a hurdle's zero."""
+        return 0.6 * self._offset if self.family.support.atoms else 0.0
+
     def _straighten(self, x: Array) -> Array:
+        if self.cube_root:
+            return np.cbrt(x)
         return np.log(x + self._offset) if self.family.support.positive else x
 
     @cached_property
@@ -99,13 +115,15 @@ class ImputedColumn:
         return centre_and_spread(straight, self.family.support.positive)
 
     def latent(self, x: Array) -> Array:
-        """Standardised, after a log if the family is positive. Samplers move on this scale."""
+        """Standardised, after a log or a root if it is positive. Samplers move on this scale."""
         centre, spread = self.centre_and_spread
         return (self._straighten(x) - centre) / spread
 
     def from_latent(self, u: Array) -> Array:
         centre, spread = self.centre_and_spread
         x = centre + spread * u
+        if self.cube_root:
+            return x * x * x
         return np.exp(x) - self._offset if self.family.support.positive else x
 
     def counts(self, options: Array) -> Array:
@@ -144,6 +162,8 @@ class ImputedColumn:
             return np.where(np.isnan(x), x, self.options[closest])
         if self.on_log:
             return np.where(x <= 0, np.nanmin(self.rough) / 2, x)
+        if (top := self.family.support.upper) < np.inf:
+            return x.clip(1e-6, top - 1e-6)
         x = np.round(x) if self.family.support.discrete else x
         return np.maximum(x, 0) if self.family.support.positive else x
 

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ...arrays import Array, sums_by
-from ...families import Gaussian
+from ...families import Exponential, Gaussian
 from ..problem import Problem
 from ..variables import Values
 from .column import ImputedColumn
@@ -44,8 +44,13 @@ def with_groups(problem: Problem) -> tuple[JointModel, list[GroupColumn]]:
             means, tied = _of_column(problem, column, coarsest_first)
             columns |= {mean.name: mean for mean in means}
             found += tied
+            if column.zero_room and any(one.name == name for one in tied):
+                # A group's one value moves by small steps, which never land on zero.
+                column = replace(
+                    column, family=Exponential, reason="it is skewed, and reaches zero"
+                )
         columns[name] = column
-    return model if len(columns) == len(model.columns) else replace(model, columns=columns), found
+    return model if columns == model.columns else replace(model, columns=columns), found
 
 
 def from_their_groups(problem: Problem, values: Values, groups: Values) -> Values:

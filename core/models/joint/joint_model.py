@@ -13,12 +13,11 @@ import numpy as np
 
 from ...arrays import Array
 from ...errors import InputError, quoted
-from ...families import Family
+from ...families import Family, Gaussian
 from ...families.categorical import Categorical
-from ...priors import InverseChiSquared, LogNormal, ScalarPrior
+from ...priors import InverseChiSquared
 from ...tables import Table
 from ..formula import Factor
-from ..joint_prior import JointPrior
 from ..model import ImputationSettings
 from ..regression import Regression
 from ..terms.design import Coded, Coding
@@ -28,8 +27,8 @@ from .column import ImputedColumn, centre_and_spread
 from .column_choice import choose_column
 from .equation import IS_BLANK, Equation
 from .settings import NotAtRandom
+from .weak_prior import WEAK_SD, Start, about, slope_sd, weak_prior
 
-WEAK_SD = 2.5
 MOST_PARAMETERS = 300  # in the regression of a column of categories
 MOST_FEATURES = 400
 
@@ -46,6 +45,7 @@ class JointModel:
         columns = self.columns.values()
         raw = any(column.raw_parents for column in columns)
         terms = [(column.coding(plain),) for column in columns for plain in (False, raw)]
+        terms += [(bend,) for column in columns for bend in column.bends]
         if self.not_at_random:
             terms.append((self.columns[self.not_at_random.column].coding(raw=True),))
         terms += [(coding,) for coding in self._as_seen]
@@ -113,27 +113,33 @@ class JointModel:
     def _equation(self, name: str) -> Equation:
         column, order = self.columns[name], list(self.columns)
         earlier = [self.columns[other] for other in order[: order.index(name)]]
-        parents = self.basis.positions((c.coding(column.raw_parents),) for c in earlier)
-        family, seen = column.family, int((~column.unseen).sum())
-        if family is Categorical:
+        parents = [j for parent in earlier for j in self._told_by(column, parent)]
+        parents += self.basis.positions((bend,) for bend in column.bends)
+        seen = int((~column.unseen).sum())
+        if column.family is Categorical:
             assert column.options is not None
             counts = column.counts(column.options) + 0.5
-            middles = np.log(counts[1:] / counts[0])
             parents = self._most_telling(column, parents)
+            start = about(np.log(counts[1:] / counts[0]), self._slope_sds(parents, seen))
             codes = None if column.labels else column.options
-            return replace(self._weak(name, family, parents, middles, seen), codes=codes)
+            return replace(self._on(name, Categorical, parents, start), codes=codes)
+        slopes = self._slope_sds(parents, seen)
         if not column.normal:
-            known = column.rough[~np.isnan(column.rough)]
-            centre, spread = centre_and_spread(known)
-            unit = 1.0 if family.support.positive else spread
-            middles = np.zeros(len(family.predictors))
-            middles[0] = math.log(max(centre, 1e-300)) if family.support.positive else centre
-            extras = [extra.prior or LogNormal(spread, 2) for extra in family.extras]
-            return self._weak(name, family, parents, middles, seen, extras, unit)
+            return self._on(name, column.family, parents, weak_prior(column, slopes))
         noise = InverseChiSquared(column.noise, 1) if column.noise else InverseChiSquared(0.7, 3)
-        equation = self._weak(name, family, parents, np.zeros(1), seen, [noise])
+        equation = self._on(name, Gaussian, parents, about(np.zeros(1), slopes, [noise]))
         (own,) = self.basis.positions([(column.coding(),)])
         return replace(equation, latent=np.eye(len(self.basis))[own])
+
+    def _told_by(self, column: ImputedColumn, parent: ImputedColumn) -> list[int]:
+        """A parent's features, less those whose effect only the prior could supply."""
+        features = self.basis.positions([(parent.coding(column.raw_parents),)])
+        beside = parent.rough[~column.blank]
+        if not len(met := np.unique(beside[~np.isnan(beside)])):
+            return features
+        if parent.labels is None:
+            return features * (len(met) > 1)
+        return [features[int(code) - 1] for code in met[1:]]
 
     def _most_telling(self, column: ImputedColumn, parents: list[int]) -> list[int]:
         """Many categories leave room for only the features whose means differ most among them."""
@@ -154,39 +160,27 @@ class JointModel:
         column = self.columns[self.not_at_random.column]
         others = [(coding,) for coding in self._as_seen]
         rarer = min(column.blank.sum(), (~column.blank).sum())
-        equation = self._weak(
-            IS_BLANK, Categorical, self.basis.positions(others), np.zeros(1), 4 * rarer
-        )
+        parents = self.basis.positions(others)
+        start = about(np.zeros(1), self._slope_sds(parents, 4 * rarer))
+        equation = self._on(IS_BLANK, Categorical, parents, start)
         centre, spread = centre_and_spread(column.values[~column.unseen])
         value = self.basis.raw([(column.coding(raw=True),)])[0]
         value[0] -= centre
         return [replace(equation, offset=math.log(self.not_at_random.odds_ratio) * value / spread)]
 
-    def _weak(
-        self,
-        name: str,
-        family: type[Family],
-        parents: list[int],
-        middles: Array,
-        seen: int,
-        extras: Sequence[ScalarPrior] = (),
-        unit: float = 1.0,
-    ) -> Equation:
-        """A regression on main effects, with one intercept in `middles` a linear predictor."""
-        width, count = len(parents) + 1, len(middles)
-        # Where rows are scarce, the slopes together may explain only about the whole spread.
-        slope = WEAK_SD if seen >= 10 * width else 1.5 / math.sqrt(max(len(parents), 1))
+    def _slope_sds(self, parents: list[int], seen: int) -> Array:
+        slope = slope_sd(len(parents), seen)
         # A category's whole effect is limited too, or a rare one could be vast.
         flags = self.basis.positions(t for t in self.basis.design.codings if t and t[0].levels)
         most = np.where(np.isin(parents, flags), WEAK_SD * self.basis.scale[parents], slope)
-        sds = unit * np.tile([2 * WEAK_SD, *np.minimum(slope, most)], count)
-        means = np.outer(middles, np.eye(width)[0]).ravel()
-        root = np.eye(len(sds), len(sds) + len(extras)) / sds[:, None]
-        scalars = tuple((j, 1, prior) for j, prior in enumerate(extras, len(sds)))
-        start = np.concatenate([means, *(prior.quantile(np.array([0.5])) for prior in extras)])
-        prior = JointPrior(root, means / sds, scalars)
+        return np.minimum(slope, most)
+
+    def _on(self, name: str, family: type[Family], parents: list[int], start: Start) -> Equation:
+        """A regression on these features, in each of the family's linear predictors."""
+        prior = start[0]
+        count = len(prior.target) // (len(parents) + 1)
         regression = Regression(family, (self.basis.design_of([0, *parents]),) * count)
-        return Equation(name, regression, self.basis, prior, start, unit)
+        return Equation(name, regression, self.basis, *start)
 
 
 def choose_columns(

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Array
-from ...families.family import IDENTITY
+from ...families.family import SIGMA
 from ...priors import LogNormal, ScalarPrior
 from ..joint_prior import JointPrior
 from .column import ImputedColumn, centre_and_spread
 
 WEAK_SD = 2.5
 Start = tuple[JointPrior, Array, float]  # and θ, and a change in the linear predictor that matters
+
+
+def slope_sd(slopes: int, rows: int) -> float:
+    """Where rows are scarce, the slopes together may explain only about the whole spread."""
+    return WEAK_SD if rows >= 10 * (slopes + 1) else 1.5 / max(slopes, 1) ** 0.5
 
 
 def about(
@@ -29,9 +34,8 @@ def about(
 def weak_prior(column: ImputedColumn, slopes: Array) -> Start:
     """Centred on the column's own values."""
     family, known = column.family, column.rough[~np.isnan(column.rough)]
-    centre, spread = centre_and_spread(known)
     middles = np.zeros(len(family.predictors))
-    middles[0] = family.rough_eta(np.array([centre]), 1)[0]
-    noise = spread if family.link is IDENTITY else 1.0
+    middles[0] = family.rough_eta(known.mean(keepdims=True), 1)[0]
+    noise = centre_and_spread(family.rough_eta(known, 1))[1] if SIGMA in family.extras else 1.0
     extras = [extra.prior or LogNormal(noise, 2) for extra in family.extras]
     return about(middles, slopes, extras, noise)

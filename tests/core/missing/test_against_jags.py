@@ -9,6 +9,7 @@ from tests.core.missing.support import CHOLESTEROL, OZONE, PREDICTORS, SOLAR, WA
 from tests.core.support import SIGMAS, assert_moments, example
 
 DRAWS = 12_000
+STRAIGHT = {"families": {OZONE: "cube_root"}, "draws": DRAWS}
 
 
 def assert_agrees(posterior, reference):
@@ -30,19 +31,19 @@ def test_air_quality_with_unbounded_normal_predictors():
     assert min(table[OZONE].min() for table in posterior.impute(20)) < 0
 
 
-def test_air_quality_by_default():
-    posterior = fit(example("air_quality"), WARMTH, draws=DRAWS)
+def test_air_quality_with_straight_lines_between_the_predictors():
+    posterior = fit(example("air_quality"), WARMTH, **STRAIGHT)
     reference = {
-        OZONE: (0.15903, 0.025496, 2.1e-4),
-        SOLAR: (0.0088774, 0.0074525, 4.7e-5),
-        "wind_mph": (-0.45167, 0.20536, 1.5e-3),
-        "sigma": (7.1087, 0.4376, 2.3e-3),
+        OZONE: (0.16461, 0.025945, 2.1e-4),
+        SOLAR: (0.0088969, 0.0074659, 4.7e-5),
+        "wind_mph": (-0.4035, 0.20897, 1.5e-3),
+        "sigma": (7.1055, 0.44007, 2.4e-3),
     }
     assert_agrees(posterior, reference)
-    assert_cell(posterior.cell(4, OZONE), 14.122, 8.7367, 0.058)
+    assert_cell(posterior.cell(4, OZONE), 13.194, 9.7295, 0.063)
     hot = posterior.predict({OZONE: None, SOLAR: 250, "wind_mph": 8}).sf(90)[0]
     # Given the draws of ozone, the chance has a spread of 0.22; there are 2,000 of them.
-    assert hot == approx(0.19174, abs=SIGMAS * np.hypot(0.0018, 0.22 / 2000**0.5))
+    assert hot == approx(0.16524, abs=SIGMAS * np.hypot(0.0017, 0.22 / 2000**0.5))
 
 
 def test_nhanes():
@@ -62,11 +63,25 @@ def test_nhanes():
 def test_logistic():
     frame = example("air_quality").assign(hot=lambda d: d.temperature_f > 80)
     reference = {
-        OZONE: (0.072431, 0.015346, 1.5e-4),
-        SOLAR: (0.00012568, 0.0027643, 2.0e-5),
-        "wind_mph": (-0.020776, 0.077061, 5.7e-4),
+        OZONE: (0.071217, 0.015239, 1.5e-4),
+        SOLAR: (0.00033355, 0.0027528, 2.1e-5),
+        "wind_mph": (-0.014369, 0.077665, 6.1e-4),
     }
-    assert_agrees(fit(frame, f"hot ~ {PREDICTORS}", "binomial", draws=DRAWS), reference)
+    assert_agrees(fit(frame, f"hot ~ {PREDICTORS}", "binomial", **STRAIGHT), reference)
+
+
+def test_a_hurdle_and_a_share():
+    air = example("air_quality")
+    frame = air.assign(excess=(air[OZONE] - 20).clip(0) / 7, share=air[SOLAR] / 340)
+    families = {"excess": "hurdle_gamma", "share": "beta"}
+    formula = "temperature_f ~ excess + share + wind_mph"
+    posterior = fit(frame, formula, families=families, draws=DRAWS)
+    assert_agrees(
+        posterior, {"excess": (1.0785, 0.19128, 1.9e-3), "share": (4.5133, 2.5156, 0.039)}
+    )
+    assert_cell(posterior.cell(5, "share"), 0.57157, 0.24252, 0.0015)
+    zero = posterior.cell(9, "excess").cdf(0)[0]
+    assert zero == approx(0.31174, abs=SIGMAS * np.hypot(0.0026, 0.463 / (DRAWS / 4) ** 0.5))
 
 
 def test_censored_weibull():

@@ -117,7 +117,7 @@ def test_rows_without_an_outcome_leave_an_exact_fit_exact():
     posterior = fit(frame, "y ~ x")
     assert posterior.exact
     pd.testing.assert_frame_equal(posterior.summary(), fit(frame[:5], "y ~ x").summary())
-    assert posterior.cell(5, "y").ppf(0.9) == approx(posterior.predict({"x": 3}).ppf(0.9))
+    assert posterior.cell(5, "y").ppf(0.9) == posterior.predict({"x": 3}).ppf(0.9).round()
     assert np.ptp(posterior.cell(6, "y").interval()) > np.ptp(posterior.cell(5, "y").interval())
     assert posterior.impute(2)[1].notna().all(axis=None)
 
@@ -178,12 +178,13 @@ def test_a_stated_prior_is_obeyed():
         (lambda rng: rng.normal(size=300), "normal", (-np.inf, np.inf)),
         (lambda rng: rng.normal(72, 9, 300).round(), "normal", (0, np.inf)),  # a pulse
         (lambda rng: -rng.normal(72, 9, 300), "normal", (-np.inf, 0)),
-        (lambda rng: rng.random(300), "normal", (0, 1)),
+        (lambda rng: rng.random(300), "beta", (0, 1)),
         (lambda rng: rng.lognormal(size=300), "lognormal", None),
-        (lambda rng: rng.exponential(size=300), "weibull", None),
+        (lambda rng: rng.exponential(size=300), "cube_root", None),
+        (lambda rng: rng.gamma(4, size=300), "cube_root", None),
         (lambda rng: rng.poisson(0.7, 300), "poisson", None),
         (lambda rng: rng.negative_binomial(1, 0.1, 300), "negative_binomial", None),
-        (lambda rng: (rng.exponential(size=300) - 0.2).clip(0), "exponential", None),
+        (lambda rng: (rng.exponential(size=300) - 0.2).clip(0), "hurdle_gamma", None),
         (lambda rng: rng.integers(2, size=300), "categorical", None),
         (lambda rng: rng.choice([4, 6, 8], 300), "categorical", None),
     ],
@@ -202,7 +203,7 @@ def test_each_column_gets_a_family_that_suits_it(make, family, bounds):
 
 def test_the_resolved_model_is_a_plain_value_that_gives_the_same_fit():
     model = resolved(air().problem)
-    assert dict(model.families) == {OZONE: "lognormal", SOLAR: "normal", "wind_mph": "normal"}
+    assert dict(model.families) == {SOLAR: "normal", "wind_mph": "normal"}  # ozone follows a curve
     assert hash(model) == hash(resolved(air().problem))
     json.dumps(asdict(model), allow_nan=False)
     assert solve(prepare(air().problem.table, model)).draws.equals(air().draws)
