@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint browser
 
 run: .venv/run-ready
-	$(BIN)/streamlit run app.py
+	$(BIN)/python launch.py
 
 test: lint browser
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4

@@ -1,6 +1,8 @@
 """The `unseen` command."""
 
 import argparse
+import signal
+import sys
 from pathlib import Path
 
 
@@ -21,4 +23,10 @@ def main() -> None:
 
     from streamlit.web import cli  # slow to import, and --help does not need it
 
+    # The server passes Ctrl-C on once it has stopped, which would print "Aborted!".
+    signal.signal(signal.SIGINT, lambda *_: sys.exit())
     cli.main(["run", str(Path(__file__).with_name("app.py")), *options], prog_name="unseen")
+
+
+if __name__ == "__main__":
+    main()

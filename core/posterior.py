@@ -196,9 +196,10 @@ class Posterior:
     def forecast(self, ahead: int | NewRows = 1) -> Forecast:
         raise InputError("A forecast needs a series in the formula, as in 'y ~ series(month)'.")
 
-    def predict_prior(self, new_rows: NewRows = None) -> Predictive:
-        """The same before the data."""
-        return self._values(self.prediction(new_rows, self.prior_distribution))
+    def predict_prior(self, new_rows: NewRows = None, draws: int | None = None) -> Predictive:
+        """The same before the data. Fewer `draws` give a rougher answer sooner."""
+        source = replace(self, draw_count=draws) if draws else self
+        return self._values(self.prediction(new_rows, source.prior_distribution))
 
     def plug_in(self, new_rows: NewRows = None) -> Predictive:
         """The same as if the best estimate were the truth."""

@@ -12,6 +12,7 @@ from pages.ui.charts.distribution import Layer
 from pages.ui.controls.columns import pick_column, pick_optional
 from pages.ui.controls.priors import Priors
 from pages.ui.controls.roles import guess_successes, pick_success
+from pages.ui.exhibits.labels import prior_alone
 from pages.ui.exhibits.parameters import prior_and_posterior
 from pages.ui.fit import Exhibit
 from pages.ui.page import Page
@@ -47,20 +48,28 @@ def respond(page: Page) -> Answer:
         count = settings.count(label, "m", 100, 1, 1000, limits=(1, 1e7 if model.trials else 1e4))
 
     question = f"How many of the next {count:,} {words.trials} will {will}?"
+    if count == 1:
+        question = f"Will the next one {will}?"
     case = pd.DataFrame({model.trials: [count]}) if model.trials else None
     fit = fit_model(priors, question, source, case, window)
     future, plug_in = fit.future, fit.posterior.plug_in(fit.case)
+    before, data = fit.posterior.predict_prior(fit.case), fit.observed
     if not model.trials:
-        future, plug_in = future.total(count), plug_in.total(count)
+        future, plug_in, before = (one.total(count) for one in (future, plug_in, before))
+        data = replace(data, values=data.values.mean(keepdims=True)).scaled(count)
     everyone = bold(percent(fit.posterior.parameter("probability").sf(0.5)[0]))
     sentence = (
         f"{bold(fit.centre(future))} are expected to {will}; {fit.range(future)}. The chance "
         f"of a majority is {bold(percent(future.sf(count / 2)[0]))} among them, and {everyone} in "
         "the whole population."
     )
-    layers = [Layer("Bayesian", future), Layer("Plug-in", plug_in, PLUG_IN)]
+    if count == 1:
+        sentence = f"The chance is {bold(percent(future.sf(0)[0]))}."
+    layers = [Layer("Bayesian", future), Layer("Plug-in", plug_in, PLUG_IN), *prior_alone(before)]
     title, marks = f"How many of {count:,} will {will}", {"A majority": count // 2 + 0.5}
-    chart = fit.chart("answer", layers, title, marks=marks, height=ANSWER_HEIGHT)
+    seen = "Data: the share in " + ("each row" if source.own else "each region")
+    seen = seen if len(data.values) > 1 else "Data: the share so far"
+    chart = fit.chart("answer", layers, title, marks=marks, height=ANSWER_HEIGHT, data=(seen, data))
 
     def population() -> list[Exhibit]:
         exhibit = prior_and_posterior(fit, "probability", {"Half": 0.5})

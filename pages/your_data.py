@@ -20,6 +20,7 @@ from pages.ui.panels.model_card import model_card
 from pages.ui.panels.present import present
 from pages.ui.panels.show import say
 from pages.ui.run import show_page
+from pages.ui.stories import worded
 from pages.ui.text import Words, bold
 
 # The first example keeps to straight lines, which fit at once despite its holes.
@@ -41,7 +42,7 @@ PRESETS = {
     "housing": Preset("satisfaction", ["influence", "housing", "contact"], "residents"),
     "harry_potter": Preset("uk_pages", ["year"]),
 }
-MOST_BESIDE_THE_CHART = 4
+MOST_BESIDE_THE_CHART = 2
 
 
 def show(page: Page, respond: Respond) -> None:
@@ -72,7 +73,10 @@ def respond(page: Page) -> Answer:
             model = with_imputation_settings(page, source.table, model)
     if model.formula.series:
         return forecast_answer(page, source, model)
-    problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
+    problem, outcome = (
+        prepared(page, source, model),
+        worded(page.data, f"'{model.formula.outcome}'"),
+    )
     starts = positions(problem, prior) if prior else {}
     priors = Priors(page, problem, Words(outcome), starts, prefer_reference=not prior).draw()
     described = len(model.formula.predictors) + len(model.formula.group_columns)

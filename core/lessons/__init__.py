@@ -11,12 +11,14 @@ from .cases import (
 from .importance import importance
 from .line import Line, densities_by_draw, hidden_cell, is_in_order
 from .misfit import weighed_misfit
+from .observed import Observed
 from .pooling import Lines
 from .presence import simulate_islands
 
 __all__ = [
     "Line",
     "Lines",
+    "Observed",
     "along",
     "densities_by_draw",
     "has_plug_in",

@@ -3,16 +3,28 @@
 YOUR_DATA = "your_data"
 NO_DATA = ""  # what Your data opens on
 PAGES = {
+    YOUR_DATA: "Your data",
+    "opinion_poll": "Opinion poll",
     "hurricanes": "Hurricanes",
     "food_expenditure": "Food expenditure",
-    "highway_accidents": "Highway accidents",
     "harry_potter": "Harry Potter",
-    "opinion_poll": "Opinion poll",
-    "beetles": "Beetles",
+    "highway_accidents": "Highway accidents",
     "clinical_trial": "Clinical trial",
+    "beetles": "Beetles",
     "sleep_study": "Sleep study",
     "grizzly_bears": "Grizzly bears",
-    YOUR_DATA: "Your data",
+}
+# In the order in which one would learn them.
+LESSONS = {
+    "opinion_poll": "How many of the next hundred will say yes? Start here, with one proportion.",
+    "hurricanes": "How many storms will next season bring? Counts, and the pull of a prior.",
+    "food_expenditure": "What will the next household spend? Watch the interval as data arrive.",
+    "harry_potter": "How long will book 7 be? A line through six points, and a hidden year.",
+    "highway_accidents": "How dangerous is a road not yet built? Several predictors at once.",
+    "clinical_trial": "How long will remission last? Times that were cut short still count.",
+    "beetles": "Is an empty island really empty? Extra zeros, with presence as missing data.",
+    "sleep_study": "How slow will this person be tomorrow? Groups, and what each learns from all.",
+    "grizzly_bears": "Will a growing population still fall to 20? A forecast of a whole path.",
 }
 EXAMPLES = {
     "hurricanes": {"hurricanes": "Atlantic seasons"},

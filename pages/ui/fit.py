@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import Analysis, InputError, Posterior, Predictive
+from core import Analysis, InputError, Posterior, Predictive, Reference
 from core.exports import spelled
-from core.lessons import has_plug_in
+from core.lessons import Observed, has_plug_in
 from core.models import Problem, as_dates
 
 from .charts.axes import Axes
@@ -18,7 +18,11 @@ from .charts.base import Spec
 from .charts.distribution import Dates, Layer, distribution_chart
 from .state.memory import Memory
 from .state.source import Source
-from .text import Words, bold, date, number, share, short, span
+from .stories import worded
+from .text import Words, bold, date, number, percent_span, share, short, span
+
+# A curve costs a density for each draw at each point, and a label only one.
+PRIOR_DRAWS, PRIOR_DRAWS_FOR_LABELS = 300, 3000
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,24 @@ class Fit:
         return self.posterior.plug_in(self.case) if has_plug_in(self.problem) else None
 
     @property
+    def before(self) -> Predictive | None:
+        """The prior's own prediction, roughly. The reference prior makes none."""
+        if isinstance(self.posterior.prior, Reference):
+            return None
+        draws = PRIOR_DRAWS_FOR_LABELS if self.problem.outcome.labels else PRIOR_DRAWS
+        return self.posterior.predict_prior(self.case, draws)
+
+    @property
+    def observed(self) -> Observed:
+        """On the scale of the case's own exposure or trials."""
+        found = self.memory.recall("observed", self.data_key, lambda: Observed.of(self.problem))
+        size = self.problem.model.size
+        return found.scaled(float(self.case[size].iloc[0])) if size else found
+
+    def called(self, text: str) -> str:
+        return text if self.source.own else worded(self.source.name, text)
+
+    @property
     def many_labels(self) -> bool:
         """More than a yes and a no."""
         return self.posterior.label is None and len(self.problem.outcome.labels or ()) > 2
@@ -125,6 +147,11 @@ class Fit:
         if dates := self.dates(column) or self._dates_of(predictive):
             return " to ".join(dates([lower, upper]))
         return span(lower, upper, predictive.discrete and predictive.unit == 1)
+
+    def chance_range(self, chance: Predictive) -> str:
+        """As `range`, of a share or a chance."""
+        (lower,), (upper,) = chance.interval(self.level)
+        return f"{bold(percent_span(lower, upper))} with {share(self.level)} probability"
 
     def range(self, predictive: Predictive, column: str | None = None) -> str:
         """Such as "8 to 24 with 96% probability". An interval of counts holds more than asked."""

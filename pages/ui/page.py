@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Self, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from .catalogue import PAGES
+from .catalogue import LESSONS, PAGES, YOUR_DATA
 from .state.desk import Desk
 from .state.memory import Memory
 from .state.settings import Settings
@@ -41,7 +42,7 @@ class Places:
     """Until they are laid out, whatever is drawn in them goes nowhere."""
 
     title = toolbar = actions = pickers = alerts = cast(DeltaGenerator, Nowhere())
-    headline = record = chart = notices = controls = case = notes = body = title
+    headline = record = chart = notices = controls = case = notes = body = story = title
 
     def lay_out(self) -> None:
         self.title = st.container()
@@ -52,10 +53,14 @@ class Places:
         self.alerts, self.headline = st.container(), st.container(key="headline")
         self.body = st.container()
         self.record = st.container(key="record")
-        left, right = st.columns([2.15, 1], gap="medium")
-        self.chart = left.container()
-        self.controls = right.container(key="controls")
-        self.case, self.notices = st.container(horizontal=True), st.container()
+        with st.container(key="stage"):
+            left, right = st.columns([2.15, 1], gap="medium")
+            self.chart, self.controls = (
+                left.container(key="answer"),
+                right.container(key="controls"),
+            )
+            self.case = st.container(horizontal=True)
+        self.notices, self.story = st.container(), st.container()
         self.notes = st.container(key="notes")
 
 
@@ -92,7 +97,14 @@ class Page(Places):
 def navigation(name: str | None) -> None:
     st.set_page_config(f"{PAGES[name]} · Unseen" if name else "Unseen", LOGO, "wide")
     st.html(STYLE)
-    with st.container(horizontal=True, wrap=False, gap="xxsmall", key="navigation"):
+    with st.container(
+        horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center", key="navigation"
+    ):
         st.page_link("app.py", label="**Unseen**")
-        for address, title in PAGES.items():
-            st.page_link(f"pages/{address}.py", label=title)
+        st.page_link(f"pages/{YOUR_DATA}.py", label=PAGES[YOUR_DATA])
+        here = f": {PAGES[name]}" if name in LESSONS else ""
+        with st.popover(f"Examples{here}", type="tertiary", key=f"examples from {name}"):
+            for number, address in enumerate(LESSONS, 1):
+                st.page_link(f"pages/{address}.py", label=f"{number}\\. {PAGES[address]}")
+        if following := dict(pairwise(LESSONS)).get(name or ""):
+            st.page_link(f"pages/{following}.py", label=f"Next: {PAGES[following]}")

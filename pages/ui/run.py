@@ -12,6 +12,7 @@ from .panels.answer import Respond
 from .panels.explaining import explained
 from .panels.present import present
 from .panels.start import start
+from .panels.story import tell_story
 from .state.link import arrive, keep_in_touch
 from .state.settings import Settings
 from .state.visit import Visit, current_visit
@@ -51,6 +52,7 @@ def show_page(
             start(page)
             return
         choose_data(page)
+        tell_story(page)
         answered = False
         with explained(page, page.alerts):
             show(page, respond)

@@ -8,7 +8,9 @@ from datetime import datetime
 
 # Sentences mark emphasis with characters that no keyboard types, and hold no Markdown or HTML.
 _BOLD, _END = "\ue000", "\ue001"
-_ACTIVE = re.compile(r"[\\`*\[\]<>$~|#&@{}]|:\S*:|://|www\.|(?<![^\W_])_|--|^[-+=]+$", re.I)
+_MARKUP = re.compile(r"[\\`*\[\]<>$~|#&{}]|(?<![^\W_])_")
+# Streamlit finds links, emoji and arrows in the text that is left once backslashes are gone.
+_PAST_ESCAPING = re.compile(r":\S*[:\[]|://|www\.|@|--|^[-+=<>~]+$", re.I)
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,12 @@ def plain(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """Any word that Markdown could act on goes in a code span, where nothing does."""
+    """Nothing in it acts as Markdown. Where a backslash would not do, a word is shown as code."""
 
     def inert(match: re.Match[str]) -> str:
         word = match[0]
-        if not _ACTIVE.search(word):
-            return word
+        if not _PAST_ESCAPING.search(word):
+            return _MARKUP.sub(r"\\\g<0>", word)
         fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
         return f"{fence} {word} {fence}"
 
@@ -93,6 +95,12 @@ def percent(chance: float, decimals: int = 0) -> str:
     if not 0.001 <= chance <= 0.999:
         return "under 0.1%" if chance < 0.5 else "over 99.9%"
     return f"{100 * chance:.{decimals or int(not 0.02 < chance < 0.98)}f}%"
+
+
+def percent_span(lower: float, upper: float) -> str:
+    """Where both ends read the same, it is said once."""
+    close = upper - lower < 0.1
+    return " to ".join(dict.fromkeys(percent(end, int(close)) for end in (lower, upper)))
 
 
 def share(level: float) -> str:

@@ -1,5 +1,6 @@
 """What a visitor does, each followed by the wait for the page."""
 
+import re
 from pathlib import Path
 
 from benchmarks.serving import SETTLED
@@ -22,6 +23,11 @@ def then_rerun(page, action):
 
 def click(page, name, role="button"):
     then_rerun(page, page.get_by_role(role, name=name, exact=True).first.click)
+
+
+def open_example(page, name):
+    page.get_by_role("button", name="Examples").click()
+    then_rerun(page, page.get_by_role("link", name=re.compile(rf"^\d\. {name}")).last.click)
 
 
 def upload(page, content, name="mine.csv", nth=0):

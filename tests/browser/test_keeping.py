@@ -13,6 +13,7 @@ from tests.browser.actions import (
     click,
     download,
     headline,
+    open_example,
     paste,
     reload,
     rest,
@@ -120,7 +121,7 @@ def test_back_holds_long_after_a_button(open_link, server):
 def test_the_open_pages_own_link_changes_nothing(open_link, server):
     page = open_link(f"{server.url}/hurricanes?prior.rate=20&tab=Data")
     address, answer = page.url, headline(page).inner_text()
-    click(page, "Hurricanes", "link")
+    open_example(page, "Hurricanes")
     expect(page).to_have_url(address)
     click(page, "The maths", "tab")
     expect(headline(page)).to_have_text(answer)
@@ -130,7 +131,7 @@ def test_back_to_another_page_finds_its_link(open_link, server):
     page = open_link(f"{server.url}/hurricanes")
     type_in(page, LEVEL, 80)
     type_in(page, LEVEL, 60)
-    click(page, "Beetles", "link")
+    open_example(page, "Beetles")
     page.evaluate("history.go(-2)")
     expect(page.get_by_label(f"{LEVEL}, typed")).to_have_value("80")
     expect(page).to_have_url(re.compile(r"hurricanes\?level=80$"))

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import SLIDER, serve, settle
 from pages.ui.catalogue import PAGES
-from tests.browser.actions import headline, upload
+from tests.browser.actions import headline, open_example, upload
 
 CHART = "document.querySelector('.js-plotly-plot')?.data"
 OVERLAPPING = """nodes => nodes.filter((one) => nodes.some((other) => {
@@ -45,9 +45,9 @@ def test_home_leads_to_each_page_and_settings_outlast_a_visit(open_link, server)
     settle(page)
     changes_the_chart(page, lambda: page.locator(SLIDER).first.press("End"))
     answer = headline(page).inner_text()
-    page.get_by_role("link", name="Beetles").click()
+    open_example(page, "Beetles")
     expect(page.locator("h1")).to_contain_text("beetles")
-    page.get_by_role("link", name="Hurricanes").click()
+    open_example(page, "Hurricanes")
     expect(headline(page)).to_have_text(answer)
 
 
@@ -113,6 +113,8 @@ def test_a_users_text_stays_text(open_link, server):
 def test_on_a_phone_nothing_overlaps_or_scrolls_sideways(open_link, server, address):
     page = open_link(f"{server.url}/{address}?level=90", viewport={"width": 375, "height": 700})
     assert page.locator(".unseen-slider, .unseen-chart, h1, a").evaluate_all(OVERLAPPING) == []
+    page.locator(".st-key-stage").locator(SLIDER).last.scroll_into_view_if_needed()
+    expect(page.locator(".unseen-chart").first).to_be_in_viewport(ratio=0.9)
     main = page.locator('[data-testid="stMain"]')
     assert main.evaluate("e => e.scrollWidth") <= 375
     assert page.locator(".main-svg").first.bounding_box()["width"] <= 375

@@ -14,6 +14,7 @@ from tests.browser.actions import (
     click,
     download,
     headline,
+    open_example,
     past_the_table,
     paste,
     reload,
@@ -70,7 +71,10 @@ class Walk:
         click(self.page, self.rng.choice([tab for tab in TABS if tab in closed]), "tab")
 
     def visit_another_page(self):
-        click(self.page, self.rng.choice(["Hurricanes", "Unseen", "Your data"]), "link")
+        if (name := self.rng.choice(["Hurricanes", "Unseen", "Your data"])) == "Hurricanes":
+            open_example(self.page, name)
+        else:
+            click(self.page, name, "link")
         click(self.page, "Your data", "link")
 
     def back(self):

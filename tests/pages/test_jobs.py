@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from core import suggest
 
@@ -31,3 +32,15 @@ def test_rows_without_a_time_are_forecast_in_their_order(visit):
     assert page.headline.startswith("For 'row number' 31")
     saved = page.download("Save the analysis")
     assert visit("your_data").upload(saved, job=None).headline == page.headline
+
+
+def test_the_chart_holds_the_data_and_a_slider_leaves_the_reference_prior(visit):
+    page = visit("your_data").upload(HOLED[["y"]].to_csv(index=False))
+    traces = {trace["name"]: trace for trace in page.charts[0]["data"]}
+    bars = traces["Data: 30 rows"]
+    assert sum(bars["y"]) * bars["width"] / 0.96 == pytest.approx(1)
+    assert "The prior alone" not in traces and "Typical value you expect" in page.sliders
+    for stated in ({}, {"prior.kind": "reference"}):
+        page.set(stated).set({"prior.Intercept": 2, "prior.Intercept.firmness": 1e4})
+        (prior,) = (t for t in page.charts[0]["data"] if t["name"] == "The prior alone")
+        assert prior["x"][np.argmax(prior["y"])] == pytest.approx(2, abs=0.2)

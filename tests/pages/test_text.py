@@ -4,19 +4,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pages.ui.text import bold, markdown, number, percent, span
+from pages.ui.text import bold, markdown, number, percent, percent_span, span
 
 
 @settings(derandomize=True)
 @given(st.text("ab1 `*_[]()<>!$~|#&@{}\\:/.\n", max_size=30))
-def test_nothing_that_markdown_acts_on_is_left_outside_a_code_span(text):
-    outside = re.sub(r"(?<!`)(`+) \S+ \1(?!`)", "", markdown(f"It is {text}"))
+def test_nothing_that_markdown_acts_on_is_left_bare(text):
+    outside = re.sub(r"(?<![`\\])(`+) \S+ \1(?!`)", "", markdown(f"It is {text}"))
+    outside = re.sub(r"\\[^\w\s]|\\_", "", outside)
     assert not re.search(r"[`*\[\]<>$~|#&@\\\n]|://|(?<![a-z\d])_", outside)
 
 
 def test_ordinary_words_are_left_alone():
     sentence = f"'named_storms' (HbA1c, %) is {bold('8 to 24')}: 95%."
     assert markdown(sentence) == "'named_storms' (HbA1c, %) is **8 to 24**: 95%."
+    assert markdown("'price ($)'") == r"'price (\$)'"
 
 
 @pytest.mark.parametrize(
@@ -42,4 +44,5 @@ def test_no_certainty_is_claimed_and_no_minus_zero_shown():
         "51%",
         "over 99.9%",
     ]
+    assert percent_span(0.9995, 1) == "over 99.9%" and percent_span(0.47, 0.52) == "47.0% to 52.0%"
     assert number(-1e-4, 50) == "0.00"

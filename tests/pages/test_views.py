@@ -1,9 +1,12 @@
 """Every view of every page, without a browser."""
 
+import re
+
 import plotly.graph_objects as go
 import pytest
 
 from pages.ui.catalogue import PAGES
+from pages.ui.home import headlines
 
 # Checks that need more rows than these examples have say so.
 TOO_FEW_ROWS = {
@@ -14,11 +17,23 @@ TOO_FEW_ROWS = {
 TABS = ["Predict", "Prior and posterior", "Missing values", "Check", "Data", "The maths"]
 
 
+def assert_pictured(page):
+    """The home page's picture is of this answer, but for Monte Carlo error."""
+
+    def numbers(text):
+        return [float(number) for number in re.findall(r"\d+(?:\.\d+)?", text)]
+
+    pictured = numbers(headlines()[page.address])
+    now = numbers(page.headline)
+    assert now == pytest.approx(pictured, rel=0.03, abs=1), "Run python -m benchmarks.pictures"
+
+
 @pytest.mark.parametrize("address", PAGES)
 def test_every_view_draws_valid_charts(visit, address):
-    page = visit(address)
+    page = visit(address, level="95")
     assert [tab.label for tab in page.app.tabs] == TABS
     assert 1 <= len(page.charts) <= 2
+    assert_pictured(visit(address, data="air_passengers") if address == "your_data" else page)
     for path in page.every_view():
         assert bool(page.errors) == ((address, *path) in TOO_FEW_ROWS), (path, page.errors)
         assert "nan" not in page.text.split() and "undefined" not in page.text, path

@@ -114,7 +114,7 @@ def figure(
             "automargin": True,
             "ticks": "",
             "exponentformat": "power",
-            "minexponent": 5,
+            "minexponent": 10,
             "ticklabelstandoff": 4,
             **(more or {}),
         }

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import Array, InputError, Predictive
+from core.lessons import Observed
 from core.models import level_name
 
 from ..scales import step_for
-from ..text import percent, short, span
+from ..text import percent, percent_span, short, span
 from .axes import Axes, Range
 from .base import POSTERIOR, TRUTH, Spec, area, bars, by_label, dots, faint, figure, line
+from .observed import marks_of
 
 POINTS = 121
 MOST_BARS, MOST_ATOMS = 120, 2
@@ -39,6 +41,7 @@ def distribution_chart(
     shares: bool = False,
     fit_all: bool = False,
     dates: Dates | None = None,
+    data: tuple[str, Observed] | None = None,
 ) -> Spec:
     """The first layer is filled, and sets the range. `marks` are named upright lines.
 
@@ -53,7 +56,9 @@ def distribution_chart(
     if not np.isfinite([lower, upper]).all():
         raise InputError(next(iter(main.notes.values()), "This is too wide to draw."))
     others = [_interval(layer, level) for layer in layers[1:]]
-    near = [*marks.values(), *(end for ends in others if ends for end in ends)]
+    near = [*marks.values(), *(data[1].middle if data else ())]
+    for layer, ends in zip(layers[1:], others, strict=True):
+        near += [*ends, *_tails(layer, ends)] if ends else []
     # Where nearly all the chance lies on zero, the interval says nothing of the curve's reach.
     reach = main.ppf(1 - max(main.sf(0)[0] / 10, 1e-9))[0] if 0 in main.atoms else upper
     low, high = axes.hold(
@@ -68,7 +73,9 @@ def distribution_chart(
             ),
         )
     heights = [_heights(layer.predictive, x, edges) if layer.curve else x for layer in layers]
+    seen = marks_of(data[1], data[0], x, edges, main.discrete) if data else []
     peaks = [h.max() for h, layer in zip(heights, layers, strict=True) if layer.curve]
+    peaks += [mark["y"].max(initial=0) for mark in seen]
     top = axes.top(name, min(max(peaks), (25 if fit_all else 2.5) * peaks[0]))
     traces, strips = [], 0
     for layer, y, ends in zip(layers, heights, [(lower, upper), *others], strict=True):
@@ -76,7 +83,7 @@ def distribution_chart(
         if ends:
             words = span(ends[0], ends[1], main.discrete and main.unit == 1)
             words = " to ".join(dates(ends)) if dates else words
-            text += f": {' to '.join(map(percent, ends)) if shares else words}"
+            text += f": {percent_span(*ends) if shares else words}"
             strips += 1
             depth = [-0.045 * top * strips] * 2
             traces.append(line(ends, depth, layer.colour, "" if layer.curve else text, width=3))
@@ -84,6 +91,8 @@ def distribution_chart(
             traces[:0] = _filled(x, y, (lower, upper), layer.colour, text, main.discrete)
         elif layer.curve:
             traces.append((dots if main.discrete else line)(x, y, layer.colour, text))
+    place = 2 * main.discrete  # in front of the prediction's bars, or behind its curve
+    traces[place:place] = [mark | {"legendrank": 1001} for mark in seen]
     traces += [line([at, at], [0, top], TRUTH, text) for text, at in marks.items()]
     pad = (x[1] - x[0]) / 2 if main.discrete and len(x) > 1 else 0
     pad += (x[-1] - x[0]) / 30 * bool(main.atoms)
@@ -98,6 +107,9 @@ def distribution_chart(
         "tickvals": np.arange(0, top, step_for(top, 3)),
         "tickformat": "~%" if main.discrete else ".2~g" if top < 50 else ".2~r",
     }
+    y_axis["showticklabels"] = bool(
+        main.discrete or top > 1e-3
+    )  # as for prices, they would be noise
     y_title = "Probability" if main.discrete else "Probability density"
     chart = figure(traces, title, y_title, x_axis, y_axis, height)
     return _with_atoms(chart, layers[0], 0.7 * pad) if main.atoms else chart
@@ -133,6 +145,14 @@ def _interval(layer: Layer, level: float) -> Range | None:
     return (lower, upper) if np.isfinite([lower, upper]).all() else None
 
 
+def _tails(layer: Layer, interval: Range) -> list[float]:
+    """A curve goes on past its interval, as far as its values can."""
+    lower, upper = interval
+    room = (upper - lower) / 6 * layer.curve
+    ends = np.array([lower - room, upper + room])
+    return ends[layer.predictive.cdf(ends) % 1 > 0].tolist()
+
+
 def _ranges(
     main: Predictive, interval: Range, outer: list[float], near: list[float], reach: float
 ) -> list[Range]:
@@ -148,7 +168,8 @@ def _ranges(
     for whole in (1, 100):
         if high > whole >= needed[1] and main.sf(whole)[0] == 0 and outer[1] > whole / 2:
             high = whole
-    return [needed, (low, high)]
+    tails = min(needed[0], lower - width / 6), max(needed[1], upper + width / 6)
+    return [(max(tails[0], low), min(tails[1], high)), (low, high)]
 
 
 def _grid(main: Predictive, low: float, high: float, interval: Range) -> tuple[Array, Array | None]:

@@ -16,10 +16,11 @@ from core.models import Problem, reference_obstacle, resolve_prior
 from ..exhibits.parameters import parts_of, textbook
 from ..page import Page
 from ..scales import snap, step_for, tidy
-from ..state.work import SettingValues
+from ..state.work import SettingValues, is_dial
 from ..text import Words, markdown, short
 
 KINDS = {"informative": "Informative", "reference": "Reference"}
+IN_RESERVE = "The data speak alone until you move a slider."
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Priors:
 
     @property
     def first_kind(self) -> str:
-        offered = self.prefer_reference and is_linear(self.problem)
+        moved = any(map(is_dial, self.page.settings.values))
+        offered = self.prefer_reference and is_linear(self.problem) and not moved
         return "reference" if offered and not reference_obstacle(self.problem) else "informative"
 
     @property
@@ -85,22 +87,17 @@ class Priors:
         return [dial.label.format(**vars(self.words)) for dial in elicitation.dials]
 
     def sliders(self, elicitation: Elicitation) -> None:
-        parts = (
-            self.labels(elicitation),
-            dial_keys(elicitation),
-            self.start(elicitation),
-            elicitation.dials,
-        )
-        for label, key, start, dial in zip(*parts, strict=True):
+        labels, keys = self.labels(elicitation), dial_keys(elicitation)
+        starts = self.start(elicitation)
+        for label, key, start, dial in zip(labels, keys, starts, elicitation.dials, strict=True):
             scale = dial.low, dial.high, None, dial.log, dial.limits
             self.page.settings.slider(label, key, start, *scale, steps=dial.steps)
-        st.caption(markdown(f"That is {self._in_textbook_form(elicitation)}"))
+        told = IN_RESERVE if self.reference else f"That is {self._in_textbook_form(elicitation)}"
+        st.caption(markdown(told))
 
     def _in_textbook_form(self, elicitation: Elicitation) -> str:
-        stated, link = (
-            elicitation.build(*self.position(elicitation)),
-            self.problem.regression.family.link,
-        )
+        stated = elicitation.build(*self.position(elicitation))
+        link = self.problem.regression.family.link
         if self.problem.series or not isinstance(stated, Normal):
             return textbook(stated)
         if not elicitation.leading:
@@ -136,11 +133,8 @@ class Priors:
                     settings.choice("Prior", "prior.kind", KINDS, self.first_kind)
                 st.space("stretch")
                 settings.button("Reset", lambda work: work.without("prior."), type="tertiary")
-            if self.reference:
-                st.caption("The reference prior lets the data speak alone, and has no sliders.")
-            for elicitation in () if self.reference else self.elicitations.values():
-                if self.beside_chart(elicitation):
-                    self.sliders(elicitation)
+            for elicitation in filter(self.beside_chart, self.elicitations.values()):
+                self.sliders(elicitation)
         return self
 
 

@@ -2,6 +2,7 @@
 const OPTIONS = { displayModeBar: false, showTips: false, scrollZoom: false };
 const OUT_OF_SIGHT_DELAY = 1000;
 const IN_SIGHT = 0.25;
+const NARROW = 420;
 const charts = new WeakMap();
 
 function loadPlotly(address) {
@@ -43,6 +44,7 @@ function create(parent) {
     if (!width || state === chart.drawn) return;
     chart.drawn = state;
     const { data, layout } = JSON.parse(figure);
+    if (width < NARROW) theme.font.size = 11;
     Plotly.react(node, data, { ...layout, width, template: { layout: theme } }, OPTIONS);
   };
   chart.preview = previewer(chart);

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import Array, SeriesPosterior, Table
+from core import Array, Normal, ParameterPrior, SeriesPosterior, Table
 from core.predictive import Forecast
 
 from ..charts import fan
-from ..charts.base import ANSWER_HEIGHT, OTHER, PLUG_IN, POSTERIOR, TRUTH, area, figure, line
+from ..charts.base import ANSWER_HEIGHT, OTHER, PLUG_IN, POSTERIOR, PRIOR, TRUTH, area, figure, line
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
 from ..text import bold, capital, counted, date, number, percent, share, short, span
@@ -138,6 +138,10 @@ def answer(
         ends = np.array(fit.posterior.plug_in(outlook.rows).interval(fit.level))
         traces.append(fan.strands(ahead, ends, PLUG_IN, "Plug-in interval"))
         traces[-1]["line"] = {"color": PLUG_IN, "dash": "dash", "width": 2}
+    if isinstance(prior := fit.posterior.prior, Mapping) and "drift" in prior:
+        traces.append(
+            line(ahead, _growing(fit, y, prior["drift"], len(ahead)), PRIOR, "The prior's growth")
+        )
     for name, height in lines.items():
         traces.append(line([x[0], ahead[-1]], [height] * 2, TRUTH, name, width=1.5))
     shown = np.concatenate([y, points.ravel(), [*lines.values()]])
@@ -151,6 +155,13 @@ def answer(
         axis |= {"minorloglabels": "complete"}
     title = capital(fit.words.outcome)
     return Exhibit(sentence, figure(traces, time_title(fit), title, None, axis, ANSWER_HEIGHT))
+
+
+def _growing(fit: Fit, values: Array, drift: ParameterPrior, periods: int) -> Array:
+    """From the last value, as the prior's guess at a random walk's drift would have it."""
+    assert isinstance(drift, Normal)
+    last, change = values[~np.isnan(values)][-1], drift.mean * np.arange(1, periods + 1)
+    return last * np.exp(change) if fit.posterior.family.support.positive else last + change
 
 
 def time_title(fit: Fit) -> str:

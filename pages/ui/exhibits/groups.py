@@ -9,7 +9,7 @@ from core.families import IDENTITY
 from ..charts.base import DATA, POSTERIOR, by_label, dots, downwards, figure, whiskers
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
-from ..text import bold, counted, number, percent, share, span
+from ..text import bold, counted, number, percent, percent_span, share, span
 
 MOST_DRAWN = 40
 
@@ -88,7 +88,7 @@ def share_between(fit: Fit, grouping: str) -> Exhibit:
     left = " that the predictors leave" * bool(fit.problem.values)
     sentence = (
         f"Of the variation in {fit.words.outcome}{left}, {bold(percent(found.median()[0]))} lies "
-        f"between one '{grouping}' and another; {percent(lower)} to {percent(upper)} with "
+        f"between one '{grouping}' and another; {percent_span(lower, upper)} with "
         f"{share(fit.level)} probability."
     )
     layers, title = [Layer("Posterior", found)], "Share of the variation that lies between groups"

@@ -43,7 +43,12 @@ def what_matters(fit: Fit) -> Exhibit:
     title = "Change in the chance" if labels else f"Change in {fit.words.outcome}"
     across = {"zeroline": True, "rangemode": "tozero", "tickformat": "~%" if labels else ""}
     down = downwards(
-        [f"{name[:18]}: {move}" for name, move in zip(found["predictor"], moves, strict=True)]
+        [
+            f"{fit.called(name)[:24]}: {move}"
+            for name, move in zip(found["predictor"], moves, strict=True)
+        ]
     )
     bars = [whiskers(range(len(found)), points, POSTERIOR)]
-    return Exhibit(sentence, figure(bars, title, "", across, down, 120 + 34 * len(found)))
+    return Exhibit(
+        fit.called(sentence), figure(bars, title, "", across, down, 120 + 34 * len(found))
+    )

@@ -15,6 +15,7 @@ from ..charts.base import (
     DATA,
     PLUG_IN,
     POSTERIOR,
+    PRIOR,
     Spec,
     area,
     bars,
@@ -28,7 +29,7 @@ from ..charts.base import (
 )
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
-from ..text import bold, capital, for_plotly, percent, share
+from ..text import bold, capital, counted, for_plotly, percent, share
 from .groups import whose
 
 MOST_NAMED, BANDS = 6, 10
@@ -48,16 +49,29 @@ def _order(fit: Fit, chances: Array) -> Array:
     return np.arange(len(chances)) if short_scale else np.argsort(-chances, kind="stable")
 
 
+def prior_alone(before: Predictive | None) -> list[Layer]:
+    return [Layer("The prior alone", before, PRIOR, interval=False)] if before else []
+
+
+def shares_seen(fit: Fit) -> Layer:
+    def shares() -> Predictive:
+        outcome = fit.problem.outcome
+        places = np.arange(len(outcome.labels or ()))
+        counts = np.bincount(outcome.lower[outcome.seen].astype(int), minlength=len(places))
+        return Predictive.of(Choices(places, counts / max(counts.sum(), 1)))
+
+    seen = fit.memory.recall("shares seen", fit.data_key, shares)
+    return Layer(f"Data: share of all {fit.words.rows}", seen, DATA)
+
+
 def answer(fit: Fit) -> Exhibit:
-    words, outcome, chances = fit.words, fit.problem.outcome, fit.future.chances()[0]
+    words, chances = fit.words, fit.future.chances()[0]
     each = _each(fit.label_names, list(map(percent, chances)), _order(fit, chances))
     sentence = (
         f"For a new {words.row}{' like this' * bool(fit.problem.values)}{whose(fit)}, the "
         f"chances of {words.outcome} are {each}."
     )
-    counts = np.bincount(outcome.lower[outcome.seen].astype(int), minlength=len(chances))
-    seen = Predictive.of(Choices(np.arange(len(chances)), counts / counts.sum()))
-    layers = [Layer("Bayesian", fit.future), Layer(f"Share of all {words.rows}", seen, DATA)]
+    layers = [Layer("Bayesian", fit.future), shares_seen(fit), *prior_alone(fit.before)]
     layers += [Layer("Plug-in", fit.plug_in, PLUG_IN)] if fit.plug_in else []
     return Exhibit(
         sentence, fit.chart("answer", layers, capital(words.outcome), height=ANSWER_HEIGHT)
@@ -136,16 +150,19 @@ def one_trend(fit: Fit, name: str, label: int) -> Exhibit:
 
 
 def long_run(fit: Fit, label: int, or_higher: bool = False) -> Exhibit:
-    called, words = f"'{fit.label_names[label]}'{' or higher' * or_higher}", fit.words
+    called = f"'{fit.label_names[label]}'{' or higher' * or_higher}"
     if or_higher:
         chance = fit.posterior.chance_above(label - 1, fit.case)
     else:
         chance = fit.about(label).posterior.predict_typical(fit.case)
-    (lower,), (upper,) = chance.interval(fit.level)
+    return long_run_share(fit, chance, called)
+
+
+def long_run_share(fit: Fit, chance: Predictive, called: str) -> Exhibit:
+    words = fit.words
     sentence = (
         f"The chance of {called} is {bold(percent(chance.mean()[0]))}. The long-run share of such "
-        f"{words.rows} is itself uncertain: {percent(lower)} to {percent(upper)} with "
-        f"{share(fit.level)} probability."
+        f"{words.rows} is {fit.chance_range(chance)}."
     )
     title = f"Long-run share of {words.rows} with {called}"
     return Exhibit(sentence, fit.chart("share", [Layer("Posterior", chance)], title, shares=True))
@@ -155,8 +172,8 @@ def how_many(fit: Fit, label: int, k: int) -> Exhibit:
     one, called, rows = fit.about(label), fit.label_names[label], fit.words.rows
     count = one.future.total(k)
     sentence = (
-        f"Of the next {k:,} {rows}{whose(fit)}, about {bold(fit.centre(count))} will be "
-        f"'{called}'; {fit.range(count)}."
+        f"Of the next {counted(k, fit.words.row, rows)}{whose(fit)}, about "
+        f"{bold(fit.centre(count))} will be '{called}'; {fit.range(count)}."
     )
     layers = [Layer("Bayesian", count)]
     layers += [Layer("Plug-in", one.plug_in.total(k), PLUG_IN)] if one.plug_in else []

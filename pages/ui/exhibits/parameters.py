@@ -23,7 +23,7 @@ from core.families import PRESENCE
 from ..charts.base import DATA, IMPUTED, POSTERIOR, PRIOR, Spec, faint, figure, line
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
-from ..text import bold, capital, number, share, short, span
+from ..text import bold, capital, number, percent_span, share, short, span
 
 CALLED = {
     "rate": "the rate",
@@ -72,22 +72,25 @@ def prior_and_posterior(fit: Fit, name: str, marks: dict[str, float] | None = No
     layers = [Layer("Posterior", posterior)]
     called = CALLED.get(name, "") if name in fit.problem.regression.bounded else ""
     called = called.format(present=fit.words.present)
-    sentence = f"After the data, {called or quoted([name])} is {fit.range(posterior)}."
+    shares = bool(called) and name.endswith("probability")
+    after = (fit.chance_range if shares else fit.range)(posterior)
+    sentence = f"After the data, {called or fit.called(quoted([name]))} is {after}."
     if isinstance(fit.posterior.prior, Reference):
         sentence += " The reference prior is flat, so there is no prior curve to draw."
     else:
         prior = _as_it_acts(fit, name).prior_parameter(name)
         layers.append(Layer("Prior", prior, PRIOR))
         (lower,), (upper,) = prior.interval(fit.level)
-        sentence += f" Before, it was {span(lower, upper)}."
+        sentence += f" Before, it was {(percent_span if shares else span)(lower, upper)}."
     return Exhibit(
         sentence,
         fit.chart(
             "parameter",
             layers,
-            capital(called.removeprefix("the ")) if called else name,
+            capital(called.removeprefix("the ")) if called else fit.called(name),
             marks=marks,
             fit_all=True,
+            shares=shares,
         ),
     )
 

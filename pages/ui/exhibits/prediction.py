@@ -1,7 +1,9 @@
 """What comes next."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from operator import methodcaller
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +31,7 @@ from ..charts.base import (
 )
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
-from ..text import bold, capital, number, percent, share, short, span
+from ..text import bold, capital, counted, number, percent, share, short
 from . import labels
 from .groups import whose
 
@@ -69,11 +71,22 @@ def answer(fit: Fit, sentence: str = "", marks: dict[str, float] | None = None) 
         return labels.answer(fit)
     conjugate = isinstance(fit.posterior.prior, NormalInverseChiSquared)
     others = fit.memory.recall("plug-in", (fit.data_key, fit.case_key, conjugate), prior_free)
-    layers = [Layer("Bayesian", fit.future), *others]
-    chart = fit.chart(
-        "answer", layers, capital(fit.words.outcome), marks=marks, height=ANSWER_HEIGHT
-    )
+    layers = [Layer("Bayesian", fit.future), *others, *labels.prior_alone(fit.before)]
+    look: dict[str, Any] = {"marks": marks, "height": ANSWER_HEIGHT}
+    if fit.future.labels:
+        layers.append(labels.shares_seen(fit))
+    else:
+        look["data"] = data_called(fit), fit.observed
+    chart = fit.chart("answer", layers, capital(fit.words.outcome), **look)
     return Exhibit(sentence or headline(fit), chart)
+
+
+def data_called(fit: Fit) -> str:
+    data, words = fit.observed, fit.words
+    rows = counted(data.rows, words.row, words.rows)
+    if data.rescaled:
+        return f"Data: {rows}, scaled to this size"
+    return f"Data: {'all ' * bool(fit.problem.values)}{rows}"
 
 
 def _plug_in(fit: Fit, ask: Callable[[Predictive], Predictive] = lambda one: one) -> list[Layer]:
@@ -86,11 +99,10 @@ def threshold(fit: Fit, cut_off: float) -> Exhibit:
     sentence = (
         f"The chance of more than {short(cut_off)} is "
         f"{bold(percent(fit.future.sf(cut_off)[0]))}. "
-        f"The long-run share of such {fit.words.rows} is itself uncertain: {percent(lower)} to "
-        f"{percent(upper)} with {share(fit.level)} probability."
+        f"The long-run share of such {fit.words.rows} is {fit.chance_range(chance)}."
     )
     if fit.plug_in:
-        sentence += f" The plug-in takes it to be exactly {percent(fit.plug_in.sf(cut_off)[0])}."
+        sentence += f" The plug-in takes it to be {percent(fit.plug_in.sf(cut_off)[0])}."
     if upper - lower < 1e-6:
         return Exhibit(sentence)
     title = f"Long-run share of {fit.words.rows} above {short(cut_off)}"
@@ -102,7 +114,7 @@ def several(fit: Fit, summary: str, k: int) -> Exhibit:
     """`summary` is "total", "average" or "maximum"."""
     summarise = methodcaller(summary, k)
     group = summarise(fit.future)
-    what = f"{summary} over the next {k:,} {fit.words.rows}"
+    what = f"{summary} over the next {counted(k, fit.words.row, fit.words.rows)}"
     sentence = (
         f"The {what}{whose(fit)} is about {bold(fit.centre(group))}; {fit.range(group)}. "
         f"These {fit.words.rows} share the same unknown parameters, which the plug-in ignores."
@@ -123,8 +135,10 @@ def comparison(fit: Fit, other: pd.DataFrame, names: tuple[str, str]) -> Exhibit
     found = fit.posterior.compare(pd.concat([fit.case, other], ignore_index=True))
     gap, row, (first, second) = found.typical_difference, fit.words.row, names
     typical = "chance" if fit.future.labels else fit.typical
+    points = " percentage points" * bool(fit.future.labels)
+    gap = replace(gap, unit=100) if points else gap
     sentence = (
-        f"The {typical} for {first} less that for {second} is {bold(fit.centre(gap))}; "
+        f"The {typical} for {first} less that for {second} is {bold(fit.centre(gap))}{points}; "
         f"{fit.range(gap)}. The chance that it is above zero is "
         f"{percent(found.chance_typically_larger)}. One new {row} of the first kind exceeds one of "
         f"the second with probability {bold(percent(found.chance_larger))}."
@@ -132,11 +146,15 @@ def comparison(fit: Fit, other: pd.DataFrame, names: tuple[str, str]) -> Exhibit
     layers = [Layer(f"Between the {typical}s", gap)]
     if not fit.future.discrete:
         layers.append(Layer(f"Between two new {fit.words.rows}", found.difference, OTHER))
-    title = f"Difference in {fit.words.outcome}"
+    title = f"Difference in {'the chance, in points' if points else fit.words.outcome}"
     return Exhibit(sentence, fit.chart("comparison", layers, title, marks={"No difference": 0}))
 
 
 def long_run(fit: Fit) -> Exhibit:
+    if fit.future.labels:
+        return labels.long_run_share(
+            fit, fit.posterior.predict_typical(fit.case), f"'{yes_label(fit)}'"
+        )
     typical, words = fit.posterior.predict_typical(fit.case), fit.words
     sentence = (
         f"The {fit.typical} of all such {words.rows} is {fit.range(typical)}. More data would "
@@ -154,7 +172,9 @@ def trend(fit: Fit, name: str) -> Exhibit:
     problem, words, posterior = fit.problem, fit.words, fit.posterior
     cases = along(problem, fit.case, name)
     typical = posterior.predict_typical(cases)
-    bands: dict[str, Predictive] = {f"The {fit.typical}": typical}
+    bands: dict[str, Predictive] = {
+        f"The {'chance' if fit.future.labels else fit.typical}": typical
+    }
     if not fit.future.labels:
         bands = {f"One new {words.row}": posterior.predict(cases), **bands}
     middle, rows = typical.median(), thinned(len(problem.table))
@@ -177,15 +197,16 @@ def trend(fit: Fit, name: str) -> Exhibit:
     if not categorical:
         traces.append(line(x, middle, OTHER, dash="solid"))
     held = " with the other predictors held as described" * (len(problem.values) > 1)
+    extremes = (np.nanmin(middle), np.nanmax(middle)) if categorical else (middle[0], middle[-1])
     width = np.nanmax(middle) - np.nanmin(middle)
-    moves = (
-        f"runs from {span(np.nanmin(middle), np.nanmax(middle))}"
-        if categorical
-        else f"goes from {number(middle[0], width)} to {number(middle[-1], width)}"
-    )
+    first, last = (percent(at) if fit.future.labels else number(at, width) for at in extremes)
+    moves = f"stays at {first}" if first == last else f"goes from {first} to {last}"
     sentence = (
         f"Across '{name}'{held}, the {'chance' if fit.future.labels else fit.typical} {moves}. "
         f"Each {'bar' if categorical else 'band'} holds {share(fit.level)} probability."
     )
     x_axis = by_label(list(map(level_name, cases[name]))) if categorical else None
-    return Exhibit(sentence, figure(traces, name, capital(words.outcome), x_axis))
+    titles, y_axis = (fit.called(name), capital(words.outcome)), None
+    if fit.future.labels:
+        titles, y_axis = (titles[0], f"Chance of '{yes_label(fit)}'"), {"tickformat": "~%"}
+    return Exhibit(fit.called(sentence), figure(traces, *titles, x_axis, y_axis))

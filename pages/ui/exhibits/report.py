@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from core import CREDITS, InputError, checks
+from core import CREDITS, InputError, Table, checks
 from core.lessons import weighed_misfit
 
 from ..fit import Exhibit, Fit
@@ -52,7 +52,7 @@ def _sections(fit: Fit, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list
     posterior, case = fit.posterior, fit.case
     names = parameters.worth_showing(fit)[:MOST_CHARTS_OF_A_KIND]
     predictors = list(fit.problem.values)[:MOST_CHARTS_OF_A_KIND]
-    new_row = Exhibit(f"The new {fit.words.row}:", table=case)
+    new_row = Exhibit(f"The new {fit.words.row}:", table=_upright(case))
     return {
         "": [partial(replace, one) for one in (answer, *[new_row] * bool(case.size), *asked)],
         "Zeros": [partial(presence.each_zero, fit)] * (posterior.family.support.zero_atom),
@@ -82,6 +82,12 @@ def _sections(fit: Fit, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list
         ],
         "Assumptions": [partial(Exhibit, sentence) for sentence in _assumptions(fit)],
     }
+
+
+def _upright(case: pd.DataFrame) -> pd.DataFrame:
+    """A line for each column, since many side by side would run off the page."""
+    written = Table(case).as_written().astype(object).iloc[0].fillna("Not known")
+    return pd.DataFrame({"Column": written.index, "Value": written.to_numpy()})
 
 
 def _series_sections(fit: Fit, answer: Exhibit, asked: list[Exhibit]) -> dict[str, list[Maker]]:
@@ -175,5 +181,6 @@ def _rendered(make: Maker) -> str:
         options = {"displaylogo": False, "responsive": True}
         parts.append(figure.to_html(full_html=False, include_plotlyjs=False, config=options))
     if exhibit.table is not None:
-        parts.append(exhibit.table.to_html(index=False, border=0, na_rep="", max_rows=1000))
+        table = exhibit.table.to_html(index=False, border=0, na_rep="", max_rows=1000)
+        parts.append(f'<div class="table">{table}</div>')
     return "".join([*parts, *(f"<p><small>{as_html(note)}</small></p>" for note in exhibit.notes)])

@@ -17,6 +17,7 @@ from ..charts.base import (
     OTHER,
     PLUG_IN,
     POSTERIOR,
+    PRIOR,
     Spec,
     area,
     dots,
@@ -66,7 +67,7 @@ def curves(fit: Fit, time: float, by_arm: bool = True) -> Exhibit:
         if (rows & right_only).any():
             own = outcome.take(rows & right_only)
             steps = kaplan_meier(own.lower, own.seen, own.entry)
-            traces.append(line(*steps, DATA, "Kaplan-Meier" * first, shape="hv", width=1.4))
+            traces.append(line(*steps, DATA, "Data (Kaplan-Meier)" * first, shape="hv", width=1.4))
         if fit.plug_in and in_full:
             plug_in = found.plug_in[:, arm]
             traces.append(line(times, plug_in, PLUG_IN, "Plug-in" * first, width=1.6))
@@ -74,6 +75,8 @@ def curves(fit: Fit, time: float, by_arm: bool = True) -> Exhibit:
         traces.append(
             line(times, found.predictive[:, arm], POSTERIOR, called, dash=dash, width=2.6)
         )
+    if before := fit.before:
+        traces.append(line(times, before.sf(times), PRIOR, "The prior alone"))
     traces.append(dots([time] * len(chances), chances, POSTERIOR, size=10))
     names = [f"{for_plotly(name)}: " * (len(members) > 1) for name in members]
     labels = _labels_apart(time, end, chances, names)

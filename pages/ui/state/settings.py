@@ -11,6 +11,7 @@ import streamlit as st
 
 from .. import elements
 from ..scales import log_steps, step_for, tidy
+from ..stories import worded
 from ..text import markdown, plain
 from .visit import Visit
 from .work import SettingValues, Work
@@ -167,7 +168,13 @@ class Settings:
         def moved(given: Any, dragging: bool) -> None:
             self.set({key: min(max(_as_number(given, value), limits[0]), limits[1])}, dragging)
 
-        data = {"key": key, "label": label, "value": value, "whole": whole, **scale}
+        data = {
+            "key": key,
+            "label": worded(self.data, label),
+            "value": value,
+            "whole": whole,
+            **scale,
+        }
         self.sliders[key] = elements.slider(self.widget(key), data, moved, width)
         return value
 
@@ -196,10 +203,10 @@ class Settings:
         names = options if isinstance(options, Mapping) else {o: str(o) for o in options}
         chosen = self.option(key, list(names), default)
         if self.drawing:
-            by_text = {str(option): name for option, name in names.items()}
+            by_text = {str(option): worded(self.data, name) for option, name in names.items()}
             bound = self.bind(key, str(chosen), store)
             if kind == "list":
-                as_list(label, by_text, width=width or "stretch", **bound)
+                as_list(worded(self.data, label), by_text, width=width or "stretch", **bound)
             else:
                 as_buttons(label, by_text, **bound)
         return chosen
@@ -209,8 +216,8 @@ class Settings:
     ) -> list[str]:
         chosen = self.options(key, options, default)
         if self.drawing:
-            bound = self.bind(key, chosen)
-            st.multiselect(markdown(label), options, select_all=False, wrap=True, **bound, **more)
+            bound = {"format_func": partial(worded, self.data), **self.bind(key, chosen), **more}
+            st.multiselect(markdown(label), options, select_all=False, wrap=True, **bound)
         return chosen
 
 

@@ -33,7 +33,10 @@ class Work:
     as_saved: Analysis | None = None  # made in Python, which can say more than the controls can
 
     def setting(self, values: SettingValues) -> Self:
-        return replace(self, settings={**self.settings, **values})
+        """To move a prior's slider is to leave the reference prior."""
+        leaves = self.settings.get("prior.kind") == "reference" and any(map(is_dial, values))
+        kind = {"prior.kind": "informative"} if leaves else {}
+        return replace(self, settings={**self.settings, **kind, **values})
 
     def without(self, prefix: str) -> Self:
         kept = {key: v for key, v in self.settings.items() if not key.startswith(prefix)}
@@ -85,6 +88,10 @@ class Work:
             pinned=tuple(p for p in self.pinned if not (moved and _names_rows(p.analysis))),
             as_saved=None if moved and _names_rows(self.as_saved) else self.as_saved,
         )
+
+
+def is_dial(key: str) -> bool:
+    return key.startswith("prior.") and key != "prior.kind"
 
 
 def cell_limit_key(side: str, row: object, column: str) -> str:

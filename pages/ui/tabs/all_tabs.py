@@ -70,7 +70,7 @@ def _posterior_views(priors: Priors, fit: Fit) -> Views:
 
     def one_at_a_time() -> Exhibits | None:
         name = parameter()
-        elicitation = priors.elicitations.get(name) if priors.adjustable else None
+        elicitation = None if priors.page.work.as_saved else priors.elicitations.get(name)
         if not elicitation or priors.beside_chart(elicitation):
             return [parameters.prior_and_posterior(fit, name)]
         chart, sliders = st.columns([2.15, 1], gap="medium")
