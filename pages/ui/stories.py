@@ -49,7 +49,7 @@ STORIES = {
     "highway": Story(
         "Stretches of Minnesota highway in 1973, with their traffic, design and accidents, from "
         "Carl Hoffstedt.",
-        "Describe a road unlike any in the data: much traffic, many trucks, many access points.",
+        "Describe an extreme road: much traffic, many trucks and many access points.",
         "The Bayesian interval widens as you leave the data. The plug-in's does not, so it covers "
         "less than it claims.",
     ),

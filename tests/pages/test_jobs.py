@@ -15,7 +15,7 @@ def test_it_opens_on_a_place_for_a_file_unless_the_link_names_a_model(visit):
     page = visit("your_data")
     assert "Drop a file" in page.elements("upload")[0]["label"] and not page.charts
     assert page.click("Hurricane seasons").charts and "data=hurricanes" in page.link
-    assert "'temperature_f'" in visit("your_data", predictors="wind_mph").headline
+    assert "'Temperature (°F)'" in visit("your_data", predictors="wind_mph").headline
 
 
 def test_the_table_comes_first_and_a_prediction_uses_the_other_columns(visit):
