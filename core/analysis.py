@@ -8,7 +8,7 @@ from .errors import InputError
 from .fitting import DRAWS, solve
 from .models.model import Model
 from .models.problem import prepare
-from .models.variables import encode
+from .models.where import Where, filtered
 from .posterior import Posterior
 from .priors import Prior
 from .tables import Table
@@ -38,16 +38,13 @@ class Window:
 
 @dataclass(frozen=True)
 class Subset:
-    """The rows that have one label in a column, such as one series of several."""
+    """One series of several: a `Where` that changes from one series to the next."""
 
     column: str
     label: str
 
     def of(self, table: Table) -> Table:
-        table.require_settled([self.column])
-        if not (inside := encode(table, self.column, {self.column: (self.label,)}) == 0).any():
-            raise InputError(f"'{self.column}' never holds '{self.label}'. Choose another label.")
-        return table.take(inside)
+        return filtered(table, (Where(self.column, (self.label,)),))[0]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pandas as pd
 from ..analysis import Analysis, Subset
 from ..errors import InputError
 from ..models.variables import level_name, levels_of
+from ..models.where import Where, filtered
 from ..progress import step
 from ..series import SeriesPosterior
 from ..tables import Table
@@ -17,7 +18,8 @@ from .predictions import Query, prediction_table
 MOST_SERIES = 500
 
 
-def series_names(table: Table, by: str) -> list[str]:
+def series_names(table: Table, by: str, where: tuple[Where, ...] = ()) -> list[str]:
+    table = filtered(table, where)[0]
     if (blank := table.column(by).isna().to_numpy()).any():
         table.refuse(by, blank, "it is blank, so the row belongs to no series. Fill it in")
     names = list(map(level_name, levels_of(table.column(by))))
@@ -35,7 +37,7 @@ def forecast_each(
     given: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """A series that cannot be forecast gets one row, whose note says why."""
-    names, tables = series_names(table, by), []
+    names, tables = series_names(table, by, analysis.model.where), []
     for done, name in enumerate(names):
         with step("Forecasting each series", done / len(names)):
             try:

@@ -27,10 +27,9 @@ def test_an_installed_wheel_serves_every_page(open_link, tmp_path):
     assert "--no-browser" in subprocess.check_output([command, "--help"], env=env, text=True)
     with serve(command, env=env) as installed:
         page = open_link(installed.url)
-        for title in PAGES.values():
-            question = page.locator("h1").inner_text()
-            page.get_by_role("link", name=title).first.click()
-            expect(page.locator("h1")).not_to_have_text(question)
+        expect(page.locator(".unseen-picture")).to_have_count(len(PAGES))
+        for address in PAGES:
+            page.goto(f"{installed.url}/{address}?level=95")
             expect(page.locator(".js-plotly-plot .main-svg").first).to_be_visible()
 
 

@@ -61,7 +61,7 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
         with time_place:
             time = series.pick_time(page, table, outcome)
         with groups_place:
-            each = time and series.pick_each(page, table, time, model.columns)
+            each = time and series.pick_each(page, table, time, model)
             grouped = [] if time else groups.pick_groups(page, free)
         families = _families(page, table, model, time)
         longest = max(len(FAMILIES[name].label) for name in families)

@@ -8,7 +8,7 @@ import numpy as np
 from core import Subset, Table
 from core.choice import is_calendar, is_clock, names_a_time
 from core.exports import MOST_SERIES, Origin, series_names
-from core.models import Formula, Model, Problem, Series, main_effects
+from core.models import filtered, Formula, Model, Problem, Series, main_effects
 
 from ..page import Page
 from ..state.source import Source
@@ -62,11 +62,11 @@ def pick_season(page: Page, table: Table, time: str) -> Series:
     return Series(time, float(length) if length else None)
 
 
-def pick_each(page: Page, table: Table, time: str, taken: tuple[str, ...]) -> str:
+def pick_each(page: Page, table: Table, time: str, model: Model) -> str:
     """Where times repeat, a column that tells the repeats apart names the series."""
 
     def find() -> tuple[list[str], str]:
-        frame = table.frame
+        frame, taken = filtered(table, model.where)[0].frame, model.columns
         counts = frame[[name for name in frame if name not in (*taken, time)]].nunique()
         names = list(counts[(counts > 1) & (counts <= min(MOST_SERIES, len(frame) / 2))].index)
         if not frame[time].duplicated().any():
@@ -74,16 +74,17 @@ def pick_each(page: Page, table: Table, time: str, taken: tuple[str, ...]) -> st
         apart = (name for name in names if not frame.duplicated([name, time]).any())
         return names, min(apart, key=counts.get, default="")
 
-    names, first = page.memory.recall("each", (table.digest, time, taken), find)
+    names, first = page.memory.recall("each", (table.digest, time, model), find)
     options = {"": "None", **{name: name for name in names}}
     return page.settings.choice("One series for each", EACH, options, first, "list")
 
 
-def pick_subset(page: Page, table: Table) -> Subset | None:
+def pick_subset(page: Page, table: Table, model: Model) -> Subset | None:
     if not (column := page.settings.used.get(EACH)):
         return None
     table.require_settled([column])
-    names = page.memory.recall("names", (table.digest, column), lambda: series_names(table, column))
+    key = table.digest, column, model.where
+    names = page.memory.recall("names", key, lambda: series_names(table, column, model.where))
     label = f"Which '{column}'"
     return Subset(column, page.settings.choice(label, WHICH, names, kind="list", width=240))
 

@@ -34,7 +34,7 @@ def fit_outlook(
 def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
     saved, outcome = page.work.as_saved, f"'{model.formula.outcome}'"
     with page.toolbar:
-        window = saved.window if saved else pick_subset(page, source.table)
+        window = saved.window if saved else pick_subset(page, source.table, model)
     problem = prepared(page, source, model, window)
     priors = Priors(page, problem, Words(outcome)).draw()
     with page.controls:
