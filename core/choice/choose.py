@@ -18,6 +18,7 @@ from ..models.terms.series import SERIES_FAMILIES
 from ..models.weights import repeated
 from ..models.where import filtered
 from ..tables import Table
+from .codes import acts_as_codes, as_categories, named_as_codes
 from .family import best_fitting, family_reason, suitable, textbook
 from .groups import (
     FoundGroups,
@@ -51,14 +52,19 @@ def choose(table: Table, start: Model, stated: Stated) -> Suggestion:
     """`start` has the columns' roles, and each predictor as it is or in its stated form."""
     rows = repeated(filtered(table, start.where)[0], start)[0]
     chosen = _chosen(rows, replace(start, where=()), stated)
-    return replace(chosen, model=replace(start, formula=chosen.model.formula, family=chosen.family))
+    formula, choices = chosen.model.formula, dict(chosen.choices)
+    coded = [f.column for f, *_ in filter(None, formula.terms) if f.categorical]
+    if coded := [name for name in dict.fromkeys(coded) if name not in stated.forms]:
+        choices["codes"] = f"The numbers in {quoted(coded)} are taken as codes for categories."
+    return Suggestion(replace(start, formula=formula, family=chosen.family), choices, chosen.prior)
 
 
 def _chosen(table: Table, start: Model, stated: Stated) -> Suggestion:
+    free = [name for name in start.formula.predictors if name not in stated.forms]
+    start = as_categories(start, [name for name in free if named_as_codes(table, name)])
     if stated.time:
         return _as_series(table, start, stated.time, stated)
     kind = Kind("", stated.family, settled=True) if stated.family else kind_of(table, start)
-    free = [name for name in start.formula.predictors if name not in stated.forms]
     named = [name for name in free if stated.groups is None and is_identifier(table, name)]
     shape = _first_shape(table, textbook(_without(start, named), kind), stated)
     groups = [FoundGroups(name, None, f"'{name}' names groups of rows.") for name in named]
@@ -73,6 +79,9 @@ def _chosen(table: Table, start: Model, stated: Stated) -> Suggestion:
         if (best := _family(shape, kind)).family != "student_t":
             shape = shape.in_family(best)
         return _as_suggestion(table, shape, kind, groups, {})
+    numbers = [name for name in shape.factors if name in free and shape.is_number(name)]
+    if coded := [name for name in numbers if acts_as_codes(shape, name)]:
+        shape = replace(shape, start=as_categories(shape.start, coded))
     shape = first = shape.with_logs().with_curves()
     if (best := _family(shape, kind)).family != shape.start.family:
         shape = shape.in_family(best).with_logs().with_curves()
@@ -177,8 +186,6 @@ def _as_series(table: Table, start: Model, time: str, stated: Stated) -> Suggest
 def _has_a_spread(shape: Shape) -> bool:
     """With groups, a spread that changes takes minutes to fit."""
     family = shape.problem.regression.family
-    if family.name == "hurdle_lognormal":  # its mean would explode where all the rows are zero
-        return False
     return bool(family.spread() and shape.groups is None and not family.support.discrete)
 
 

@@ -24,7 +24,7 @@ def textbook(model: Model, kind: Kind) -> Model:
 
 def best_fitting(start: Problem, kind: Kind) -> Model:
     """Follows the quick check, so that a page does not open on a notice against its own choice."""
-    if kind.family in HURDLES:
+    if kind.family in HURDLES and not kind.settled:
         fits = best_fits(judged_rows(start)[0], start.model, [FAMILIES[name] for name in HURDLES])
         scores = {fit.family.name: fit.log_likelihood(rounded=False) for fit in fits}
         return replace(start.model, family=max(scores, key=scores.__getitem__, default=kind.family))

@@ -79,9 +79,9 @@ def find_groups(
         groups, taken = codes[name], [codes[one.column] for one in found]
         if len(found) == MOST_GROUPINGS or any(_same_split(groups, other) for other in taken):
             continue
-        shared = [p for p, values in x.items() if _constant_within(values, groups)]
+        shared = [p for p, values in x.items() if constant_within(values, groups)]
         # Within finer groups nothing is left of a coarser one, but a predictor may belong to it.
-        finer = [other for other in taken if _constant_within(groups, other)]
+        finer = [other for other in taken if constant_within(groups, other)]
         left = replace(residuals, groups=taken[0]).between(groups) if taken else findings[name]
         if name in listed:
             why = f"'{name}' names groups of rows, so each group gets an effect of its own"
@@ -113,14 +113,14 @@ def _misleads(finding: Finding, table: Table, name: str) -> bool:
     return finding.chance < 0.5
 
 
-def _constant_within(values: Array, groups: Array) -> bool:
+def constant_within(values: Array, groups: Array) -> bool:
     first = np.zeros(groups.max() + 1)
     first[groups] = values
     return bool((first[groups] == values).all())
 
 
 def _same_split(a: Array, b: Array) -> bool:
-    return _constant_within(a, b) and _constant_within(b, a)
+    return constant_within(a, b) and constant_within(b, a)
 
 
 def _differing_slope(residuals: Residuals, groups: Array, x: Mapping[str, Array]) -> str | None:

@@ -1,5 +1,6 @@
 """Which predictors act through their logarithm so plainly that a straight line would mislead."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -39,17 +40,16 @@ def suggest_logs(problem: Problem) -> list[str]:
     logged: list[str] = []
     best = score(model) if ratios else np.nan
     for name in sorted((name for name in ratios if ratios[name] > 2), key=lambda n: -ratios[n]):
-        reached = score(trial := _with_log(model, name))
+        reached = score(trial := with_factors(model, {Factor(name): Factor(name, ("log",))}))
         if reached - best > max(GAIN, GAIN_A_ROW * len(table)):
             model, best, logged = trial, reached, [*logged, name]
     return logged
 
 
-def _with_log(model: Model, name: str) -> Model:
-    def logged(terms: tuple[Interaction, ...]) -> tuple[Interaction, ...]:
-        swap = {Factor(name): Factor(name, ("log",))}
-        return tuple(tuple(swap.get(factor, factor) for factor in term) for term in terms)
+def with_factors(model: Model, swaps: Mapping[Factor, Factor]) -> Model:
+    def swapped(terms: tuple[Interaction, ...]) -> tuple[Interaction, ...]:
+        return tuple(tuple(swaps.get(factor, factor) for factor in term) for term in terms)
 
     formula = model.formula
-    presence = formula.presence and logged(formula.presence)
-    return replace(model, formula=replace(formula, terms=logged(formula.terms), presence=presence))
+    presence = formula.presence and swapped(formula.presence)
+    return replace(model, formula=replace(formula, terms=swapped(formula.terms), presence=presence))

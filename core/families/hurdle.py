@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import special
@@ -96,3 +97,9 @@ class HurdleLogGaussian(Hurdle):
     @property
     def amount(self) -> Family:
         return LogGaussian(self.eta, self.sigma)
+
+    @classmethod
+    def with_varying_spread(cls) -> type[Self]:
+        """Its mean grows as exp(σ² / 2), and so runs wild wherever σ is extrapolated."""
+        by_median = cls.variant(leads_with_median=staticmethod(lambda: True))
+        return super(HurdleLogGaussian, by_median).with_varying_spread()

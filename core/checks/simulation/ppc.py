@@ -152,53 +152,49 @@ def _survival(posterior: Posterior, data: Replicates) -> Picture:
 def _calibration(data: Replicates) -> Picture:
     """The share of yeses among rows with about the same predicted chance."""
     chances = np.hstack([parts.mean() for _, parts in data.draws.given(data.positions)])
-    # An imputed cell has seen its outcome, so each replicate sorts the rows by its own cells.
-    chances = chances if data.draws.run else chances.mean(axis=0, keepdims=True)
-    count = int(np.clip(chances.shape[1] // 15, 2, 10))
+    chances, count = _by_replicate(data, chances), int(np.clip(len(data.positions) // 15, 2, 10))
     places = np.array([bands(line.round(9), count) for line in chances])
-    members = [places == place for place in np.unique(places)]
-    sizes = np.transpose([member.sum(axis=1) for member in members])
-
-    def averages(values: Array) -> Array:
-        """Where ties leave a replicate's band empty, it takes the other replicates' average."""
-        found = np.transpose([(values * member).sum(axis=1) for member in members]) / sizes
-        return np.where(sizes > 0, found, np.nanmean(found, axis=0))
-
-    at, real, simulated = map(averages, (chances, data.outcome.lower, data.simulated))
-
-    def gap_text(group: int, _: bool) -> str:
-        share, given = percent(real[:, group].mean()), percent(at[:, group].mean())
-        return f"of the rows that it gives a chance of about {given}, {share} are a yes"
-
-    step = 1 / sizes.mean(axis=0)
-    return Picture("calibration", {"at": at.mean(axis=0)}, real, simulated, step, gap_text)
+    sums = _band_sums(places, count, chances, data.outcome.lower, data.simulated)
+    return _calibrated("calibration", sums[..., sums[0].any(axis=0)], "rows", "a yes")
 
 
 def _label_calibration(data: Replicates) -> Picture:
     """Over every row and every label: how often one with about the same chance is the true one."""
-    counts = np.zeros((4, REPLICATES, len(CHANCE_EDGES) + 1))  # pairs, chances, real, simulated
+    sums = np.zeros((4, REPLICATES, len(CHANCE_EDGES) + 1))
     for part, parts in data.draws.given(data.positions):
         assert isinstance(parts, Labelled)
-        # An imputed cell has seen its outcome, so then each replicate has chances of its own.
-        chances = parts.chances if data.draws.run else parts.chances.mean(axis=1, keepdims=True)
-        for label, own in enumerate(chances):
-            band = np.searchsorted(CHANCE_EDGES, own)
-            values = 1, own, data.outcome.lower[part] == label, data.simulated[:, part] == label
-            places = (band + counts.shape[2] * np.arange(REPLICATES)[:, None]).ravel()
-            for total, value in zip(counts, values, strict=True):
-                weights = np.broadcast_to(value, (REPLICATES, band.shape[1])).ravel()
-                total += np.bincount(places, weights, total.size).reshape(total.shape)
-    filled = counts[0].mean(axis=0)
-    pairs, *sums = counts[..., filled >= min(FEWEST_IN_A_BAND, filled.max())]
+        for label, chances in enumerate(_by_replicate(data, parts.chances)):
+            hits = data.outcome.lower[part] == label, data.simulated[:, part] == label
+            sums += _band_sums(
+                np.searchsorted(CHANCE_EDGES, chances), sums.shape[2], chances, *hits
+            )
+    filled = sums[0].mean(axis=0)
+    sums = sums[..., filled >= min(FEWEST_IN_A_BAND, filled.max())]
+    return _calibrated("labels", sums, "labels", "the true one")
+
+
+def _by_replicate(data: Replicates, chances: Array) -> Array:
+    """An imputed cell has seen its outcome, so then each replicate has chances of its own."""
+    return chances if data.draws.run else chances.mean(axis=-2, keepdims=True)
+
+
+def _band_sums(places: Array, count: int, chances: Array, real: Array, simulated: Array) -> Array:
+    """Of ones, the chances, the real hits and the simulated: shape (4, replicates, bands)."""
+    cells = (places + count * np.arange(REPLICATES)[:, None]).ravel()
+    values = (np.broadcast_to(v, simulated.shape).ravel() for v in (1, chances, real, simulated))
+    return np.reshape([np.bincount(cells, v, REPLICATES * count) for v in values], (4, -1, count))
+
+
+def _calibrated(kind: str, sums: Array, things: str, hit: str) -> Picture:
+    sizes, *totals = sums
     # Where ties leave a replicate's band empty, it takes the other replicates' average.
     at, real, simulated = (
-        np.where(pairs > 0, total / pairs, total.sum(axis=0) / pairs.sum(axis=0)) for total in sums
+        np.where(sizes > 0, total / sizes, total.sum(axis=0) / sizes.sum(axis=0))
+        for total in totals
     )
 
     def gap_text(band: int, _: bool) -> str:
         share, given = percent(real[:, band].mean()), percent(at[:, band].mean())
-        return f"of the labels that it gives a chance of about {given}, {share} are the true one"
+        return f"of the {things} that it gives a chance of about {given}, {share} are {hit}"
 
-    return Picture(
-        "labels", {"at": at.mean(axis=0)}, real, simulated, 1 / pairs.mean(axis=0), gap_text
-    )
+    return Picture(kind, {"at": at.mean(axis=0)}, real, simulated, 1 / sizes.mean(axis=0), gap_text)

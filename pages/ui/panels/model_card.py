@@ -47,9 +47,11 @@ def _other_choices(
     forms = {key: form for key, form in chosen.items() if key.startswith("form of ")}
     logs = {key: "smooth" if "smooth" in f else "plain" for key, f in forms.items() if "log" in f}
     lines = {key: "log" if "log" in f else "plain" for key, f in forms.items() if "smooth" in f}
+    codes = {key: "plain" for key, form in forms.items() if form == "categories"}
     ways: dict[str, tuple[str, SettingValues]] = {
         "series": ("Not a series", {TIME: ""}),
         "groups": ("No groups", {GROUPS: []}),
+        "codes": ("Keep them as numbers", codes),
         "logs": ("No logarithm", logs),
         "curves": ("Keep it straight", lines),
         "pairs": ("Keep them apart", {PAIRS: []}),

@@ -55,11 +55,25 @@ def test_a_curve_a_changing_spread_and_a_pair_are_found():
     assert suggest(frame.assign(y=w + noise * np.exp(x / 4)), "y").spread == "x"
 
 
-def test_a_lognormal_hurdle_keeps_one_spread():
+def test_a_lognormal_hurdle_whose_spread_changes_leads_with_its_median():
     rng, frame = made()
-    amounts = rng.lognormal(3, frame["x"] / 4) * (rng.random(300) > frame["x"] / 10)
-    assert suggest(frame.assign(y=amounts), "y", ["x"], family="hurdle_lognormal").spread is None
-    assert suggest(frame.assign(y=amounts)[amounts > 0], "y", ["x"]).spread == "x"
+    frame["y"] = rng.lognormal(3, frame["x"] / 4) * (rng.random(300) > frame["x"] / 10)
+    chosen = suggest(frame, "y", ["x"], family="hurdle_lognormal")
+    typical = fit(frame, chosen, draws=500).predict_typical({"x": [1, 20]}).median()
+    assert chosen.spread == "x" and typical == pytest.approx([np.exp(3), 0], rel=0.15)
+
+
+def test_codes_are_categories_by_their_name_or_by_their_effects():
+    rng, frame = made()
+    code, noise = rng.integers(1, 5, 300), rng.normal(size=300)
+
+    def formula(name, effects):
+        table = frame.assign(y=50 + np.array(effects)[code - 1] + noise, **{name: code})
+        return suggest(table, "y", [name]).formula
+
+    assert formula("Diet", [1, 2, 3, 4]) == "y ~ C(Diet)"
+    assert formula("q", [0, 2, 0, 1]) == "y ~ C(q)"
+    assert formula("dose", [1, 2, 3, 4]) == "y ~ dose"
 
 
 def test_a_power_law_is_found_from_few_rows():
