@@ -19,7 +19,7 @@ from .inference.estimate import estimate, left_to_prior
 from .inference.parameters import Draws, ParameterDistribution
 from .inference.routes import prior_distribution
 from .inference.samplers.stopping import CHAINS
-from .models.cases import Cases, read_cases
+from .models.cases import Cases, cases_of
 from .models.problem import Problem
 from .models.variables import level_name
 from .prediction.cells import one_cell, summarise
@@ -32,7 +32,7 @@ from .predictive import Predictive
 from .predictive.forecast import Forecast
 from .predictive.predictive import UNORDERED
 from .priors import Prior
-from .tables import Table, read_like
+from .tables import Table
 
 if TYPE_CHECKING:
     from .checks import HeldOut
@@ -153,14 +153,11 @@ class Posterior:
     def prediction(
         self, new_rows: NewRows = None, distribution: ParameterDistribution | None = None
     ) -> Prediction:
-        fitted, columns = self.problem.table, self.problem.model.asked_of_new_rows
-        columns += self.problem.model.formula.group_columns
-        table = None if new_rows is None else read_like(new_rows, fitted, columns)
         distribution = distribution or self.distribution
         if self.label is not None and issubclass(self.family, Labelled):
             yes_or_no = replace(distribution.regression, family=self.family.yes_or_no(self.label))
             distribution = replace(distribution, regression=yes_or_no)
-        return Prediction(distribution, read_cases(self.problem, table), self._predictors)
+        return Prediction(distribution, cases_of(self.problem, new_rows), self._predictors)
 
     def of_label(self, label: Hashable) -> "Posterior":
         """The same fit, whose predictions are a yes for this label and a no for any other."""

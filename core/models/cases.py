@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError, quoted
-from ..tables import Table
+from ..tables import Table, as_table, read_like
+from ..tables.frames import Data
 from .joint.group_columns import from_their_groups
 from .model import Model
 from .outcome import read_size
@@ -60,6 +62,26 @@ class Cases:
     @property
     def accepted(self) -> Array:
         return ~np.isin(np.arange(len(self.size)), list(self.refused))
+
+
+# A slider asks about the same few rows many times, and reading them takes longer than answering.
+_recent = WeakKeyDictionary[Problem, dict[str, Cases]]()
+MOST_ROWS_KEPT, MOST_KEPT = 50, 8
+
+
+def cases_of(problem: Problem, new_rows: Data | None) -> Cases:
+    if new_rows is None:
+        return read_cases(problem, None)
+    table, model = as_table(new_rows, []), problem.model
+    columns = *model.asked_of_new_rows, *model.formula.group_columns
+    if isinstance(new_rows, Table) or len(table) > MOST_ROWS_KEPT:
+        return read_cases(problem, read_like(table, problem.table, columns))
+    frame, recent = table.frame, _recent.get(problem, {})
+    key = repr([frame.index.tolist(), *((n, c.dtype, c.tolist()) for n, c in frame.items())])
+    if (cases := recent.get(key)) is None:
+        cases = read_cases(problem, read_like(Table(frame.copy()), problem.table, columns))
+        _recent[problem] = dict([*recent.items(), (key, cases)][-MOST_KEPT:])
+    return cases
 
 
 def read_cases(problem: Problem, table: Table | None) -> Cases:

@@ -124,8 +124,15 @@ class Predictive:
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         if _probability(level, "An interval's level").ndim:
             raise InputError(f"An interval's level is one number, such as 0.95, not {level}.")
-        lower, upper = self.ppf(np.array([[1 - level], [1 + level]]) / 2)
+        if (level := float(level)) not in self._intervals:
+            self._intervals[level] = self.ppf(np.array([[1 - level], [1 + level]]) / 2)
+        lower, upper = self._intervals[level].copy()
         return lower, upper
+
+    @cached_property
+    def _intervals(self) -> dict[float, Array]:
+        """By level. A sentence and its chart ask for the same one several times."""
+        return {}
 
     def between(self, lower: Numbers, upper: Numbers) -> Array:
         """The chance of a value from `lower` to `upper`, both included."""
