@@ -20,6 +20,7 @@ from .predictive.condensed import like_them_all
 from .priors import Prior, ScalarPrior
 
 KEPT, WEIGHED = 400, 2000
+KEPT_IF_DEAR = 120  # where each takes long: for a count's cdf, and for the many rows of a series
 MOST_STEPS, FEWEST_SETTINGS = 12, 20
 WIDEST = 4  # times their own spread: draws say too little of what a tight prior has hidden
 
@@ -43,15 +44,21 @@ class Reweighting:
                 moved = self._moved(JointPrior.of(problem.regression, resolved))
         if moved is None:
             return None
-        rough = replace(self.posterior, prior=resolved, distribution=moved, draw_count=KEPT)
+        rough = replace(self.posterior, prior=resolved, distribution=moved, draw_count=self._count)
         vars(rough)["_predictors"] = self.posterior._predictors  # which read no stated prior
         return rough
+
+    @property
+    def _count(self) -> int:
+        problem = self.posterior.problem
+        counts = problem.regression.family.support.discrete and not problem.outcome.labels
+        return KEPT_IF_DEAR if counts or problem.series else KEPT
 
     @cached_property
     def _kept(self) -> Draws:
         fitted = self.posterior.distribution
         assert isinstance(fitted, Draws)
-        at, theta = like_them_all(fitted.theta, KEPT)
+        at, theta = like_them_all(fitted.theta, self._count)
         picked = None if fitted.picked is None else fitted.picked[at]
         return replace(fitted, draws=theta, picked=picked)
 

@@ -15,7 +15,7 @@ from .filling.copies import Imputed, check_count, completed
 from .inference.parameters import ParameterDistribution
 from .inference.series.fitted import SeriesDistribution
 from .inference.series.priors import resolve_series_prior
-from .models.cases import Cases, read_cases
+from .models.cases import Cases, read_cases, recently
 from .models.formula import Formula
 from .models.model import Model
 from .models.problem import Problem, prepare
@@ -127,6 +127,14 @@ class SeriesPosterior(Posterior):
         return self._forecast(self.distribution.plug_in, 1 if new_rows is None else new_rows)
 
     def _forecast(self, fitted: SeriesDistribution, ahead: int | NewRows) -> Forecast:
+        if isinstance(ahead, Table):  # which cannot change, and so is its own key
+            cases, periods, times = recently(self.problem, ahead, lambda: self._asked(ahead))
+        else:
+            cases, periods, times = self._asked(ahead)
+        return self._rows(cases, periods, fitted).forecast(times)
+
+    def _asked(self, ahead: int | NewRows) -> tuple[Cases, Array, pd.Index]:
+        """The rows to forecast, with their periods and their times."""
         model, clock = self.problem.model, self.term.clock
         if isinstance(ahead, Integral):
             table = self.future_rows(int(ahead))
@@ -145,8 +153,7 @@ class SeriesPosterior(Posterior):
         else:
             raise InputError(f"Give a whole number of periods, or rows, not {ahead!r}.")
         cases = read_cases(self.problem, table)
-        rows = self._rows(cases, clock.periods(cases.table), fitted)
-        return rows.forecast(pd.Index(table.frame[clock.column]))
+        return cases, clock.periods(cases.table), pd.Index(table.frame[clock.column])
 
     def _rows(
         self, cases: Cases, periods: Array, fitted: SeriesDistribution | None = None
@@ -154,7 +161,9 @@ class SeriesPosterior(Posterior):
         def fill(name: str, rows: Array, count: int, rng: Generator) -> Array:
             return self._predictor_paths(name, periods[rows], count, rng)
 
-        return SeriesRows(fitted or self.distribution, cases, periods, fill, self.seed)
+        return SeriesRows(
+            fitted or self.distribution, cases, periods, fill, self.seed, self.draw_count
+        )
 
     def _predictor_paths(self, name: str, periods: Array, count: int, rng: Generator) -> Array:
         """A number follows a series of its own. Labels and switches come as often as they have."""

@@ -51,7 +51,10 @@ def respond(page: Page) -> Answer:
     question = f"Will {called} fall to {short(floor)} within {horizon} {unit}{'s' * (horizon > 1)}?"
     outlook = fit_outlook(priors, question, source, horizon, window)
     fit, plug_in = outlook.fit, forecast.fitted_series(outlook.fit).plug_in(outlook.rows)
-    risks = [forecast.chance(f.chance_of_falling_to(floor)[-1]) for f in (outlook.future, plug_in)]
+    risks = [
+        forecast.chance(f.chance_of_falling_to(floor, slice(-1, None))[0])
+        for f in (outlook.future, plug_in)
+    ]
     sentence = (
         f"The chance of {short(floor)} or {'less' if source.own else 'fewer adult females'} at "
         f"some time by {outlook.time(-1)} is {bold(risks[0])}. The plug-in, which takes the "

@@ -1,8 +1,9 @@
 """New rows to predict, coded as the fitted ones were."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -65,8 +66,16 @@ class Cases:
 
 
 # A slider asks about the same few rows many times, and reading them takes longer than answering.
-_recent = WeakKeyDictionary[Problem, dict[str, Cases]]()
+_recent = WeakKeyDictionary[Problem, dict[Hashable, Any]]()
 MOST_ROWS_KEPT, MOST_KEPT = 50, 8
+Read = TypeVar("Read")
+
+
+def recently(problem: Problem, key: Hashable, read: Callable[[], Read]) -> Read:
+    recent = _recent.get(problem, {})
+    if (found := recent.get(key)) is None:
+        _recent[problem] = dict([*recent.items(), (key, found := read())][-MOST_KEPT:])
+    return found
 
 
 def cases_of(problem: Problem, new_rows: Data | None) -> Cases:
@@ -74,14 +83,14 @@ def cases_of(problem: Problem, new_rows: Data | None) -> Cases:
         return read_cases(problem, None)
     table, model = as_table(new_rows, []), problem.model
     columns = *model.asked_of_new_rows, *model.formula.group_columns
-    if isinstance(new_rows, Table) or len(table) > MOST_ROWS_KEPT:
-        return read_cases(problem, read_like(table, problem.table, columns))
-    frame, recent = table.frame, _recent.get(problem, {})
+
+    def read(rows: Table) -> Cases:
+        return read_cases(problem, read_like(rows, problem.table, columns))
+
+    if isinstance(new_rows, Table) or len(frame := table.frame) > MOST_ROWS_KEPT:
+        return read(table)
     key = repr([frame.index.tolist(), *((n, c.dtype, c.tolist()) for n, c in frame.items())])
-    if (cases := recent.get(key)) is None:
-        cases = read_cases(problem, read_like(Table(frame.copy()), problem.table, columns))
-        _recent[problem] = dict([*recent.items(), (key, cases)][-MOST_KEPT:])
-    return cases
+    return recently(problem, key, lambda: read(Table(frame.copy())))
 
 
 def read_cases(problem: Problem, table: Table | None) -> Cases:

@@ -16,7 +16,7 @@ from ..inference.series.kalman import Timeline
 from ..models.cases import Cases
 from ..models.variables import take
 from ..predictive import Mixture
-from ..predictive.forecast import Forecast, Limited
+from ..predictive.forecast import Forecast, Limited, OneShape
 from ..predictive.totals import row_blocks
 
 DRAWS, FEWEST_DRAWS, MOST_VALUES = 2000, 200, 4_000_000
@@ -24,7 +24,7 @@ NORMAL_DRAWS = 600  # of exact normals, which need fewer than draws of a path do
 MOST_ROWS = 50_000
 # Draws of one predictor at some of the rows, of shape (draws, rows).
 Filler = Callable[[str, Array, int, Generator], Array]
-Draws = tuple[Array, Array, Array]  # the settings, and the means and sds as (rows, draws)
+Moments = tuple[Array, Array, Array]  # the settings, and the means and sds as (rows, draws)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,7 @@ class SeriesRows:
     periods: Array
     fill: Filler
     seed: int
+    most_draws: int = DRAWS
 
     def __post_init__(self) -> None:
         if len(self.periods) > MOST_ROWS:
@@ -60,7 +61,7 @@ class SeriesRows:
     @property
     def affordable(self) -> int:
         passed = len(self.order) + len(self.fitted.space.term.order) * (not self._later)
-        return int(np.clip(MOST_VALUES // passed, FEWEST_DRAWS, DRAWS))
+        return max(min(MOST_VALUES // passed, DRAWS, self.most_draws), FEWEST_DRAWS)
 
     def paths(self, count: int, rng: Generator) -> tuple[Paths, Array]:
         """And what the predictors add to each row."""
@@ -72,11 +73,11 @@ class SeriesRows:
                 values[name][:, blank] = self.fill(name, self.order[blank], count, rng)
         return paths, (self._design(values)[..., 1:] @ paths.slopes.T[..., None])[..., 0].T
 
-    def _drawn(self, count: int, rng: Generator) -> Draws:
+    def _drawn(self, count: int, rng: Generator) -> Moments:
         paths, added = self.paths(count, rng)
         return paths.chosen, paths.parts.sum(axis=0) + added, paths.noise
 
-    def given(self, draws: Draws, places: Array, scores: Array) -> Distribution:
+    def given(self, draws: Moments, places: Array, scores: Array) -> Distribution:
         """`scores` place each draw's noise, where a family adds its own on top."""
         (chosen, means, sds), space = draws, self.fitted.space
         mean, sd = means[places].T, sds[places].T
@@ -84,7 +85,7 @@ class SeriesRows:
         mean = mean if space.normal else mean + sd * scores
         return space.given(self.fitted.scores, chosen, mean, sd, size)
 
-    def _marginals(self) -> Draws:
+    def _marginals(self) -> Moments:
         rng = np.random.default_rng(self.seed)
         if not self._later or self.cases.blank[self.order].any():
             return self._drawn(self.affordable, rng)
@@ -98,10 +99,9 @@ class SeriesRows:
             values[:, self.order] = given.sample(rng, shape)
         return values
 
-    def _crossing(self, line: float, side: int) -> Array:
+    def _crossing(self, line: float, side: int, times: slice) -> Array:
         with np.errstate(all="ignore"):
-            rng = np.random.default_rng(self.seed)
-            return self.fitted.walk_crossing(self.periods, line, side, rng)
+            return self.fitted.walk_crossing(self.periods, line, side, times, self.seed)
 
     @property
     def _plain_walk(self) -> bool:
@@ -116,10 +116,8 @@ class SeriesRows:
         def build(places: Array) -> Mixture:
             count = len(marginals()[0])
             scores = special.ndtri(stratified(np.random.default_rng(self.seed), count, 1))
-            kind, parts = (
-                Limited if space.normal else Mixture,
-                self.given(marginals(), places, scores),
-            )
+            kind = OneShape if self._plain_walk else Limited if space.normal else Mixture
+            parts = self.given(marginals(), places, scores)
             finite_mean = space.family.mean_survives_mixing or self.fitted.known_scale
             return kind(parts, np.full(count, 1 / count), len(places), finite_mean)
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..arrays import Array, Generator
 from ..errors import InputError
+from ..families import Gaussian
 from ..families.powered import Powered
 from .mixture import Mixture, Sample
 from .predictive import Predictive
@@ -35,11 +36,24 @@ class Limited(Mixture):
         return np.where(carried | (not self.finite_mean), np.inf, each.mean(axis=0))
 
 
+@dataclass(frozen=True, eq=False)
+class OneShape(Limited):
+    """The parts differ only in σ, so a quantile lies equally many spreads out in every row."""
+
+    def ppf(self, q: Array) -> Array:
+        parts, (levels, which) = self.parts, np.unique(q, return_inverse=True)
+        assert isinstance(parts, Powered)
+        spreads = Mixture(Gaussian(0.0, parts.sd[:, :1] / parts.sd[0, 0]), self.weights)
+        first = replace(parts, centre=parts.centre[:1], sd=parts.sd[:1], power=parts.power[:1])
+        return first.at_score(spreads.ppf(levels[:, None])[which.reshape(q.shape), 0])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast(Predictive):
     times: pd.Index = field(kw_only=True)
     draw_paths: Callable[[int, Generator], Array] = field(kw_only=True)
-    crossing: Callable[[float, int], Array] | None = field(default=None, kw_only=True)  # if known
+    # If it is known: for a line, a side of it and some of the times.
+    crossing: Callable[[float, int, slice], Array] | None = field(default=None, kw_only=True)
 
     def _sample(self, count: int, rng: Generator) -> Array:
         return self.draw_paths(count, rng)
@@ -70,19 +84,19 @@ class Forecast(Predictive):
         """The lowest value on the path."""
         return self._of_paths(self._paths.min(axis=1))
 
-    def chance_of_falling_to(self, line: float) -> Array:
+    def chance_of_falling_to(self, line: float, times: slice = slice(None)) -> Array:
         """For each time, the chance that a value by then has been `line` or less."""
-        return self._by_then(line, -1)
+        return self._by_then(line, -1, times)
 
-    def chance_of_rising_to(self, line: float) -> Array:
+    def chance_of_rising_to(self, line: float, times: slice = slice(None)) -> Array:
         """For each time, the chance that a value by then has been `line` or more."""
-        return self._by_then(line, 1)
+        return self._by_then(line, 1, times)
 
-    def _by_then(self, line: float, side: int) -> Array:
+    def _by_then(self, line: float, side: int, times: slice) -> Array:
         if not isinstance(line, Real) or np.isnan(line):
             raise InputError(f"The line must be one number, not {line!r}.")
         if self.crossing:
-            return self.crossing(line, side)
+            return self.crossing(line, side, times)
         order = self.times.argsort(kind="stable")
         crossed = side * self._paths[:, order] >= side * line
-        return np.logical_or.accumulate(crossed, axis=1).mean(axis=0)[order.argsort()]
+        return np.logical_or.accumulate(crossed, axis=1).mean(axis=0)[order.argsort()][times]

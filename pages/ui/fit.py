@@ -87,7 +87,7 @@ class Fit:
         if isinstance(self.posterior.prior, Reference):
             return None
         draws = PRIOR_DRAWS_FOR_LABELS if self.problem.outcome.labels else PRIOR_DRAWS
-        return self.posterior.predict_prior(self.case, draws)
+        return self.posterior.predict_prior(self.case, min(draws, self.posterior.draw_count))
 
     @property
     def observed(self) -> Observed:

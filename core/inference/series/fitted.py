@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NoReturn, Self
 
 import numpy as np
@@ -108,8 +108,8 @@ class SeriesDistribution(ParameterDistribution):
         chosen = rng.permutation(thinned(self.weights, count))
         if not isinstance(seen := self.observer, NormalObserver):
             return chosen, np.ones(count)
-        even = rng.permutation(np.arange(count) + 0.5) / count
-        chi_squared = seen.df if self.known_scale else special.chdtri(seen.df, even)
+        order = rng.permutation(count)
+        chi_squared = seen.df if self.known_scale else _even_chi_squared(seen.df, count)[order]
         return chosen, np.sqrt(seen.squares[chosen] / chi_squared)
 
     def last_states(self, chosen: Array, scale: Array, rng: Generator) -> Array:
@@ -124,24 +124,21 @@ class SeriesDistribution(ParameterDistribution):
         variances = (variances + self.dynamics.noise)[:, chosen] + lasting.cumsum(axis=0) + passing
         return chosen, means[:, chosen], scale * np.sqrt(variances)
 
-    def walk_crossing(self, periods: Array, line: float, side: int, rng: Generator) -> Array:
+    def walk_crossing(self, periods: Array, line: float, side: int, at: slice, seed: int) -> Array:
         """For a plain walk: the chance of having passed the line, upwards if `side` is 1.
 
         Given a path's bridge, it has crossed if its average step is large enough, and that step is
         normal. So a rare crossing needs no more paths than a common one.
         """
-        ahead, scale = periods - self.space.term.last, self.settings(BRIDGES, rng)[1]
-        bridges = np.sqrt(np.diff(ahead, prepend=0))[:, None] * rng.normal(
-            size=(len(ahead), BRIDGES)
-        )
-        bridges = bridges.cumsum(axis=0)
-        bridges -= ahead[:, None] / ahead[-1] * bridges[-1]
+        ahead = periods - self.space.term.last
+        scale = self.settings(BRIDGES, np.random.default_rng([seed, 1]))[1]
         level, drift = self.state.mean[[LEVEL, DRIFT], 0]
-        needed = (side * (self.space.placed(line)[0] - level) / scale - bridges) / ahead[:, None]
+        needed = np.multiply.outer(1 / ahead, side * (self.space.placed(line)[0] - level) / scale)
+        needed -= _bridge_steps(tuple(ahead), seed)
+        for time in range(1, len(needed)):
+            np.minimum(needed[time], needed[time - 1], out=needed[time])
         sd = np.sqrt(max(self.state.covariance[DRIFT, DRIFT, 0], 0) + 1 / ahead[-1])
-        return special.ndtr((side * drift / scale - np.minimum.accumulate(needed)) / sd).mean(
-            axis=1
-        )
+        return special.ndtr((side * drift / scale - needed[at]) / sd).mean(axis=1)
 
     def paths(self, rows: Timeline, count: int, rng: Generator) -> Paths:
         """The rows must be in time order. Those before the last value are seen from both sides."""
@@ -163,3 +160,17 @@ class SeriesDistribution(ParameterDistribution):
         parts[0] += scale * (np.sqrt(lasting) * rng.standard_normal(lasting.shape)).cumsum(axis=0)
         slopes = state[MOVING + space.waves :]
         return Paths(chosen, parts, slopes, scale * np.sqrt(each.noise + passing))
+
+
+@lru_cache(maxsize=8)
+def _even_chi_squared(df: float, count: int) -> Array:
+    return special.chdtri(df, (np.arange(count) + 0.5) / count)
+
+
+@lru_cache(maxsize=1)
+def _bridge_steps(times: tuple[float, ...], seed: int) -> Array:
+    """Brownian bridges that end at the last time: the average step of each, up to each time."""
+    ahead, rng = np.array(times)[:, None], np.random.default_rng(seed)
+    steps = np.sqrt(np.diff(ahead, axis=0, prepend=0)) * rng.normal(size=(len(ahead), BRIDGES))
+    averages = steps.cumsum(axis=0) / ahead
+    return averages - averages[-1]

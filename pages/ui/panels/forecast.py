@@ -27,7 +27,8 @@ def fit_outlook(
     given: Mapping[str, Any] | None = None,
 ) -> Outlook:
     fit = fit_model(priors, question, source, None, window)
-    rows = fitted_series(fit).future_rows(horizon, given)
+    series, key = fitted_series(fit), (fit.data_key, horizon, repr(given))
+    rows = fit.memory.recall("future rows", key, lambda: series.future_rows(horizon, given))
     return Outlook(replace(fit, case=rows.frame[:1]), rows, given or {})
 
 
