@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -27,12 +28,14 @@ def elsewhere(slider):
     )
 
 
+def wording(sentence):
+    return re.sub(r"(over |under )?−?\d[\d,.]*", "", sentence)
+
+
 def assert_previews_equal_reruns(visit):
     """Returns how many charts were previewed."""
     offered = [place for place, chart in enumerate(visit.elements("chart")) if chart["offer"]]
     for key in list(visit.state.preview.answered):
-        if not visit.posterior.exact:
-            break
         (slider,) = (slider for slider in visit.elements("slider") if slider["key"] == key)
         moves, before = {key: elsewhere(slider)}, dict(visit.desk.work.settings)
         parts = [visit.elements("chart")[place]["offer"]["part"] for place in offered]
@@ -41,8 +44,12 @@ def assert_previews_equal_reruns(visit):
         visit.set(moves)
         for place, exhibit in zip(offered, exhibits, strict=True):
             chart = visit.elements("chart")[place]
-            assert plain(exhibit.sentence) == chart["description"]
-            assert to_json_plotly(exhibit.figure) == chart["figure"]
+            if visit.posterior.exact:
+                assert plain(exhibit.sentence) == chart["description"]
+                assert to_json_plotly(exhibit.figure) == chart["figure"]
+            else:  # from reweighted draws, so only the numbers may differ
+                assert wording(plain(exhibit.sentence)) == wording(chart["description"])
+                assert len(exhibit.figure["data"]) == len(json.loads(chart["figure"])["data"])
     assert visit.state.preview.answered
     return len(offered)
 
