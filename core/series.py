@@ -60,7 +60,7 @@ class SeriesPosterior(Posterior):
         notes += self.term.notes(int((self.problem.outcome.seen & ~self.problem.complete).sum()))
         space, outcome = fitted.space, self.problem.model.formula.outcome
         if space.limits[0] == 0 and not self.family.support.positive:
-            notes.append(f"'{outcome}' is never below zero, so no forecast of it is.")
+            notes.append(f"'{outcome}' is never below zero, so neither is its forecast.")
         if fitted.learnt_from:
             notes.append(
                 f"How fast the series changes was learnt from its last {fitted.learnt_from:,} "

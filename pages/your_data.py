@@ -20,6 +20,7 @@ from pages.ui.panels.model_card import model_card
 from pages.ui.panels.present import present
 from pages.ui.panels.show import say
 from pages.ui.run import show_page
+from pages.ui.scales import tidy
 from pages.ui.stories import worded
 from pages.ui.text import Words, bold
 
@@ -78,6 +79,8 @@ def respond(page: Page) -> Answer:
         worded(page.data, f"'{model.formula.outcome}'"),
     )
     starts = positions(problem, prior) if prior else {}
+    if "Intercept" in starts:  # it is in sight, and so weak that its digits do not matter
+        starts["Intercept"] = tidy(starts["Intercept"][0], 4), tidy(starts["Intercept"][1], 2)
     priors = Priors(page, problem, Words(outcome), starts, prefer_reference=not prior).draw()
     described = len(model.formula.predictors) + len(model.formula.group_columns)
     # The prior of a grouping, or of a curve, takes the room of two controls.

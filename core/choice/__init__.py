@@ -2,7 +2,7 @@
 
 from ..models.names import names_a_time
 from .choose import Stated, choose, crossed
-from .columns import predictors_for
+from .columns import objections, predictors_for
 from .family import suitable
 from .kinds import find_trials
 from .time import is_calendar, is_clock
@@ -15,6 +15,7 @@ __all__ = [
     "is_calendar",
     "is_clock",
     "names_a_time",
+    "objections",
     "predictors_for",
     "suitable",
 ]

@@ -14,6 +14,7 @@ ID_WORDS = {"id", "identifier", "uuid", "guid", "key", "index", "rownames", "unn
 ID_WORDS |= {"zipcode", "postcode", "phone", "ssn", "isbn"}
 # These name an ID only if no value repeats.
 SERIAL_WORDS = {"no", "nr", "num", "number", "code", "row", "record", "case", "subject", "patient"}
+SERIAL_WORDS |= {"pid", "sid", "uid", "patid", "ptid", "subjid", "caseid", "rowid", "obs"}
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,25 @@ def suggest_columns(table: Table) -> ColumnSuggestion:
 
 
 def predictors_for(table: Table, model: Model) -> list[str]:
-    """All that suit, but for those that give the outcome away or are mostly blank."""
+    """All that suit, and are not in the model yet."""
+    return [name for name, why in objections(table, model).items() if not why][:MOST_PREDICTORS]
+
+
+def objections(table: Table, model: Model) -> dict[str, str]:
+    """For each column outside the model, why it is no predictor. Empty where it could be one."""
     outcome = model.formula.outcome
-    return [
-        name
-        for name in suggest_columns(table).predictors
-        if name not in model.columns
-        and not table.open_questions([name])
-        and (name in table.bounds or table.frame[name].notna().mean() >= 0.5)
-        and not (outcome in table.frame and _is_copy(table, name, outcome))
-    ][:MOST_PREDICTORS]
+
+    def objection(name: str) -> str:
+        if reason := _unusable(table, name):
+            return reason
+        if table.open_questions([name]):
+            return "has a question open, under Data"
+        if name not in table.bounds and table.frame[name].notna().mean() < 0.5:
+            return "is mostly blank"
+        copy = outcome in table.frame and _is_copy(table, name, outcome)
+        return "gives the outcome away" * copy
+
+    return {name: objection(name) for name in table.frame if name not in model.columns}
 
 
 def _is_copy(table: Table, name: str, outcome: str) -> bool:

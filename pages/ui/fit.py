@@ -21,8 +21,7 @@ from .state.source import Source
 from .stories import worded
 from .text import Words, bold, date, number, percent_span, share, short, span
 
-# A curve costs a density for each draw at each point, and a label only one.
-PRIOR_DRAWS, PRIOR_DRAWS_FOR_LABELS = 300, 3000
+MOST_PRIOR_NUMBERS = 200_000  # drawn for a chart, each group's effects included
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class Fit:
         """The prior's own prediction, roughly. The reference prior makes none."""
         if isinstance(self.posterior.prior, Reference):
             return None
-        draws = PRIOR_DRAWS_FOR_LABELS if self.problem.outcome.labels else PRIOR_DRAWS
+        draws = int(np.clip(MOST_PRIOR_NUMBERS / self.problem.regression.dimension, 100, 4000))
         return self.posterior.predict_prior(self.case, min(draws, self.posterior.draw_count))
 
     @property

@@ -13,11 +13,12 @@ from core.models import level_name
 from ..scales import step_for
 from ..text import percent, percent_span, short, span
 from .axes import Axes, Range
-from .base import POSTERIOR, TRUTH, Spec, area, bars, by_label, dots, faint, figure, line
+from .base import POSTERIOR, PRIOR, TRUTH, Spec, area, bars, by_label, dots, faint, figure, line
 from .observed import marks_of
 
 POINTS = 121
-MOST_BARS, MOST_ATOMS = 120, 2
+FEW_BARS, MOST_BARS, MOST_ATOMS = 25, 120, 2
+ROUGH_VALUES = 4000
 Dates = Callable[[Sequence[float]], list[str]]  # from days to their words
 
 
@@ -28,6 +29,7 @@ class Layer:
     colour: str = POSTERIOR
     curve: bool = True  # False shows its interval alone
     interval: bool = True
+    rough: bool = False  # its density is spiky, so a smoothed sample is drawn
 
 
 def distribution_chart(
@@ -72,9 +74,14 @@ def distribution_chart(
                 [np.linspace(2 * a - b, 2 * b - a) for a, b in filter(None, others)], low, high
             ),
         )
-    heights = [_heights(layer.predictive, x, edges) if layer.curve else x for layer in layers]
+    heights = [
+        (_smoothed if layer.rough else _heights)(layer.predictive, x, edges) if layer.curve else x
+        for layer in layers
+    ]
     seen = marks_of(data[1], data[0], x, edges, main.discrete) if data else []
     peaks = [h.max() for h, layer in zip(heights, layers, strict=True) if layer.curve]
+    if layers[-1].colour == PRIOR and not fit_all:  # a vague one may soar towards zero
+        peaks[-1] = min(peaks[-1], 1.2 * peaks[0])
     peaks += [mark["y"].max(initial=0) for mark in seen]
     top = axes.top(name, min(max(peaks), (25 if fit_all else 2.5) * peaks[0]))
     traces, strips = [], 0
@@ -192,6 +199,22 @@ def _heights(predictive: Predictive, x: Array, edges: Array | None) -> Array:
     y = np.nan_to_num(y, posinf=0)
     # A density may be infinite at zero, which would flatten the rest of the chart.
     return y if predictive.discrete else np.minimum(y, 3 * np.sort(y)[-3])
+
+
+def _smoothed(predictive: Predictive, x: Array, edges: Array | None) -> Array:
+    values = predictive.sample(ROUGH_VALUES)[:, 0]
+    if not predictive.discrete:
+        values, edges = values[~np.isin(values, predictive.atoms)], np.linspace(x[0], x[-1], POINTS)
+    elif edges is None:
+        edges = np.append(x, x[-1] + predictive.unit) - predictive.unit / 2
+    shares = np.histogram(values[np.isfinite(values)], edges)[0] / ROUGH_VALUES
+    if len(shares) > FEW_BARS:
+        places = np.arange(len(shares)) * 25 / len(shares)
+        kernel = np.exp(-0.5 * (places - places[:, None]) ** 2)
+        shares = kernel @ shares / kernel.sum(axis=1)
+    if predictive.discrete:
+        return shares
+    return np.interp(x, (edges[1:] + edges[:-1]) / 2, shares / np.diff(edges))
 
 
 def _filled(

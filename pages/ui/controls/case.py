@@ -92,7 +92,7 @@ def _control(
     step = max(1, round(step)) if whole else step
     first = low - room if low < 0 else max(low - room, step if low > 0 else 0)
     limits = UNLIMITED if name in problem.values else (0, 1e12)
-    start = snap(start, step) or start
+    start = snap(start, step) or (start if low > 0 else 0)
     more: dict[str, Any] = {"limits": limits, "width": width, "whole": name == problem.model.trials}
     return settings.slider(name, key, start, first, high + room, step, **more)
 

@@ -8,7 +8,7 @@ import numpy as np
 from core import Subset, Table
 from core.choice import is_calendar, is_clock, names_a_time
 from core.exports import MOST_SERIES, Origin, series_names
-from core.models import filtered, Formula, Model, Problem, Series, main_effects
+from core.models import Formula, Model, Problem, Series, filtered, main_effects
 
 from ..page import Page
 from ..state.source import Source

@@ -49,8 +49,10 @@ def _order(fit: Fit, chances: Array) -> Array:
     return np.arange(len(chances)) if short_scale else np.argsort(-chances, kind="stable")
 
 
-def prior_alone(before: Predictive | None) -> list[Layer]:
-    return [Layer("The prior alone", before, PRIOR, interval=False)] if before else []
+def prior_alone(before: Predictive | None, exact: bool = True) -> list[Layer]:
+    if before is None:
+        return []
+    return [Layer("The prior alone", before, PRIOR, interval=False, rough=not exact)]
 
 
 def shares_seen(fit: Fit) -> Layer:

@@ -44,18 +44,21 @@ def yes_label(fit: Fit) -> str:
 
 def headline(fit: Fit) -> str:
     future, words = fit.future, fit.words
+    for_whom = f"For a new {words.row}{' like this' * bool(fit.problem.values)}{whose(fit)}"
     if future.labels:
         chance = bold(percent(future.sf(0)[0]))
-        return f"The chance that {words.outcome} is '{yes_label(fit)}'{whose(fit)} is {chance}."
+        return f"{for_whom}, the chance that {words.outcome} is '{yes_label(fit)}' is {chance}."
     by_median = fit.typical == "median" or (future.atoms and np.isinf(future.mean()[0]))
     lead = "has a median of" if by_median else "is expected to be"
+    trials = fit.problem.model.trials
+    out_of = f" out of {short(fit.case[trials].iloc[0])}" if trials else ""
     exactly = (
         f" The chance of exactly {short(atom)} is {bold(percent(future.pdf(atom)[0]))}."
         for atom in future.atoms
     )
     return (
-        f"For a new {words.row}{' like this' * bool(fit.problem.values)}{whose(fit)}, "
-        f"{words.outcome} {lead} {bold(fit.centre(future))}; {fit.range(future)}."
+        f"{for_whom}, {words.outcome} {lead} {bold(fit.centre(future))}{out_of}; "
+        f"{fit.range(future)}."
     ) + "".join(exactly)
 
 
@@ -71,7 +74,8 @@ def answer(fit: Fit, sentence: str = "", marks: dict[str, float] | None = None) 
         return labels.answer(fit)
     conjugate = isinstance(fit.posterior.prior, NormalInverseChiSquared)
     others = fit.memory.recall("plug-in", (fit.data_key, fit.case_key, conjugate), prior_free)
-    layers = [Layer("Bayesian", fit.future), *others, *labels.prior_alone(fit.before)]
+    exact = conjugate or (fit.posterior.exact and not fit.problem.values)
+    layers = [Layer("Bayesian", fit.future), *others, *labels.prior_alone(fit.before, exact)]
     look: dict[str, Any] = {"marks": marks, "height": ANSWER_HEIGHT}
     if fit.future.labels:
         layers.append(labels.shares_seen(fit))

@@ -31,6 +31,7 @@ from ..text import bold, capital, for_plotly, percent, share, short
 
 MOST_PATIENTS_SHOWN = 30
 ARM_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+PRIOR_TIMES = 2000
 LABEL_HEIGHT = 0.085
 
 
@@ -76,7 +77,8 @@ def curves(fit: Fit, time: float, by_arm: bool = True) -> Exhibit:
             line(times, found.predictive[:, arm], POSTERIOR, called, dash=dash, width=2.6)
         )
     if before := fit.before:
-        traces.append(line(times, before.sf(times), PRIOR, "The prior alone"))
+        lasting = (before.sample(PRIOR_TIMES) > times).mean(axis=0)
+        traces.append(line(times, lasting, PRIOR, "The prior alone"))
     traces.append(dots([time] * len(chances), chances, POSTERIOR, size=10))
     names = [f"{for_plotly(name)}: " * (len(members) > 1) for name in members]
     labels = _labels_apart(time, end, chances, names)

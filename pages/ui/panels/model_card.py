@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError
 from core.checks import HeldOut
+from core.choice import objections
 from core.families import FAMILIES
 from core.models import Model, Suggestion
 from core.progress import within
@@ -24,6 +25,7 @@ from ..state.work import SettingValues, Work
 from ..text import bold, markdown, percent, share
 from .show import say
 
+MOST_LEFT_OUT = 4
 PATIENCE = 3  # seconds for a track record. A slower one is left to the Check tab.
 
 
@@ -37,6 +39,20 @@ def model_card(page: Page, model: Model, suggestion: Suggestion) -> None:
             with page.settings.row(vertical_alignment="center", gap="xsmall"):
                 st.markdown(markdown(suggestion.choices[topic]), width="content")
                 page.settings.button(label, partial(Work.setting, values=undone), type="tertiary")
+        if left_out := _left_out(page, model):
+            say(f"Left out: {'; '.join(left_out)}.")
+
+
+def _left_out(page: Page, model: Model) -> list[str]:
+    """While the predictors are those that were picked for the visitor, why the others were not."""
+    if not page.source.own or "predictors" in page.settings.values or model.formula.series:
+        return []
+    table = page.source.table
+    found = page.memory.recall("left out", (table.digest, model), lambda: objections(table, model))
+    told = [f"'{name}' {why}" for name, why in found.items() if why]
+    if len(told) > MOST_LEFT_OUT:
+        told[MOST_LEFT_OUT - 1 :] = [f"and {len(told) - MOST_LEFT_OUT + 1} more"]
+    return told
 
 
 def _other_choices(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core import Subset, checks, forecast_each
-from core.exports import prediction_table
+from core.exports import prediction_table, series_names
 
 from ..exhibits import forecast, parameters, series
 from ..fit import Exhibit
@@ -52,7 +52,8 @@ def predict_views(page: Page, answer: Answer) -> Views:
         show(forecast.table(outlook))
 
     def every_series() -> None:
-        count = fit.source.table.frame[getattr(fit.analysis.window, "column", "")].nunique()
+        by = getattr(fit.analysis.window, "column", "")
+        count = len(series_names(fit.source.table, by, fit.analysis.model.where))
         say(
             f"The download holds {counted(count, 'series', 'series')}, each fitted by itself with "
             f"these priors, and forecast for {forecast.periods(fit, len(query.rows))}."
