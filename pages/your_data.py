@@ -20,6 +20,8 @@ from pages.ui.panels.model_card import model_card
 from pages.ui.panels.present import present
 from pages.ui.panels.show import say
 from pages.ui.run import show_page
+from pages.ui.scales import tidy
+from pages.ui.stories import worded
 from pages.ui.text import Words, bold
 
 # The first example keeps to straight lines, which fit at once despite its holes.
@@ -41,7 +43,7 @@ PRESETS = {
     "housing": Preset("satisfaction", ["influence", "housing", "contact"], "residents"),
     "harry_potter": Preset("uk_pages", ["year"]),
 }
-MOST_BESIDE_THE_CHART = 4
+MOST_BESIDE_THE_CHART = 2
 
 
 def show(page: Page, respond: Respond) -> None:
@@ -72,8 +74,13 @@ def respond(page: Page) -> Answer:
             model = with_imputation_settings(page, source.table, model)
     if model.formula.series:
         return forecast_answer(page, source, model)
-    problem, outcome = prepared(page, source, model), f"'{model.formula.outcome}'"
+    problem, outcome = (
+        prepared(page, source, model),
+        worded(page.data, f"'{model.formula.outcome}'"),
+    )
     starts = positions(problem, prior) if prior else {}
+    if "Intercept" in starts:  # it is in sight, and so weak that its digits do not matter
+        starts["Intercept"] = tidy(starts["Intercept"][0], 4), tidy(starts["Intercept"][1], 2)
     priors = Priors(page, problem, Words(outcome), starts, prefer_reference=not prior).draw()
     described = len(model.formula.predictors) + len(model.formula.group_columns)
     # The prior of a grouping, or of a curve, takes the room of two controls.

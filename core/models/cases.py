@@ -1,15 +1,18 @@
 """New rows to predict, coded as the fitted ones were."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError, quoted
-from ..tables import Table
+from ..tables import Table, as_table, read_like
+from ..tables.frames import Data
 from .joint.group_columns import from_their_groups
 from .model import Model
 from .outcome import read_size
@@ -60,6 +63,34 @@ class Cases:
     @property
     def accepted(self) -> Array:
         return ~np.isin(np.arange(len(self.size)), list(self.refused))
+
+
+# A slider asks about the same few rows many times, and reading them takes longer than answering.
+_recent = WeakKeyDictionary[Problem, dict[Hashable, Any]]()
+MOST_ROWS_KEPT, MOST_KEPT = 50, 8
+Read = TypeVar("Read")
+
+
+def recently(problem: Problem, key: Hashable, read: Callable[[], Read]) -> Read:
+    recent = _recent.get(problem, {})
+    if (found := recent.get(key)) is None:
+        _recent[problem] = dict([*recent.items(), (key, found := read())][-MOST_KEPT:])
+    return found
+
+
+def cases_of(problem: Problem, new_rows: Data | None) -> Cases:
+    if new_rows is None:
+        return read_cases(problem, None)
+    table, model = as_table(new_rows, []), problem.model
+    columns = *model.asked_of_new_rows, *model.formula.group_columns
+
+    def read(rows: Table) -> Cases:
+        return read_cases(problem, read_like(rows, problem.table, columns))
+
+    if isinstance(new_rows, Table) or len(frame := table.frame) > MOST_ROWS_KEPT:
+        return read(table)
+    key = repr([frame.index.tolist(), *((n, c.dtype, c.tolist()) for n, c in frame.items())])
+    return recently(problem, key, lambda: read(Table(frame.copy())))
 
 
 def read_cases(problem: Problem, table: Table | None) -> Cases:
