@@ -72,6 +72,7 @@ def _chosen(table: Table, start: Model, stated: Stated) -> Suggestion:
         shape, groups = _grouped(shape, named, stated)
     if not groups and _could_be_series(shape, stated) and (time := find_time(table, shape)):
         series = _as_series(table, start, time, stated)
+        prepare(table, series.model)  # which refuses a series that is past its limits
         told = f"The rows follow one another along '{time}', so they are taken as a series."
         return replace(series, choices={**series.choices, "series": told})
     if not judged or is_crowded(shape.problem):
@@ -166,7 +167,8 @@ def _could_be_series(shape: Shape, stated: Stated) -> bool:
 def _as_series(table: Table, start: Model, time: str, stated: Stated) -> Suggestion:
     """A series in the normal family finds its own scale, and allows for outliers."""
     outcome = start.formula.outcome
-    offered = [name for name in SERIES_FAMILIES if name in suitable(table, start)]
+    possible = suitable(table, start)
+    offered = [name for name in SERIES_FAMILIES if name in possible]
     if not offered:
         raise InputError(
             f"A series cannot forecast an outcome such as '{outcome}'. Choose another."

@@ -8,6 +8,7 @@ from ..checks.wording import family_text
 from ..errors import InputError
 from ..families import FAMILIES, Family, Weibull
 from ..families.counting import DISPERSION
+from ..families.labelled import MOST_LABELS
 from ..models.formula import Formula
 from ..models.model import Model
 from ..models.outcome import read_outcome
@@ -40,8 +41,10 @@ def best_fitting(start: Problem, kind: Kind) -> Model:
 def suitable(table: Table, model: Model) -> tuple[str, ...]:
     """The families that can hold the outcome."""
     bare = replace(model, formula=Formula(model.formula.outcome))
-    found = []
+    found, many = [], table.column(model.formula.outcome).nunique() > MOST_LABELS
     for family in FAMILIES.values():
+        if many and (family.support.labelled or (family.sized_by == "trials" and not model.trials)):
+            continue  # naming so many values, only to refuse them, takes seconds
         try:
             outcome = read_outcome(table, as_family(bare, family), family)
         except InputError:

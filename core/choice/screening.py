@@ -114,7 +114,8 @@ def bends(x: Array, knots: int) -> Array:
     at = np.unique(np.quantile(x, np.linspace(0.025, 0.975, knots)))
     if len(at) < 3:
         return x[:, None]
-    cubes = np.maximum(x[:, None] - at, 0) ** 3
+    past = np.maximum(x[:, None] - at, 0)
+    cubes = past * past * past
     differences = (cubes[:, :-1] - cubes[:, -1:]) / (at[-1] - at[:-1])
     return np.column_stack([x, differences[:, :-1] - differences[:, -1:]])
 

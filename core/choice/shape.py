@@ -13,9 +13,10 @@ from scipy import special
 from ..arrays import Array
 from ..checks.misfit import best_fits, judged_rows
 from ..families import FAMILIES
-from ..models.formula import INTERCEPT, Factor, Formula
+from ..models.formula import INTERCEPT, MOST_COEFFICIENTS, Factor, Formula
 from ..models.model import Model
 from ..models.problem import Problem, prepare
+from ..models.terms.spline import MOST_KNOTS as CURVE_WIDTH
 from ..tables import Table
 from .logs import ranges_in_ratio, suggest_logs
 from .screening import MOST_KNOTS, Finding, Residuals, bends, curving, indicators
@@ -65,6 +66,12 @@ class Shape:
     @cached_property
     def residuals(self) -> Residuals:
         return replace(Residuals.of(self.problem), groups=self.groups)
+
+    @property
+    def _room(self) -> int:
+        """How many more coefficients the limit allows, once each curve has all its knots."""
+        taken = len(self.problem.regression.designs[0].names) + CURVE_WIDTH * len(self.curved)
+        return MOST_COEFFICIENTS - taken
 
     def is_number(self, name: str) -> bool:
         return self.table.is_numeric(name) and not self.factors[name].categorical
@@ -122,7 +129,7 @@ class Shape:
             if self.is_number(name) and len(np.unique(self.x(name))) >= FEWEST_VALUES_FOR_A_CURVE
         ]
         residuals, curved = self.residuals, list[str]()
-        while len(curved) < MOST_CURVES:
+        while len(curved) < min(MOST_CURVES, self._room // CURVE_WIDTH):
             found = {n: curving(residuals, self.x(n)) for n in bendable if n not in curved}
             if not (name := _clearest(found, CURVE_BY_CHANCE, WORTH_A_CURVE)):
                 break
@@ -137,7 +144,7 @@ class Shape:
             repr(pair): (pair, (a[:, :, None] * b[:, None, :]).reshape(len(a), -1))
             for pair in itertools.combinations(sorted(columns), 2)
             for a, b in [map(columns.__getitem__, pair)]
-            if a.shape[1] * b.shape[1] <= min(12, len(a) / 10)
+            if a.shape[1] * b.shape[1] <= min(12, len(a) / 10, self._room_for(pair))
         }
         while len(pairs) < MOST_PAIRS:
             found = {key: residuals.along(product) for key, (_, product) in products.items()}
@@ -149,6 +156,11 @@ class Shape:
             return self
         # A missing pair can pass for a curve.
         return replace(self, pairs=tuple(pairs.values()), curved=()).with_curves()
+
+    def _room_for(self, pair: tuple[str, str]) -> float:
+        """A curve crossed with a category is a whole curve for each of its levels."""
+        curves = set(pair) & set(self.curved) and not all(map(self.is_number, pair))
+        return self._room / MOST_PAIRS / (CURVE_WIDTH if curves else 1)
 
     def _strongest(self, count: int) -> list[str]:
         """By how much of the outcome each explains alone."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from pages.ui.panels import model_card
@@ -140,6 +141,12 @@ class Visit:
 @pytest.fixture(autouse=True)
 def no_wait_for_a_track_record(monkeypatch):
     monkeypatch.setattr(model_card, "PATIENCE", 0)
+
+
+@pytest.fixture(autouse=True)
+def no_search_for_packaged_components(monkeypatch):
+    """Each AppTest would read every installed package's metadata, for longer than a page takes."""
+    monkeypatch.setattr(manifest_scanner, "scan_component_manifests", lambda *_, **__: [])
 
 
 @pytest.fixture

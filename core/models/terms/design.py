@@ -236,9 +236,10 @@ def _recurrence(factor: Factor, values: Array) -> tuple[tuple[float, float], ...
 def _check_size(terms: Sequence[Interaction], widths: list[int], rows: int) -> None:
     if (size := sum(widths)) > MOST_COEFFICIENTS:
         widest = ":".join(map(str, terms[widths.index(max(widths))]))
+        most = f", {max(widths):,} of them for '{widest}'" * (max(widths) > 1)
         raise InputError(
-            f"The model would have {size:,} coefficients, {max(widths):,} of them for '{widest}', "
-            f"and the limit is {MOST_COEFFICIENTS}. Leave out ID columns, or merge rare categories."
+            f"The model would have {size:,} coefficients{most}, and the limit is "
+            f"{MOST_COEFFICIENTS}. Leave out some columns, such as IDs, or merge rare categories."
         )
     if size * rows > MOST_ENTRIES:
         raise InputError(

@@ -145,6 +145,15 @@ def test_many_slopes_for_few_rows_are_shrunk_and_beat_both_all_and_none():
     assert errors[0] < min(errors[1:])
 
 
+def test_no_curve_is_chosen_that_would_pass_the_limit_on_coefficients():
+    rng, frame = made(400)
+    frame["y"] = 3 * np.sin(frame["x"]) + rng.normal(size=400)
+    assert "s(x)" in suggest(frame, "y").formula
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr("core.choice.shape.MOST_COEFFICIENTS", 15)
+        assert "s(x)" not in suggest(frame, "y").formula
+
+
 def test_what_is_stated_is_not_overridden():
     rng, frame = made()
     frame["y"] = OUTCOMES["ordinal"](rng, frame["x"])
