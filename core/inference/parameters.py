@@ -15,6 +15,7 @@ from ..models.problem import Problem
 from ..models.regression import Regression, Rows
 from ..predictive import Mixture, Predictive, Sample
 from ..predictive.condensed import MOST_CHANNELS, Condense, Condenser
+from ..predictive.new_groups import one_row_at_a_time
 from ..predictive.predictive import Block
 from ..predictive.totals import row_blocks
 from .samplers.gibbs import Run
@@ -79,7 +80,7 @@ class ParameterDistribution:
     def mixed(self, rows: Rows) -> Mixture:
         """The family's own distribution, averaged over the draws."""
         count, family = len(self.theta), self.regression.family
-        parts = self.regression.given(self.theta, rows)
+        parts = one_row_at_a_time(self.regression, self.theta, rows)
         finite_mean = family.mean_survives_mixing or count == 1
         return Mixture(parts, np.full(count, 1 / count), len(rows), finite_mean)
 

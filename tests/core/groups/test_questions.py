@@ -1,6 +1,7 @@
 """Formulas with groups, new rows, what is said of the groups, and the checks."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -79,6 +80,14 @@ def test_a_known_and_a_new_group_have_the_textbook_spread():
     # lme4 puts this person's line at 253.66 + 19.666 a day.
     assert future.mean()[3:] == approx(450.3, abs=2) and future.sd()[3] < future.sd()[0] / 2
     assert np.isfinite(posterior.predict(frame).mean()).all()
+
+
+def test_a_new_groups_density_has_one_peak_however_little_the_rows_scatter():
+    rng = np.random.default_rng(0)
+    y = np.repeat(rng.normal(size=20), 3) + 1e-3 * rng.normal(size=60)
+    posterior = fit(pd.DataFrame({"y": y, "g": np.arange(60) // 3}), "y ~ 1 + (1 | g)", draws=500)
+    rising = np.diff(posterior.predict().pdf(np.linspace(-3, 3, 200))) > 0
+    assert np.count_nonzero(np.diff(rising)) == 1
 
 
 def test_rows_share_an_effect_only_within_a_group():
