@@ -23,6 +23,7 @@ from .simulation.coverage import (
     coverage_by_size,
     true_parameters,
 )
+from .simulation.experiments import is_quick
 from .simulation.ppc import Resemblance, resemblance
 from .simulation.shape import Shape, shape_tests
 from .survival import kaplan_meier
@@ -57,6 +58,7 @@ __all__ = [
     "coverage",
     "coverage_by_size",
     "group_dependence",
+    "is_quick",
     "kaplan_meier",
     "leave_one_out",
     "overlay",

@@ -9,14 +9,16 @@ import numpy as np
 from ..arrays import Array, Generator
 from ..errors import InputError
 from ..fitting import solve
+from ..inference.parameters import Draws, ParameterDistribution
 from ..models.problem import Problem
 from ..models.terms.series import NOT_FOR_A_SERIES
 from ..models.variables import take
 from ..posterior import Posterior
 from ..predictive import Predictive
+from ..predictive.condensed import like_them_all
 from ..priors import Prior
 
-FEW_DRAWS = 1000  # for each of many refits
+FEW_DRAWS, ROUGH_DRAWS = 1000, 200  # for each of many refits
 
 
 Call = TypeVar("Call", bound=Callable[..., Any])
@@ -38,6 +40,15 @@ def refit(
     """Other data or another prior, with the same seed. No prior means the default."""
     fitted = solve(problem, prior, int(min(posterior.draw_count, most_draws)), posterior.seed)
     return replace(fitted, label=posterior.label)
+
+
+def few_draws(
+    distribution: ParameterDistribution, count: int = ROUGH_DRAWS
+) -> ParameterDistribution:
+    """For quantiles that are drawn or averaged by the hundred, and so may each be rough."""
+    if not isinstance(distribution, Draws):
+        return distribution
+    return replace(distribution, draws=like_them_all(distribution.theta, count)[1], picked=None)
 
 
 def _refuse_series(problem: Problem) -> None:

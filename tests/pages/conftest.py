@@ -11,6 +11,7 @@ from streamlit.testing.v1 import AppTest
 from pages.ui.panels import model_card
 from pages.ui.server.routes import receive
 from pages.ui.state.link import link_of
+from pages.ui.tabs import compare
 
 ROOT = Path(__file__).parents[2]
 
@@ -139,8 +140,9 @@ class Visit:
 
 
 @pytest.fixture(autouse=True)
-def no_wait_for_a_track_record(monkeypatch):
+def no_answer_that_goes_by_the_clock(monkeypatch):
     monkeypatch.setattr(model_card, "PATIENCE", 0)
+    monkeypatch.setattr(compare, "PATIENCE", 600)
 
 
 @pytest.fixture(autouse=True)

@@ -144,3 +144,13 @@ def test_three_arms_are_told_apart_and_each_view_names_its_arm(visit):
     for path in page.every_view(["Predict"]):
         if path[1] not in ("Along a predictor", "Many rows"):
             assert all("'C'" in chart["description"] for chart in page.elements("chart")), path
+
+
+def test_families_that_are_slow_to_fit_are_ranked_on_request(visit, monkeypatch):
+    monkeypatch.setattr("pages.ui.tabs.compare.PATIENCE", -1)
+    monkeypatch.setattr("pages.ui.tabs.compare.FITS", -1)
+    page = visit("highway_accidents", tab="Check", check="Compare models")
+    assert "slow to fit" in page.text and "left-out rows" not in page.text
+    assert "slow to fit" not in page.click("Rank them all").text and "Use Student t" in [
+        b.label for b in page.app.button
+    ]

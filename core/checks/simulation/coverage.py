@@ -28,9 +28,11 @@ class Effort:
     usual_rows: int
     most_rows: int
     sizes: int  # points on the curve against sample size
+    rows_a_parameter: int  # at its first point: a sampler is slow on a sample that says too little
 
 
-QUICK, SLOW = Effort(10_000, 100_000, 10**6, 10**6, 10), Effort(50, 10_000, 500, 10_000, 4)
+QUICK = Effort(10_000, 100_000, 10**6, 10**6, 10, 1)
+SLOW = Effort(50, 10_000, 500, 10_000, 3, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,9 +121,8 @@ def coverage_by_size(
     effort = _effort(posterior)
     if sizes is None:
         fewest = int((~posterior.problem.regression.penalised).sum()) + 1
-        sizes = (
-            np.geomspace(fewest, max(200, 10 * fewest), effort.sizes).round().astype(int).tolist()
-        )
+        ends = effort.rows_a_parameter * fewest, max(200, 10 * fewest)
+        sizes = np.geomspace(*ends, effort.sizes).round().astype(int).tolist()
     repeats = min(effort.repeats // 2, 2000) if repeats is None else repeats
     found = [coverage(posterior, truth, n, level, repeats, new_row) for n in dict.fromkeys(sizes)]
     if not found:

@@ -17,6 +17,7 @@ from ...progress import step
 from ..common import (
     FEW_DRAWS,
     at_most,
+    few_draws,
     known_rows,
     only_rows,
     quietly,
@@ -29,7 +30,7 @@ from ..wording import BY_BLANKS, level_text, percent
 from .blanks import blanks_explain
 
 MOST_TESTED, FEWEST_TESTED = 500, 3
-EXACT_FITS, SAMPLED_FITS = 250, 20
+EXACT_FITS, SAMPLED_FITS, FITS_OF_MANY_ROWS = 250, 20, 10
 MOST_ROWS_READ, MOST_SAMPLED_ROWS = 5_000_000, 3000
 COLUMNS = ["median", "lower", "upper", "plug_in_median", "plug_in_lower", "plug_in_upper"]
 
@@ -116,7 +117,7 @@ def _most_fits(posterior: Posterior, rows_each: int) -> int:
     if isinstance(posterior.distribution, Conjugate):
         return MOST_TESTED
     if not posterior.exact:
-        return SAMPLED_FITS
+        return SAMPLED_FITS if rows_each <= MOST_TESTED else FITS_OF_MANY_ROWS
     return int(np.clip(MOST_ROWS_READ // rows_each, SAMPLED_FITS, EXACT_FITS))
 
 
@@ -124,8 +125,9 @@ def _runs(ready: Array, fits: int) -> tuple[Array, Array]:
     """The rows to test, and which fit serves each. A fit serves the rows straight after it."""
     if len(ready) <= MOST_TESTED:
         return ready, np.arange(len(ready)) * fits // max(len(ready), 1)
-    length = MOST_TESTED // fits
-    firsts = np.linspace(0, len(ready) - length, fits).astype(int)
+    length = min(MOST_TESTED // fits, len(ready) // (fits + 1))
+    # The first run starts a step in, or a handful of rows would be made to predict many.
+    firsts = np.linspace(0, len(ready) - length, fits + 1)[1:].astype(int)
     return ready[(firsts[:, None] + np.arange(length)).ravel()], np.repeat(np.arange(fits), length)
 
 
@@ -164,7 +166,8 @@ def _forecast(
         past = only_rows(problem, at_most(most_rows, order[starts[rows[0]] : ends[rows[0]]], rng))
         with step("Predicting from earlier rows", rows[0] / len(tested)), suppress(InputError):
             fitted = refit(posterior, past, posterior.prior, FEW_DRAWS)
-            for method, distribution in enumerate([fitted.distribution, fitted.best_fit]):
+            both = few_draws(fitted.distribution), few_draws(fitted.best_fit, 1)
+            for method, distribution in enumerate(both):
                 mixture = distribution.predict(problem.rows.take(tested[rows]))
                 record(method, rows, mixture.parts, mixture.weights)
     notes = []

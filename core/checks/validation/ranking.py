@@ -10,7 +10,7 @@ import pandas as pd
 from ...arrays import Array
 from ...errors import InputError, quoted
 from ...posterior import Posterior
-from ...progress import step
+from ...progress import step, within
 from ..candidate_families import same_kind, suited
 from ..common import (
     at_most,
@@ -25,7 +25,7 @@ from ..wording import rows_text
 from .leave_out import group_numbers
 from .loo import error_of_sum, leave_one_out, totals
 
-CURVE_POINTS, MOST_ROWS = 150, 2500
+CURVE_POINTS, MOST_ROWS, RIVAL_DRAWS = 150, 2500, 2000
 # The one meaning of "clearly better": a lead in the held-out log score whose 95% interval lies
 # above zero, and of at least 4 points, under which that interval is not to be trusted.
 CLEAR_GAP, NORMAL_95 = 4, 1.96
@@ -40,15 +40,21 @@ class Ranking:
     posteriors: dict[str, Posterior]  # by the names in the table
     rows: int
     notes: tuple[str, ...]
+    too_slow: tuple[str, ...] = ()
 
 
 @quietly
 def compare_families(
-    posterior: Posterior, pinned: Mapping[str, Posterior] | None = None, most_rows: int = MOST_ROWS
+    posterior: Posterior,
+    pinned: Mapping[str, Posterior] | None = None,
+    most_rows: int = MOST_ROWS,
+    patience: float = np.inf,
 ) -> Ranking:
     """The posterior as it is, against the families that suit its outcome under default priors.
 
-    A longer table than `most_rows` is sampled, and every model is fitted to that sample.
+    A longer table than `most_rows` is sampled, and every model is fitted to that sample. A
+    family that takes over `patience` seconds to fit is left out, and named as `too_slow`. If
+    that leaves nothing to rank, TimeoutError is raised.
     """
     rows, pinned = len(posterior.problem.table), pinned or {}
     notes = list(subsample_notes(most_rows, rows))
@@ -60,26 +66,30 @@ def compare_families(
         posterior = refit(posterior, only_rows(posterior.problem, kept), posterior.prior)
     problem = posterior.problem
     own = problem.regression.family
-    posteriors = {own.label: posterior}
+    posteriors, slow = {own.label: posterior}, []
     families = [family for family in same_kind(problem) if family.name != own.name]
     for done, rival in enumerate(suited(problem.table, problem.model, families)):
         label = rival.regression.family.label
         if rival.outcome.labels != problem.outcome.labels:
             continue
         try:
-            with step("Fitting the other families", done / len(families)):
-                posteriors[label] = refit(posterior, rival, None)
+            with step("Fitting the other families", done / len(families)), within(patience):
+                posteriors[label] = refit(posterior, rival, None, RIVAL_DRAWS)
+        except TimeoutError:
+            slow.append(label)
         except InputError as error:
             notes.append(f"{label} is left out. {error}")
     for name, other in pinned.items():
         posteriors[f"{name} (pinned)" if name in posteriors else name] = other
+    if len(posteriors) < 2 and slow:
+        raise TimeoutError(f"{quoted(slow)} would take longer to fit.")
     if len(posteriors) < 2:
         raise InputError(
             f"No other family can be fitted to '{problem.model.formula.outcome}'. Pin this model "
             "and change its predictors, to compare the two."
         )
     ranking = compare_models(posteriors)
-    return replace(ranking, notes=(*notes, *ranking.notes))
+    return replace(ranking, notes=(*notes, *ranking.notes), too_slow=tuple(slow))
 
 
 @quietly

@@ -21,6 +21,8 @@ from ..text import bold, capital
 from .compare import compare_view
 
 MOST_TRUTHS = 12
+# Where each repeat is a fit of its own: at one sample size, and at each of several.
+REPEATS = {"Few repeats": (25, 10), "Many repeats (slow)": (200, 80)}
 NAMES = {"Intercept": "mean or intercept", "sigma": "spread (sigma)"}
 Result = TypeVar("Result")
 
@@ -103,14 +105,17 @@ class _Checks:
             truth = {}
             for name, value in list(best.items())[:MOST_TRUTHS]:
                 key = f"truth.{fit.problem.model.family}.{name}"
-                truth[name] = settings.typed(f"True {NAMES.get(name, name)}", key, tidy(value, 6))
+                truth[name] = settings.typed(f"True {_called(fit, name)}", key, tidy(value, 6))
+            with settings.drawn_if(sampled := not checks.is_quick(posterior)):
+                effort = settings.choice("Repeats", "truth.repeats", list(REPEATS))
+        at_one_size, at_each_size = REPEATS[effort] if sampled else (None, None)
         case = None if fit.case.isna().to_numpy().any() else fit.case
-        asked = repr(truth), fit.level, fit.case_key
+        asked = repr(truth), fit.level, fit.case_key, effort
 
         def one_size() -> None:
             found = self.run(
                 "coverage",
-                lambda: checks.coverage(posterior, truth, size, fit.level, new_row=case),
+                lambda: checks.coverage(posterior, truth, size, fit.level, at_one_size, case),
                 size,
                 asked,
             )
@@ -120,7 +125,9 @@ class _Checks:
         def by_size() -> None:
             found = self.run(
                 "sizes",
-                lambda: checks.coverage_by_size(posterior, truth, level=fit.level, new_row=case),
+                lambda: checks.coverage_by_size(
+                    posterior, truth, None, fit.level, at_each_size, case
+                ),
                 asked,
             )
             show(exhibits.coverage_by_size(fit, found))
@@ -247,3 +254,9 @@ class _Checks:
             settings.button("Set the prior", lambda work: work.setting(dials), type="primary")
         if not self.fit.future.labels:
             show(prior_predictive(self.fit))
+
+
+def _called(fit: Fit, parameter: str) -> str:
+    if parameter in fit.problem.regression.slope_names and not parameter.endswith("Intercept"):
+        return f"slope of {parameter}"
+    return NAMES.get(parameter, parameter.replace("_probability", " probability"))

@@ -1,5 +1,7 @@
 """Models side by side: this one, the other families, and those that the visitor has pinned."""
 
+import math
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -18,6 +20,8 @@ from ..panels.show import side_by_side
 from ..state.work import Work
 
 MOST_PINNED = 5
+PATIENCE, FITS = 0.7, 4  # unasked, a family may take so many seconds or so many of the page's fits
+PATIENT = "rank slow families"
 
 
 def compare_view(page: Page, fit: Fit) -> None:
@@ -30,20 +34,32 @@ def compare_view(page: Page, fit: Fit) -> None:
         and set(pin.analysis.model.columns) - {model.formula.outcome} <= set(table.frame.columns)
     }
 
-    def compare() -> checks.Ranking:
+    patient = settings.option(PATIENT, ["no", "yes"]) == "yes"
+
+    def compare() -> checks.Ranking | None:
         fits = {
             name: solve(prepare(table, pin.analysis.model), pin.analysis.prior)
             for name, pin in pinned.items()
         }
-        return checks.compare_families(fit.posterior, fits)
+        patience = math.inf if patient else max(PATIENCE, FITS * page.memory.seconds["posterior"])
+        with suppress(TimeoutError):
+            return checks.compare_families(fit.posterior, fits, patience=patience)
+        return None
 
     with st.container(horizontal=True, vertical_alignment="center"):
         already = len(others) < len(page.work.pinned) or bool(page.work.as_saved)
         settings.button("Pin this model", partial(_pinning, fit.analysis), disabled=already)
         settings.button("Unpin all", partial(replace, pinned=()), disabled=not page.work.pinned)
         st.caption("Pin a model, then change it, to rank the two.")
-    key = fit.key, [repr(pin.analysis) for pin in pinned.values()]
+    key = fit.key, [repr(pin.analysis) for pin in pinned.values()], patient
     found = page.memory.recall("check/rivals", repr(key), compare)
+    if not found or found.too_slow:
+        slow = " and ".join(found.too_slow) if found else "the other families"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"Not ranked yet, being slow to fit: {slow}.", width="content")
+            settings.button("Rank them all", lambda work: work.setting({PATIENT: "yes"}))
+    if not found:
+        return
     side_by_side(*exhibits.ranking(fit, found))
     with st.container(horizontal=True):
         for name in found.table["model"]:
