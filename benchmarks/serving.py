@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 ROOT = Path(__file__).parents[1]
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
 DASHBOARD = (*STREAMLIT, str(ROOT / "app.py"))
+# The one on PATH or, if there is none, Playwright's own.
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 SLIDER = 'input[type="range"]'
 SETTLED = """() => document.querySelector('[data-test-script-state="notRunning"]')
@@ -39,7 +41,13 @@ class Server:
         return f"http://127.0.0.1:{self.port}"
 
 
+_used: list[int] = []  # ports that were ours, for which a browser has the scripts already
+
+
 def free_port() -> int:
+    if _used:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := _used.pop())):
+            return port
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
@@ -69,14 +77,13 @@ def serve(*command: str, env: dict[str, str] | None = None) -> Iterator[Server]:
         finally:
             process.kill()
             process.wait()
+            _used.append(port)
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
-    """The one on PATH or, if there is none, Playwright's own."""
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=QUIET)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 def settle(page: Page) -> None:
