@@ -29,10 +29,8 @@ def overview(table: Table, name: str) -> ColumnOverview:
     ends, counts = tuple(tally.index[:BINS]), tally.to_numpy()[:BINS]
     if table.is_numeric(name) and len(seen):
         ends, tally = (seen.min(), seen.max()), tally.sort_index()
-        counts = tally.to_numpy()
-        if len(tally) > BINS:
-            finite = tally[np.isfinite(tally.index)]
+        if len(finite := tally[~tally.index.isin([-np.inf, np.inf])]) > 1:
             places = (finite.index - finite.index[0]) / (finite.index[-1] - finite.index[0])
-            counts = np.histogram(places, BINS, weights=finite.to_numpy())[0]
+            counts = np.histogram(places, min(BINS, len(finite)), weights=finite.to_numpy())[0]
     blank = int(unseen.sum()) - censored
     return ColumnOverview(name, blank, censored, len(tally), ends, tuple(counts.tolist()))

@@ -19,7 +19,7 @@ from .charts.distribution import Dates, Layer, distribution_chart
 from .state.memory import Memory
 from .state.source import Source
 from .stories import worded
-from .text import Words, bold, date, number, percent_span, share, short, span
+from .text import Words, bold, date, number, percent, percent_span, share, short, span
 
 MOST_PRIOR_NUMBERS = 200_000  # drawn for a chart, each group's effects included
 
@@ -32,6 +32,14 @@ class Exhibit:
     figure: Spec | None = None
     table: pd.DataFrame | None = None
     notes: tuple[str, ...] = ()
+    chances: tuple[int, ...] = ()  # the positions of the table's columns that hold chances
+
+    def readable(self, most_rows: int) -> pd.DataFrame:
+        assert self.table is not None
+        table = self.table[:most_rows].copy()
+        for place in self.chances:
+            table.isetitem(place, table.iloc[:, place].map(percent, na_action="ignore"))
+        return table
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,6 +97,11 @@ def percent(chance: float, decimals: int = 0) -> str:
     return f"{100 * chance:.{decimals or int(not 0.02 < chance < 0.98)}f}%"
 
 
+def proportion(counted: float) -> str:
+    """Unlike a chance, a share that was counted can be all or none."""
+    return f"{counted:.0%}" if counted in (0, 1) else percent(counted)
+
+
 def percent_span(lower: float, upper: float) -> str:
     """Where both ends read the same, it is said once."""
     close = upper - lower < 0.1

@@ -20,6 +20,7 @@ TRUTH = "#d55e00"
 OTHER = "#8f7ee6"  # another model or another way to treat the data
 DASHES = {PRIOR: "dot", PLUG_IN: "dash", OTHER: "dashdot", TRUTH: "dot", IMPUTED: "longdash"}
 SYMBOLS = {PRIOR: "triangle-up", PLUG_IN: "diamond", OTHER: "square", IMPUTED: "diamond"}
+PERCENTAGES: Spec = {"tickformat": "~%"}  # for an axis of chances or shares
 MOST_POINTS = 1500
 ANSWER_HEIGHT = 390
 

@@ -18,6 +18,7 @@ from .observed import marks_of
 
 POINTS = 121
 FEW_BARS, MOST_BARS, MOST_ATOMS = 25, 120, 2
+WIDEST_IN_VIEW = 10  # times the main interval
 ROUGH_VALUES = 4000
 Dates = Callable[[Sequence[float]], list[str]]  # from days to their words
 
@@ -60,7 +61,9 @@ def distribution_chart(
     others = [_interval(layer, level) for layer in layers[1:]]
     near = [*marks.values(), *(data[1].middle if data else ())]
     for layer, ends in zip(layers[1:], others, strict=True):
-        near += [*ends, *_tails(layer, ends)] if ends else []
+        # Half of a far wider interval would only push the main curve to one side.
+        if ends and np.ptp(ends) <= WIDEST_IN_VIEW * max(upper - lower, main.unit * main.discrete):
+            near += [*ends, *_tails(layer, ends)]
     # Where nearly all the chance lies on zero, the interval says nothing of the curve's reach.
     reach = main.ppf(1 - max(main.sf(0)[0] / 10, 1e-9))[0] if 0 in main.atoms else upper
     low, high = axes.hold(

@@ -2,6 +2,15 @@
 const [TOKEN, LOST_AFTER] = ["unseen token", 2000];
 const pageInAddress = () => location.pathname.split("/").at(-1);
 
+// A menu lies at the very end of the document, so Tab would pass through the whole page first.
+function tabIntoMenu(event) {
+  const opened = event.target.matches('[data-testid="stPopoverButton"][aria-expanded="true"]');
+  const first = document.querySelector('[data-testid="stPopoverBody"] :is(a, button, input, textarea)');
+  if (event.key !== "Tab" || event.shiftKey || !opened || !first) return;
+  event.preventDefault();
+  first.focus();
+}
+
 function start() {
   const tab = { reports: 0, pending: null, written: null };
   tab.opened = performance.getEntriesByType("navigation")[0]?.type === "navigate";
@@ -19,6 +28,7 @@ function start() {
     tab.timer = setTimeout(tab.send, LOST_AFTER);
   };
   addEventListener("popstate", () => tab.report({ kind: "step" }));
+  addEventListener("keydown", tabIntoMenu);
   return tab;
 }
 

@@ -11,6 +11,7 @@ from core.lessons import typical_value
 from ..charts.base import (
     DATA,
     OTHER,
+    PERCENTAGES,
     PLUG_IN,
     POSTERIOR,
     PRIOR,
@@ -29,7 +30,7 @@ from ..charts.base import (
     whiskers,
 )
 from ..fit import Exhibit, Fit
-from ..text import capital, percent, share
+from ..text import capital, proportion, share
 
 METHODS = {"Bayesian": POSTERIOR, "plug-in": PLUG_IN}
 MODEL_DASHES = ("dash", "dot", "dashdot", "longdash", "longdashdot")
@@ -127,7 +128,7 @@ def held_out(fit: Fit, found: checks.HeldOut) -> Exhibit:
     ]
     title = "Where each value fell in its own prediction, made without it (PIT)"
     measures = {
-        f"Inside their {share(level)} interval": percent(inside)
+        f"Inside their {share(level)} interval": proportion(inside)
         for level, inside in found.inside.to_numpy()
         if fit.posterior.ordered
     }
@@ -153,7 +154,7 @@ def backtest(fit: Fit, found: checks.Backtest, time: str | None) -> Exhibit:
     table = pd.DataFrame(
         {
             "Interval": methods["method"].map(capital),
-            "Values inside": methods["inside"].map(percent),
+            "Values inside": methods["inside"].map(proportion),
             "Log score (higher is better)": methods["log_score"].map("{:,.1f}".format),
         }
     )
@@ -187,7 +188,10 @@ def resemblance(fit: Fit, found: checks.Resemblance) -> Exhibit:
             hairlines(at, found.lines, faint(POSTERIOR, 0.3)),
             seen(at, curve["observed"], DATA, "Observed", **({"width": 3} if seen is line else {})),
         ]
-    return verdict(found, figure(traces, *titles, y=y_axis))
+    x_axis = PERCENTAGES if found.kind in ("calibration", "labels") else None
+    if found.kind not in ("density", "rootogram"):
+        y_axis = (y_axis or {}) | PERCENTAGES
+    return verdict(found, figure(traces, *titles, x_axis, y_axis))
 
 
 def shape(found: checks.Shape) -> Exhibit:
@@ -250,7 +254,8 @@ def ranking(fit: Fit, found: checks.Ranking) -> tuple[Exhibit, Exhibit]:
                 line(curves.index, curves[name], colour, name, dash=("solid", *MODEL_DASHES)[place])
             )
     y_title = "Probability" if fit.future.discrete else "Probability density"
-    overlaid = figure(traces, capital(fit.words.outcome), y_title, _scale(fit))
+    y_axis = PERCENTAGES | {"rangemode": "tozero"} if fit.future.discrete else None
+    overlaid = figure(traces, capital(fit.words.outcome), y_title, _scale(fit), y_axis)
     return verdict(found, scores), Exhibit(
         f"What each model predicts for the new {fit.words.row}"
         + ", with a pinned model's other predictors at their typical values" * bool(others)
@@ -288,4 +293,5 @@ def sensitivity(fit: Fit, found: checks.Sensitivity) -> Exhibit:
     x_axis = {"type": "log", "tickvals": weights, "ticktext": [f"× {w:.3g}" for w in weights]}
     y_title = "Chance of a yes" if found.of_chance else capital(fit.words.outcome)
     y_title = f"Chance of '{fit.label_names[fit.likeliest]}'" if fit.many_labels else y_title
-    return verdict(found, figure(traces, "The prior's weight", y_title, x_axis))
+    y_axis = PERCENTAGES if found.of_chance else None
+    return verdict(found, figure(traces, "The prior's weight", y_title, x_axis, y_axis))

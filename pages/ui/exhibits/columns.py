@@ -11,7 +11,7 @@ from core.tables import ColumnOverview, overview
 
 from ..text import counted, date, short
 
-MOST_LABELS_NAMED = 3
+MOST_LABELS_NAMED, LONGEST = 3, 32
 
 
 def described(table: Table, names: Iterable[str]) -> pd.DataFrame:
@@ -29,7 +29,8 @@ def _values(table: Table, one: ColumnOverview) -> str:
     if table.is_numeric(one.name):
         return " to ".join(dict.fromkeys(map(_end, one.ends))) + censored
     named = ", ".join(spelled(table, one.name, label) for label in one.ends[:MOST_LABELS_NAMED])
-    return named if one.distinct <= MOST_LABELS_NAMED else f"{one.distinct:,} labels: {named}…"
+    named = named if one.distinct <= MOST_LABELS_NAMED else f"{one.distinct:,} labels: {named}, …"
+    return named if len(named) <= LONGEST else f"{named[: LONGEST - 1]}…"
 
 
 def _end(value: object) -> str:

@@ -25,6 +25,7 @@ from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
 from ..text import bold, capital, number, percent_span, share, short, span
 
+FAR_WIDER = 8
 CALLED = {
     "rate": "the rate",
     "probability": "the true share",
@@ -74,7 +75,9 @@ def prior_and_posterior(fit: Fit, name: str, marks: dict[str, float] | None = No
     called = called.format(present=fit.words.present)
     shares = bool(called) and name.endswith("probability")
     after = (fit.chance_range if shares else fit.range)(posterior)
-    sentence = f"After the data, {called or fit.called(quoted([name]))} is {after}."
+    slope = name in fit.problem.regression.slope_names and not name.endswith("Intercept")
+    named = called or "the coefficient of " * slope + fit.called(quoted([name]))
+    sentence = f"After the data, {named} is {after}."
     if isinstance(fit.posterior.prior, Reference):
         sentence += " The reference prior is flat, so there is no prior curve to draw."
     else:
@@ -111,6 +114,9 @@ def prior_predictive(fit: Fit) -> Exhibit:
         f"{fit.range(before)}. If that is absurd, so is the prior."
     )
     layers = [Layer("Before the data", before, PRIOR), Layer("After", fit.future)]
+    first, second = (np.ptp(layer.predictive.interval(fit.level)) for layer in layers)
+    if not first < FAR_WIDER * second:  # on the prior's axis, the posterior would be a line
+        layers = [layers[1], replace(layers[0], rough=not fit.posterior.exact)]
     return Exhibit(
         sentence, fit.chart("prior predictive", layers, capital(words.outcome), fit_all=True)
     )

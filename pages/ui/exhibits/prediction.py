@@ -151,7 +151,8 @@ def comparison(fit: Fit, other: pd.DataFrame, names: tuple[str, str]) -> Exhibit
     if not fit.future.discrete:
         layers.append(Layer(f"Between two new {fit.words.rows}", found.difference, OTHER))
     title = f"Difference in {'the chance, in points' if points else fit.words.outcome}"
-    return Exhibit(sentence, fit.chart("comparison", layers, title, marks={"No difference": 0}))
+    chart = fit.chart("comparison", layers, title, marks={"No difference": 0}, fit_all=True)
+    return Exhibit(sentence, chart)
 
 
 def long_run(fit: Fit) -> Exhibit:

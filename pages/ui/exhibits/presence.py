@@ -63,7 +63,7 @@ def each_zero(fit: Fit) -> Exhibit:
         f"{bold(number(chances.sum(), len(zeros) * 10))} of them. Here is each one's chance, "
         "highest first."
     )
-    return Exhibit(sentence, table=table.iloc[np.argsort(-chances, kind="stable")])
+    return Exhibit(sentence, table=table.iloc[np.argsort(-chances, kind="stable")], chances=(0,))
 
 
 def occupied(fit: Fit, truth: float | None) -> Exhibit:
@@ -89,7 +89,7 @@ def joint(fit: Fit, truth: Mapping[str, float]) -> Exhibit:
             ("joint", name), (needed.min(), needed.max()), (wanted.min(), wanted.max())
         )
         grids.append(np.linspace(*held, 71))
-        ranges.append(fit.range(marginal))
+        ranges.append((fit.chance_range if name == PRESENCE else fit.range)(marginal))
     traces = [
         contours(
             grids[0],

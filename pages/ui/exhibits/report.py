@@ -181,6 +181,8 @@ def _rendered(make: Maker) -> str:
         options = {"displaylogo": False, "responsive": True}
         parts.append(figure.to_html(full_html=False, include_plotlyjs=False, config=options))
     if exhibit.table is not None:
-        table = exhibit.table.to_html(index=False, border=0, na_rep="", max_rows=1000)
+        table = exhibit.readable(len(exhibit.table)).to_html(
+            index=False, border=0, na_rep="", max_rows=1000
+        )
         parts.append(f'<div class="table">{table}</div>')
     return "".join([*parts, *(f"<p><small>{as_html(note)}</small></p>" for note in exhibit.notes)])

@@ -22,7 +22,7 @@ from ..controls.terms import PAIRS, SPREAD
 from ..fit import Fit
 from ..page import Page
 from ..state.work import SettingValues, Work
-from ..text import bold, markdown, percent, share
+from ..text import bold, markdown, proportion, share
 from .show import say
 
 MOST_LEFT_OUT = 4
@@ -102,7 +102,6 @@ def show_track_record(place: DeltaGenerator, fit: Fit, work_out: bool) -> None:
         place.caption("On rows that it had not seen, its chances were borne out.")
     else:
         pit = found.pit[~np.isnan(found.pit)]
-        caught = percent((np.abs(pit - 0.5) <= fit.level / 2).mean())
-        caught = "all" if caught.startswith("over") else caught
+        caught = proportion((np.abs(pit - 0.5) <= fit.level / 2).mean())
         unseen = f"{len(pit):,} rows{' in groups' * bool(new)} that it had not seen"
         place.caption(f"Its {share(fit.level)} intervals caught {caught} of {unseen}.")

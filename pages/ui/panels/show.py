@@ -51,7 +51,7 @@ def show(exhibit: Exhibit, offer: Offer | None = None) -> None:
     if exhibit.figure:
         draw(exhibit, sentence, offer)
     if exhibit.table is not None:
-        st.dataframe(exhibit.table[:MOST_ROWS_SHOWN], hide_index=True, placeholder="")
+        st.dataframe(exhibit.readable(MOST_ROWS_SHOWN), hide_index=True, placeholder="")
     notes(exhibit.notes)
 
 

@@ -109,19 +109,21 @@ def _predictions(page: Page, fit: Fit, rows: Table, threshold: float | None) -> 
         sentence += f" The first {len(shown):,} are shown, and the downloads hold all."
     if not fit.future.labels and not np.isfinite(fit.future.mean()[0]):
         sentence += " The mean is blank where the upper tail is too long for one; use the median."
-    show(Exhibit(sentence, table=_readable(shown, len(rows.frame.columns))))
+    show(_rounded(sentence, shown, len(rows.frame.columns)))
     offer_table("predictions", lambda: table(rows), (len(rows), shown.shape[1]))
     addable = len(rows) > 1 and not fit.dates(fit.problem.model.formula.outcome)
     if addable and (len(rows) <= MOST_ROWS_TOTALLED or st.toggle("Work out the total")):
         show(Exhibit(page.memory.recall("total", key, lambda: _total(fit, rows))))
 
 
-def _readable(table: pd.DataFrame, given: int) -> pd.DataFrame:
+def _rounded(sentence: str, table: pd.DataFrame, given: int) -> Exhibit:
     """The added columns, to three digits of an interval's width. The downloads keep them all."""
     added = table.iloc[:, given:].select_dtypes(float)
     width = (added.iloc[:, 3] - added.iloc[:, 2]).median() if added.shape[1] > 3 else 1
     decimals = max(0, 2 - math.floor(math.log10(width))) if 0 < width < math.inf else 2
-    return table.round({name: 3 if "chance" in name else decimals for name in added})
+    chances = [name for name in added if "chance" in name]
+    table = table.round({name: decimals for name in added if name not in chances})
+    return Exhibit(sentence, table=table, chances=tuple(map(table.columns.get_loc, chances)))
 
 
 def _total(fit: Fit, rows: Table) -> str:
