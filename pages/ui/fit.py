@@ -93,7 +93,7 @@ class Fit:
         """The prior's own prediction, roughly. The reference prior makes none."""
         if isinstance(self.posterior.prior, Reference):
             return None
-        draws = int(np.clip(MOST_PRIOR_NUMBERS / self.problem.regression.dimension, 100, 4000))
+        draws = int(np.clip(MOST_PRIOR_NUMBERS / self.problem.regression.dimension, 100, 1500))
         return self.posterior.predict_prior(self.case, min(draws, self.posterior.draw_count))
 
     @property

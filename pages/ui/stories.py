@@ -76,15 +76,15 @@ STORIES = {
         "Reaction times of people who were allowed three hours in bed a night, from Belenky and "
         "others (2003).",
         "Say that people differ by 1 ms, worth 1,000 people. Then say 300 ms.",
-        "The blue line moves from the common line to the person's own. A new person's interval is "
-        "the wider one.",
+        "The blue line moves from the common line to the person's own, and a new person's "
+        "interval opens up.",
     ),
     "grizzly_bears": Story(
         "Adult female grizzly bears in Greater Yellowstone from 1959 to 1997, by way of Morris and "
         "Doak (2002).",
-        "Make 1983 the last year used, before the recovery. Then look further ahead.",
-        "The plug-in takes the growth as known. While that growth is upward, it understates the "
-        "risk.",
+        "Look 100 years ahead. Then make 1983 the last year used, before the recovery.",
+        "The plug-in takes the growth as known, so it misses the chance that the bears are really "
+        "in decline.",
     ),
 }
 COLUMNS = {

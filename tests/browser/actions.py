@@ -51,7 +51,7 @@ def paste(page, text):
 
 
 def type_in(page, label, value):
-    box = page.get_by_label(f"{label}, typed")
+    box = page.get_by_label(f"{label}, typed", exact=True)
     box.fill(str(value))
     then_rerun(page, lambda: box.press("Enter"))
 

@@ -39,7 +39,7 @@ def test_upload_predict_save_reopen_and_script(open_link, server, tmp_path):
     expect(page.locator("h1")).to_contain_text("'Preis'")
     expect(page.get_by_role("slider", name="Größe")).to_be_visible()
     settle(page)
-    page.get_by_text("Many rows").click()
+    page.get_by_role("radio", name="Many rows").click()
     predictions = download(page, "Predictions as CSV", tmp_path).read_bytes()
     table = pd.read_csv(tmp_path / "predictions.csv", dtype={"Nr": str})
     assert table["Nr"].tolist() == ["007", "030", "051"]

@@ -38,7 +38,7 @@ def test_a_reload_keeps_the_data_and_every_setting_and_the_link_holds_none(page,
     for _ in range(2):
         reload(page)
         expect(headline(page)).to_have_text(answer)
-    expect(page.get_by_label("w, typed")).to_have_value("7.5")
+    expect(page.get_by_label("w, typed", exact=True)).to_have_value("7.5")
     assert page.url.endswith("/your_data?data=own&job=predict")
     stored = page.evaluate("JSON.stringify([sessionStorage, localStorage, document.cookie])")
     assert "secret" not in stored and "7.5" not in stored
@@ -142,7 +142,7 @@ def test_a_link_opened_in_a_tab_with_data_shows_its_view_and_keeps_the_data(page
     page.goto(f"{server.url}/your_data?data=highway&level=80")
     settle(page)
     rest(page)
-    expect(page.locator("h1")).to_contain_text("accident_rate")
+    expect(page.locator("h1")).to_contain_text("Accidents per")
     page.goto(f"{server.url}/your_data?data=own&job=predict")
     expect(page.locator("h1")).to_contain_text("'y'")
 

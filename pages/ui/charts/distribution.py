@@ -19,7 +19,7 @@ from .observed import marks_of
 POINTS = 121
 FEW_BARS, MOST_BARS, MOST_ATOMS = 25, 120, 2
 WIDEST_IN_VIEW = 10  # times the main interval
-ROUGH_VALUES = 4000
+ROUGH_VALUES = 3000
 Dates = Callable[[Sequence[float]], list[str]]  # from days to their words
 
 
