@@ -10,9 +10,13 @@ import pandas as pd
 from .errors import InputError, quoted
 from .filling.copies import Imputed, check_count, drawn_name
 from .filling.filling import Filling
+from .filling.skips import Skip
+from .filling.usable import fillable_columns
 from .models.joint.settings import Bounds, NotAtRandom, as_not_at_random
 from .models.model import ImputationSettings
 from .tables import Table, as_table
+
+__all__ = ["Filling", "Imputed", "Skip", "fillable_columns", "impute", "long_form"]
 
 
 def impute(
@@ -36,7 +40,7 @@ def impute(
     stated: dict[str, Any] = {"families": families, "bounds": bounds, "whole": whole}
     settings = ImputationSettings(**stated, not_at_random=as_not_at_random(not_at_random))
     table = as_table(data)
-    filling = Filling.learn(table, settings, columns, fill, applies, seed)
+    filling = Filling.learn(table, columns, fill, settings, applies, seed)
     # Text that was read as numbers stays text, unless it is imputed.
     given = data if isinstance(data, pd.DataFrame) else table.frame
     tables = filling.tables(m, given.set_axis(table.frame.columns, axis=1))

@@ -1,6 +1,7 @@
 """Questions about a fit's blanks: where they are, how they were modelled, and what they change."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from .models.joint.settings import Bounds, NotAtRandom
 from .models.joint_prior import JointPrior
 from .models.model import Model
 from .models.problem import Problem
+from .models.variables import level_name
 from .posterior import NewRows, Posterior
 from .tables import Table
 
@@ -78,6 +80,27 @@ def complete_rows_only(posterior: Posterior) -> Posterior:
     kept = only_rows(problem, positions)
     model = replace(kept.model, auxiliary=(), not_at_random=None)
     return refit(posterior, replace(kept, model=model, notes=()), posterior.prior)
+
+
+def rising_columns(problem: Problem) -> dict[str, str | None]:
+    """Those that can be missing not at random. Of two labels, the one that counts as the larger."""
+    model, found = problem.model, dict[str, str | None]()
+    if problem.complete.all() and problem.outcome.informative.all() and not model.auxiliary:
+        return found
+    with np.errstate(all="ignore"):
+        columns = {**problem.joint_model.columns, model.formula.outcome: problem.shown_outcome}
+    for name, column in columns.items():
+        labels, stated = column.labels or (), replace(model, not_at_random=NotAtRandom(name, 2))
+        if column.blank.any() and len(labels) in (0, 2):
+            with suppress(InputError):
+                problem.under(stated)
+                found[name] = level_name(labels[1]) if labels else None
+    return found
+
+
+def between_labels(problem: Problem, column: str, odds_ratio: float) -> float:
+    """The ratio for one standard deviation, as that between the column's two labels."""
+    return float(odds_ratio ** (1 / (np.nanstd(problem.joint_model.columns[column].values) or 1)))
 
 
 def with_odds_ratio(posterior: Posterior, column: str, odds_ratio: float) -> Posterior:

@@ -307,4 +307,4 @@ class Posterior:
             *self.skips.notes(self.applies),
             *found.values(),
         ]
-        return Imputed(tables, notes, found)
+        return Imputed(tables, notes, found, self.skips.found)

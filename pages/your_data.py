@@ -14,8 +14,9 @@ from pages.ui.controls.terms import PAIRS, SPREAD, form_key
 from pages.ui.exhibits.prediction import answer
 from pages.ui.page import Page
 from pages.ui.panels.answer import Answer, Respond, fit_model, prepared
+from pages.ui.panels.fill_job import fill
 from pages.ui.panels.forecast import forecast_answer
-from pages.ui.panels.jobs import FILL, TABLE, ask_for_job, fill, pick_job
+from pages.ui.panels.jobs import FILL, TABLE, ask_for_job, pick_job
 from pages.ui.panels.model_card import model_card
 from pages.ui.panels.present import present
 from pages.ui.panels.show import say

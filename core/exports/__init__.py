@@ -1,6 +1,6 @@
 """What a user takes away: tables, a script, and the analysis itself."""
 
-from .filled import fill_every_column, r_recipe, stacked
+from .filled import fill_every_column, first_copy, r_recipe, stacked, trusted
 from .forecasts import MOST_SERIES, series_names
 from .origin import Origin
 from .predictions import Query, prediction_table, spelled
@@ -18,6 +18,7 @@ __all__ = [
     "Saved",
     "check_fits_excel",
     "fill_every_column",
+    "first_copy",
     "is_saved",
     "open_analysis",
     "prediction_table",
@@ -28,4 +29,5 @@ __all__ = [
     "stacked",
     "to_csv",
     "to_excel",
+    "trusted",
 ]

@@ -1,14 +1,18 @@
 """Filled copies of a fitted table, and the R that analyses them."""
 
+import itertools
 import json
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
 
 from ..filling.copies import Imputed, cut_short, drawn_name
+from ..filling.skips import Applies
 from ..fitting import solve
-from ..imputation import impute, long_form
+from ..imputation import Filling, long_form
 from ..models.formula import Factor, Grouping
+from ..models.model import ImputationSettings
 from ..models.problem import Problem, prepare
 from ..posterior import Posterior
 from ..progress import step
@@ -20,21 +24,22 @@ FILE = "filled_tables.csv"
 DRAWS_FOR_A_COPY = 400
 
 
-def fill_every_column(posterior: Posterior, m: int) -> Imputed:
+def fill_every_column(posterior: Posterior, m: int, applies: Applies = None) -> Imputed:
     """Under all that the model states about blanks, and with its censored times drawn too."""
     problem = posterior.problem
     table, model = problem.table, problem.model
     limits = [name for name in (model.lower, model.upper) if name in table.frame]
     # A blank limit is no limit, and a censored outcome is drawn below by its own model.
     aside = [*limits, model.formula.outcome] if limits else []
-    tables = impute(
-        replace(table, frame=table.frame.drop(columns=aside, errors="ignore")),
-        m,
-        families=dict(model.families),
-        bounds=[bounds for bounds in model.bounds if bounds.column not in aside],
-        whole={name: whole for name, whole in model.whole if name not in aside},
+    settings = ImputationSettings(
+        families=model.families,
+        bounds=tuple(bounds for bounds in model.bounds if bounds.column not in aside),
+        whole=tuple((name, whole) for name, whole in model.whole if name not in aside),
         not_at_random=model.not_at_random,
     )
+    rest = replace(table, frame=table.frame.drop(columns=aside, errors="ignore"))
+    applies = {name: said for name, said in (applies or {}).items() if name not in aside}
+    tables = Filling.learn(rest, settings=settings, applies=applies).tables(m)
     if not (limits or cut_short(problem).any() or problem.series):
         return tables
     drawn, name = _with_drawn_outcomes(posterior, tables), model.formula.outcome
@@ -42,7 +47,7 @@ def fill_every_column(posterior: Posterior, m: int) -> Imputed:
     for own, other in zip(drawn, tables, strict=True):
         for column in other.columns.difference(kept):
             own[column] = other[column]
-    return Imputed(drawn, tables.notes)
+    return Imputed(drawn, tables.notes, tables.doubts, tables.skips)
 
 
 def _with_drawn_outcomes(posterior: Posterior, tables: Imputed) -> list[pd.DataFrame]:
@@ -63,14 +68,28 @@ def _with_drawn_outcomes(posterior: Posterior, tables: Imputed) -> list[pd.DataF
     return drawn
 
 
+def trusted(table: Table, tables: Imputed, despite: Collection[str] = ()) -> Imputed:
+    """With each column whose fill is in doubt left blank, unless it is wanted `despite` that."""
+    if not (doubted := [name for name in tables.doubts if name not in despite]):
+        return tables
+    kept = [one.copy(deep=False) for one in tables]
+    for one, name in itertools.product(kept, doubted):
+        one[name] = table.frame.get(name)
+    return Imputed(kept, tables.notes)
+
+
 def stacked(table: Table, tables: Imputed) -> pd.DataFrame:
     """The long form, with each value written as the file wrote it."""
     return Table(long_form(table.frame, tables), spellings=table.spellings).as_written()
 
 
-def r_recipe(problem: Problem) -> str:
+def first_copy(table: Table, tables: Imputed) -> pd.DataFrame:
+    return Table(tables[0], spellings=table.spellings).as_written()
+
+
+def r_recipe(table: Table, problem: Problem | None = None) -> str:
     """It fits the nearest model in base R or lme4 to each copy, and pools by Rubin's rules."""
-    frame = problem.table.frame
+    frame = table.frame
     labels = [n for n, column in frame.items() if column.dtype.kind in "OUT"]
     texts = (text for name in labels for text in frame[name].unique())
     lines = [
@@ -83,16 +102,25 @@ def r_recipe(problem: Problem) -> str:
             "long[] <- lapply(long, function(x) if (is.character(x)) unmark(x) else x)",
             "names(long) <- unmark(names(long))",
         ]
-    if problem.groupings:
-        lines.append("library(broom.mixed)  # by which mice reads lme4's fits")
+    if problem and (problem.groupings or problem.series):
+        lines.append("library(broom.mixed)  # by which mice reads these fits")
+    model = _r_model(problem) if problem else _r_mean(table)
     return "\n".join(
         [
             *lines,
             "copies <- split(long, long$.imp)[-1]",
-            f"fits <- lapply(copies, function(copy) {_r_model(problem)})  # or your own model",
+            f"fits <- lapply(copies, function(copy) {model})  # or your own model",
             "print(summary(mice::pool(fits)))",
         ]
     )
+
+
+def _r_mean(table: Table) -> str:
+    """Of the first incomplete number or, failing that, the share of a column's first label."""
+    holed = table.frame.columns[table.frame.isna().any()]
+    numbers = [name for name in holed if table.frame[name].dtype.kind in "iuf"]
+    name = _r_name([*numbers, *holed, *table.frame.columns][0])
+    return f"lm({name if numbers else f'I(as.integer(factor({name})) == 1)'} ~ 1, copy)"
 
 
 def _r_model(problem: Problem) -> str:
@@ -119,6 +147,9 @@ def _r_model(problem: Problem) -> str:
         y = f"as.numeric(as.Date({y}))"
     groups = [_r_grouping(problem, g) for g in model.formula.groups if not g.presence]
     formula = f"{y} ~ {' + '.join([*terms, *groups]) or '1'}"
+    if series := model.formula.series:  # each row's error carries over to the next
+        ordered = f"copy[order(copy${_r_name(series.column)}), ]"
+        return f"nlme::gls({formula}, {ordered}, nlme::corAR1())"
     if groups:  # lme4 has no quasi-families
         return (
             f"lme4::glmer({formula}, copy, {kind.removeprefix('quasi')})"

@@ -79,23 +79,21 @@ class Training:
         completed = self.copy.values[name][0].copy() if name in self.inversions else None
         return Equation.of(name, self.plan.structure, main, self.rng, completed)
 
-    def _fit(self, equation: Equation, offering: float) -> FittedEquation:
-        """`offering` is the share of the bends among which its terms are searched for again."""
+    def _fit(self, equation: Equation, searching: bool) -> FittedEquation:
         name = equation.column.name
-        for learner in equation.learners if offering else ():
+        for learner in equation.learners if searching else ():
             usable = self.plan.usable(name, self.inversions.get(name))[self.offered["score"]]
-            usable &= self.rng.random(len(usable)) < offering
             learner.search(self.table, self.offered[usable], name, self.plan.structure)
         return equation.fit(self.table)
 
-    def sweep(self, offering: float, done: float, only: Set[str] | None = None) -> Fits:
+    def sweep(self, searching: bool, done: float, only: Set[str] | None = None) -> Fits:
         for name, equation in self.equations.items():
             if only is not None and name not in only:
                 continue
             report("Learning each column", done)
             afresh = name in self.inversions
             self.fits[name] = self._fit(
-                self._equation(name) if afresh else equation, afresh or offering
+                self._equation(name) if afresh else equation, afresh or searching
             )
             self.copy.redraw(name, self.fits, self.inversions)
         return dict(self.fits)
@@ -110,7 +108,7 @@ class Training:
         ]
         others = {name: self._equation(name) for name in complete[:MOST_COMPLETE]}
         others = {name: one for name, one in others.items() if not one.heap}
-        fits = self.fits | {name: self._fit(equation, 1) for name, equation in others.items()}
+        fits = self.fits | {name: self._fit(equation, True) for name, equation in others.items()}
         self.inversions = find_inversions(plan, fits, self.table)
         needed = {name: one for name, one in others.items() if name in self.inversions.values()}
         self.equations = needed | self.equations
@@ -125,16 +123,18 @@ class ChainedEquations:
     @classmethod
     def learn(cls, plan: Plan, rng: Generator) -> Self:
         training = Training(plan, rng)
-        training.sweep(1, 0)
-        training.sweep(0, 0.2)
+        training.sweep(True, 0)
+        training.sweep(False, 0.2)
         training.invert()
         # A column drawn through another's regression feeds that regression, so it settles slowly.
         blank = max((plan.columns[name].unseen.mean() for name in training.inversions), default=0)
         for turn in range(int(SETTLING * blank)):
-            training.sweep(1 - turn % 2, 0.3, {*training.inversions, *training.inversions.values()})
-        # Few rows leave the terms in doubt, so each kept fit then chooses from its own half.
-        again = 0.5 if training.table.shape[1] <= FEW_ROWS else 0
-        fits = [training.sweep(again if k else 1, 0.4 + 0.6 * k / KEPT) for k in range(KEPT)]
+            training.sweep(
+                turn % 2 == 0, 0.3, {*training.inversions, *training.inversions.values()}
+            )
+        # Few rows leave the terms in doubt, so each kept fit then chooses its own.
+        again = training.table.shape[1] <= FEW_ROWS
+        fits = [training.sweep(again or not k, 0.4 + 0.6 * k / KEPT) for k in range(KEPT)]
         return cls(plan, fits, training.inversions)
 
     def draw(self, count: int, rng: Generator) -> dict[str, Array]:

@@ -13,6 +13,7 @@ from ..models.joint.column import ImputedColumn
 from ..models.outcome import event_codes
 from ..models.problem import Problem
 from ..models.variables import as_dates
+from .skips import Skip
 
 MOST_TABLES = 1000
 
@@ -20,7 +21,8 @@ MOST_TABLES = 1000
 class Imputed(list[pd.DataFrame]):
     """Completed tables. `notes` says how each column was treated.
 
-    `doubts` gives, by column, the reason why a fill should not be trusted.
+    `doubts` gives, by column, the reason why a fill should not be trusted. `skips` says where a
+    column is never seen for some kind of row.
     """
 
     def __init__(
@@ -28,9 +30,11 @@ class Imputed(list[pd.DataFrame]):
         tables: Iterable[pd.DataFrame],
         notes: Iterable[str] = (),
         doubts: Mapping[str, str] | None = None,
+        skips: Iterable[Skip] = (),
     ) -> None:
         super().__init__(tables)
         self.notes, self.doubts = tuple(notes), dict(doubts or {})
+        self.skips = tuple(skips)
 
 
 def check_count(m: int) -> None:

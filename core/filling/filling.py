@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..errors import InputError, check_seed, quoted
+from ..errors import check_seed
 from ..models.joint.joint_model import check_mentioned
 from ..models.joint.settings import as_names
 from ..models.model import ImputationSettings
@@ -21,8 +21,9 @@ from .chained import ChainedEquations
 from .copies import Imputed, check_count, completed
 from .doubts import doubts
 from .plan import Plan
+from .scores import heaps_of
 from .skips import Applies, Skips
-from .usable import usable_columns
+from .usable import fillable_columns, usable_columns
 
 DRAWS, MOST_DRAWN = 400, 600_000  # of each cell, to summarise it; and of all of them together
 
@@ -41,21 +42,19 @@ class Filling:
     def learn(
         cls,
         table: Table,
-        settings: ImputationSettings,
         columns: Iterable[str] | None = None,
         fill: Iterable[str] | None = None,
+        settings: ImputationSettings | None = None,
         applies: Applies = None,
         seed: int = 0,
     ) -> Self:
         check_seed(seed)
+        settings = settings or ImputationSettings()
         fill = None if fill is None else as_names(fill)
-        if columns is not None and fill:
-            columns = [*as_names(columns), *fill]
+        if fill:
+            columns = [*(fillable_columns(table) if columns is None else as_names(columns)), *fill]
         names, left_out = usable_columns(table, columns)
         check_mentioned(settings, names)
-        if absent := [name for name in fill or () if name not in names]:
-            usable_columns(table, absent)
-            raise InputError(f"To fill {quoted(absent)}, name it among `columns` too.")
         rng = np.random.default_rng(seed)
         with np.errstate(all="ignore"):
             plan = Plan.of(table, names, settings, rng)
@@ -95,11 +94,7 @@ class Filling:
             frame[name] = own[name]
         found = doubts(self.plan.given, cells)
         notes = [*self.table.notes, *self.notes, *found.values()]
-        return Imputed(completed(frame, self.plan.given, cells, m), notes, found)
-
-    @cached_property
-    def doubts(self) -> dict[str, str]:
-        return doubts(self.plan.given, self.sample)
+        return Imputed(completed(frame, self.plan.given, cells, m), notes, found, self.skips.found)
 
     def cells(self, level: float = 0.95) -> pd.DataFrame:
         """Every filled cell: its median and interval, or its likeliest label and probability."""
@@ -110,7 +105,8 @@ class Filling:
         values = self.sample[name][:, column.positions.searchsorted(self.table.position(row))]
         values = values[~np.isnan(values), None]
         if column.labels is None:
-            return Predictive.of(Sample(values, column.whole))
+            atoms = () if column.whole else tuple(np.intersect1d(heaps_of(column), values))
+            return Predictive.of(Sample(values, column.whole, atoms))
         options = np.asarray(column.options)
         choices = Choices(options, (values == options).mean(axis=0))
         return replace(Predictive.of(choices), labels=column.labels)
@@ -142,4 +138,6 @@ class Filling:
             if set(relation.names) & set(self.fill)
         ]
         notes += self.skips.notes(self.applies)
-        return notes + [stated.note for stated in [plan.structure.not_at_random] if stated]
+        if stated := plan.structure.not_at_random:
+            notes.append(stated.note(plan.given[stated.column].labels))
+        return notes

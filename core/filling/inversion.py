@@ -25,10 +25,7 @@ def find_inversions(plan: Plan, fits: Mapping[str, FittedEquation], table: Array
         (name, other): _turning(plan, name, fitted, table)
         for other, fitted in fits.items()
         for name in _bent_by(plan, fitted)
-        if name in plan.drawn
-        and name not in plan.structure.named_families
-        and fits[name].amount
-        and not plan.is_derived(name, other)
+        if _may_invert(plan, name, fits.get(name), fitted)
     }
     found: dict[str, str] = {}
     for name, other in sorted(turns, key=turns.__getitem__, reverse=True):
@@ -37,6 +34,14 @@ def find_inversions(plan: Plan, fits: Mapping[str, FittedEquation], table: Array
         ):
             found[name] = other
     return dict(list(found.items())[:MOST_INVERSIONS])
+
+
+def _may_invert(plan: Plan, name: str, own: FittedEquation | None, other: FittedEquation) -> bool:
+    """Not if its own regression is the closer of the two."""
+    if name not in plan.drawn or name in plan.structure.named_families or not (own and own.amount):
+        return False
+    closer = _regression(other)[1].sigma < _regression(own)[1].sigma
+    return closer and not plan.is_derived(name, other.equation.column.name)
 
 
 def _bent_by(plan: Plan, fitted: FittedEquation) -> list[str]:
@@ -64,7 +69,7 @@ def _turning(plan: Plan, name: str, fitted: FittedEquation, table: Array) -> flo
     step = STEP * column.values[rows].std() * np.array([[-1], [1]])
     moved[:, plan.scores.spans[name]] = plan.scores.columns[name].at(column.values[rows] + step)
     below, above = fit.slopes @ terms.at(moved, rows)
-    slopes = (above - below) / (2 * STEP * np.sqrt(fit.squares / fit.freedom))
+    slopes = (above - below) / (2 * STEP * fit.sigma)
     rarer = min((slopes > CLEAR).mean(), (slopes < -CLEAR).mean())
     return float(rarer * min(np.sqrt((slopes**2).mean()), 1))
 

@@ -57,7 +57,8 @@ class Learner(Generic[Fit]):
             regression.tune(design, np.ones(len(rows)))
         responses, residuals, weights = regression.working(design)
         search = Search(design, residuals, weights)
-        terms = with_pairs(with_bends(terms, search, scores, offered), search, scores)
+        if regression.bends:
+            terms = with_pairs(with_bends(terms, search, scores, offered), search, scores)
         loans = []
         if self.predictors.pooled is None:
             known = np.full((2, min(len(responses), 2), count), np.nan)

@@ -16,6 +16,7 @@ from ..models.joint.column import ImputedColumn
 from ..models.problem import Problem
 from ..models.variables import level_name
 from ..tables.values.answers import says_no
+from .scores import heaps_of
 
 Applies = Mapping[str, bool] | None  # whether a column applies to the rows that never have it
 
@@ -137,9 +138,9 @@ def find_skips(columns: Mapping[str, ImputedColumn]) -> Skips:
 
 
 def _kinds(column: ImputedColumn) -> tuple[Array, Array] | None:
-    """Its few values or else its zero, and which rows have each."""
+    """Its few values or else a heap at zero, and which rows have each."""
     values = np.unique(column.values[~column.unseen])
-    values = values if len(values) <= MOST_KINDS else values[values == 0]
+    values = values if len(values) <= MOST_KINDS else np.intersect1d(heaps_of(column), [0])
     return (values, column.values == values[:, None]) if len(values) else None
 
 

@@ -14,6 +14,10 @@ MOST_COLUMNS, MOST_LABELS = 400, 60
 IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|key|no|nr)($|[\W_]))|[a-z]I[Dd]$|^Unnamed: ")
 
 
+def fillable_columns(table: Table) -> list[str]:
+    return [name for name in table.frame if not unsuitable(table, name, guessing=True)]
+
+
 def usable_columns(table: Table, columns: Iterable[str] | None) -> tuple[list[str], list[str]]:
     """Those that were named, or else all that suit; and a note on each that is left out."""
     if not len(table):
@@ -22,10 +26,13 @@ def usable_columns(table: Table, columns: Iterable[str] | None) -> tuple[list[st
     check_width(len(offered))
     table.require_settled(() if columns is None else offered)
     reasons = {name: unsuitable(table, name, columns is None) for name in offered}
-    notes = [f"'{name}' is left as it is, since {why}." for name, why in reasons.items() if why]
-    if notes and columns is not None:
-        name = next(filter(reasons.get, reasons))
-        raise InputError(f"'{name}' cannot be used, since {reasons[name]}. Leave it out.")
+    if columns is not None and (refused := [name for name, why in reasons.items() if why]):
+        raise InputError(
+            f"'{refused[0]}' cannot be used, since {reasons[refused[0]]}. Leave it out."
+        )
+    holed = (n for n in table.frame if n not in reasons and table.frame[n].isna().any())
+    told = reasons | {name: unsuitable(table, name, True) for name in holed}
+    notes = [f"'{name}' is left as it is, since {why}." for name, why in told.items() if why]
     if not (names := [name for name, why in reasons.items() if not why]):
         raise InputError(" ".join(["No column can be imputed, or inform an imputation.", *notes]))
     table.require_settled(names)

@@ -34,6 +34,13 @@ class Exhibit:
     notes: tuple[str, ...] = ()
 
 
+def dates_in(frame: pd.DataFrame, column: str | None) -> Dates | None:
+    """If the column holds dates, the way from its numbers to their words."""
+    if column not in frame or frame[column].dtype.kind != "M":
+        return None
+    return lambda days: list(map(date, as_dates(np.asarray(days), frame[column])))
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     question: str
@@ -123,11 +130,7 @@ class Fit:
         return "median" if self.posterior.family.leads_with_median() else "mean"
 
     def dates(self, column: str | None) -> Dates | None:
-        """If the column holds dates, the way from its numbers to their words."""
-        frame = self.problem.table.frame
-        if column not in frame or frame[column].dtype.kind != "M":
-            return None
-        return lambda days: list(map(date, as_dates(np.asarray(days), frame[column])))
+        return dates_in(self.problem.table.frame, column)
 
     def value(self, column: str, stated: float) -> str:
         return dates([stated])[0] if (dates := self.dates(column)) else short(stated)

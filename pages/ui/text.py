@@ -79,6 +79,11 @@ def short(value: float) -> str:
     return (f"{value:,.0f}" if whole else f"{value:.6g}").replace("-", "−")
 
 
+def brief(value: float, width: float) -> str:
+    """A cell's value: as it was recorded, unless that has more digits than its `width` earns."""
+    return min(short(value), number(value, width), key=len)
+
+
 def span(lower: float, upper: float, discrete: bool = False) -> str:
     if discrete:
         return f"{short(lower)} to {short(upper)}" if upper > lower else short(lower)

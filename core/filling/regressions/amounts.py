@@ -83,13 +83,13 @@ class TransformedFit(AmountFit):
     root: Array  # of their covariance, over σ²
     straight: Array  # the slopes of the main effects alone
     reach: tuple[float, float]  # of the predictions for the rows that were seen
-    squares: float
+    sigma: float
     freedom: float
     spread: Spread
     shape: BrokenLine  # from a standard normal value to an error
 
     def _parameters(self, copies: int, rng: Generator) -> tuple[Array, Array]:
-        sigma = np.sqrt(self.squares / rng.chisquare(self.freedom, (copies, 1)))
+        sigma = self.sigma * np.sqrt(self.freedom / rng.chisquare(self.freedom, (copies, 1)))
         shocks = rng.standard_normal((copies, len(self.root)))
         return self.slopes + sigma * (shocks @ self.root), sigma
 
@@ -228,7 +228,7 @@ class Amounts(ColumnRegression[AmountFit]):
             root,
             straight,
             reach,
-            variance * freedom,
+            math.sqrt(variance),
             freedom,
             self.spread,
             shape,

@@ -36,6 +36,8 @@ class AmountFit:
 class ColumnRegression(Generic[Fit]):
     """Of the rows in which a column was seen. A design is (terms, rows), the constant first."""
 
+    bends = True  # whether curves and pairs are searched for
+
     def tune(self, design: Array, widening: Array) -> None:
         """Learn what changes only with the terms, such as the prior of their slopes."""
         raise NotImplementedError

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from ...arrays import Array, Generator
+from ...families import Family
 from ...families.distribution import Truncated
 from ...inference.target import Ellipsoid, Target
 from ...models.joint.column import ImputedColumn
@@ -26,6 +27,8 @@ class StatedFit(AmountFit):
     def draw(self, design: Array, shocks: Array, cells: Unseen, rng: Generator) -> Array:
         theta = self.peak.place(rng.standard_normal((len(design), len(self.peak.centre))))
         given = self.regression.given(theta, _rows(self.regression, design))
+        if given.support.discrete:
+            return _counts(given, special.ndtr(shocks), cells)
         return Truncated(given, cells.lower, cells.upper).ppf(special.ndtr(shocks))
 
     @property
@@ -33,12 +36,27 @@ class StatedFit(AmountFit):
         return f"{self.column.family.label.lower()} ({self.column.reason})"
 
 
+def _counts(given: Family, shares: Array, cells: Unseen) -> Array:
+    """Their quantiles within the limits, by bisection."""
+    low = np.floor(cells.lower) + 0 * shares
+    high = np.floor(np.minimum(cells.upper, low + given.mean() + 50 * given.variance() ** 0.5 + 2))
+    below = np.where(low < 0, 0, given.cdf(np.maximum(low, 0)))
+    wanted = below + shares * (given.cdf(high) - below)
+    for _ in range(int(np.log2((high - low).clip(1, 1e15).max())) + 1):
+        middle = np.ceil((low + high) / 2)
+        reached = given.cdf(middle) >= wanted
+        low, high = np.where(reached, low, middle), np.where(reached, middle, high)
+    return high
+
+
 def _rows(regression: Regression, design: Array) -> Rows:
     return Rows((design.swapaxes(-1, -2),) * len(regression.designs), np.ones(design.shape[-1]))
 
 
 class Stated(Amounts):
-    """Its terms are searched for as a measurement's are, on the scale of the family's link."""
+    """It borrows from groups and neighbours as a measurement does, on its latent scale."""
+
+    bends = False  # the stand-ins for censored cells would make some up
 
     def __init__(self, column: ImputedColumn, rows: Array) -> None:
         super().__init__(column.latent(column.rough[rows]))

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import special
 
 from ...arrays import Array
 from ..scores import Scores
 
-KNOTS = (0.08, 0.25, 0.5, 0.75, 0.92)
+FEWEST_KNOTS, MOST_KNOTS, ROWS_A_KNOT, ROWS_BEYOND = 5, 15, 60, 12
 MOST_ADDED, MOST_PAIRED = 12, 6
 # A factor is max(sign × (score − knot), floor): a hinge, or with no floor the score itself.
 FACTOR = np.dtype([("score", int), ("sign", float), ("knot", float), ("floor", float)])
@@ -24,10 +25,13 @@ def straight(positions: Array) -> Array:
 
 def bends(scores: Scores, table: Array) -> Array:
     """All the single factors, beside the main effects, that a regression may take up."""
-    hinges = []
+    hinges, rows = [], table.shape[1]
+    edge = special.ndtri(np.clip(ROWS_BEYOND / rows, 0.005, 0.15))
+    count = int(np.clip(rows / ROWS_A_KNOT, FEWEST_KNOTS, MOST_KNOTS))
+    ranks = (rows * special.ndtr(np.linspace(edge, -edge, count))).astype(int)
     for position in np.flatnonzero(scores.curved):
         ordered = np.sort(table[position])
-        knots = np.unique(ordered[(np.array(KNOTS) * len(ordered)).astype(int)])
+        knots = np.unique(ordered[ranks])
         inside = knots[(knots > ordered[0]) & (knots < ordered[-1])]
         hinges += [(position, math.copysign(1, knot), knot, 0) for knot in inside]
     return np.concatenate([straight(np.flatnonzero(~scores.main)[1:]), np.array(hinges, FACTOR)])

@@ -100,7 +100,9 @@ class JointModel:
             "decides how they are related."
             for pair in apart.tolist()[:3]
         ]
-        return notes + [stated.note for stated in [self.not_at_random] if stated]
+        if stated := self.not_at_random:
+            notes.append(stated.note(self.columns[stated.column].labels))
+        return notes
 
     def equations(self, names: Iterable[str]) -> list[Equation]:
         """Of these columns. One with a single possible value needs none."""

@@ -58,12 +58,11 @@ class NotAtRandom:
             )
         object.__setattr__(self, "odds_ratio", float(self.odds_ratio))
 
-    @property
-    def note(self) -> str:
+    def note(self, labels: tuple[Hashable, ...] | None) -> str:
+        more = f"towards '{labels[1]}'" if labels else "more"
         return (
-            f"'{self.column}' is taken to be missing not at random: one standard deviation more "
-            f"multiplies the odds of a blank by {self.odds_ratio:.3g}. The data cannot "
-            "confirm this."
+            f"'{self.column}' is taken to be missing not at random: one standard deviation {more} "
+            f"multiplies the odds of a blank by {self.odds_ratio:.3g}. The data cannot confirm it."
         )
 
 

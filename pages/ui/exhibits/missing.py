@@ -1,26 +1,22 @@
 """Where the holes are, what is imputed in them, and what that changes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from core import Posterior, as_table, missingness
+from core import Posterior, missingness
 from core.checks import ImputationTest
-from core.models import Problem, level_name
+from core.models import Problem
 
 from ..charts.base import (
-    DATA,
     IMPUTED,
     OTHER,
     POSTERIOR,
     TRUTH,
     area,
-    bars,
-    by_label,
-    dots,
     downwards,
     faint,
     figure,
@@ -31,9 +27,10 @@ from ..charts.base import (
 )
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
-from ..text import bold, capital, counted, number, percent, share, span
+from ..text import bold, capital, number, percent, share, span
+from . import blanks
 
-MOST_PATTERNS, MOST_COEFFICIENTS, MOST_COLUMNS = 12, 20, 14
+MOST_COEFFICIENTS = 20
 
 
 def holed_columns(problem: Problem) -> list[str]:
@@ -54,87 +51,17 @@ def for_report(fit: Fit) -> list[Callable[[], Exhibit]]:
 
 
 def pattern(fit: Fit) -> Exhibit:
-    problem, rows = fit.problem, fit.words.rows
-    names = [name for name in problem.model.columns if name in problem.table.frame]
-    found = missingness.blank_pattern(problem.table, names)
-    names = list(found.by_column.sort_values(ascending=False, kind="stable").index[:MOST_COLUMNS])
-    grid = found.patterns[names].to_numpy()[:MOST_PATTERNS]
-    traces = [
-        dots(
-            np.nonzero(~grid)[1],
-            np.nonzero(~grid)[0],
-            faint(DATA, 0.55),
-            "Seen",
-            symbol="square",
-            size=18,
-        ),
-        dots(np.nonzero(grid)[1], np.nonzero(grid)[0], IMPUTED, "Unseen", symbol="x", size=16),
-    ]
-    sentence = (
-        f"{bold(f'{found.by_column.sum():,}')} cells of the model's columns are unseen. Dropping "
-        f"incomplete {rows} would lose {bold(f'{found.lost:,} of {found.rows:,}')} "
-        f"({percent(found.lost / found.rows)}); Unseen uses them all. Each line below is one "
-        f"pattern of blanks{', commonest first' * (len(found.counts) > MOST_PATTERNS)}."
-    )
-    across = by_label([f"{name} ({found.by_column[name]:,})" for name in names])
-    down = downwards([counted(n, fit.words.row, rows) for n in found.counts[:MOST_PATTERNS]])
-    across |= {"range": [-0.5, len(names) - 0.5]}
-    return Exhibit(
-        sentence, figure(traces, "Column (unseen cells)", "", across, down, 150 + 30 * len(grid))
-    )
-
-
-def cell(fit: Fit, row: Hashable, name: str) -> Exhibit:
-    value = fit.posterior.cell(row, name)
-    where = f"'{name}' in row {row + 1}"  # type: ignore[operator]
-    if value.labels:
-        chances = value.pdf(np.arange(len(value.labels)))
-        likeliest = bold(level_name(value.labels[chances.argmax()]))
-        sentence = f"{where} is most likely {likeliest}, at {percent(chances.max())}."
-    else:
-        sentence = f"{where} is {fit.range(value, name)}."
-    layers = [Layer("Imputed", value, IMPUTED)]
-    return Exhibit(sentence, fit.chart(("cell", row), layers, name, dates=fit.dates(name)))
+    """Of the model's columns or, if those are complete, of the whole table."""
+    frame = fit.problem.table.frame
+    used = fit.problem.model.columns if holed_columns(fit.problem) else frame.columns
+    return blanks.pattern(fit.problem.table, [name for name in used if name in frame], fit.words)
 
 
 def seen_and_imputed(fit: Fit, name: str) -> Exhibit:
-    column = fit.problem.table.frame[name]
     tables = fit.memory.recall("five tables", fit.key, lambda: fit.posterior.impute(5))
-    seen, imputed = (
-        column.dropna(),
-        pd.concat([t[name][column.isna().to_numpy()] for t in tables]).dropna(),
-    )
+    found = blanks.seen_and_filled(fit.problem.table, name, tables)
     ending = "They need not match: rows with a blank may differ in their other columns."
-    if dates := fit.dates(name):
-        seen, imputed = (pd.Series(as_table(v.to_frame()).numbers(name)) for v in (seen, imputed))
-    if dates or (column.dtype.kind in "iuf" and seen.nunique() > 8):
-        edges = np.histogram_bin_edges(
-            [*seen.agg(["min", "max"]), *imputed.quantile([0.01, 0.99])], 20
-        )
-        x = (edges[1:] + edges[:-1]) / 2
-        shares = [np.histogram(values, edges)[0] / len(values) for values in (seen, imputed)]
-        middles = [seen.median(), imputed.median()]
-        medians = dates(middles) if dates else [number(m, np.ptp(edges)) for m in middles]
-        x_axis = {"tickvals": x[2::5], "ticktext": dates(x[2::5])} if dates else None
-        sentence = "The median is {} where seen and {} where imputed. ".format(*map(bold, medians))
-    else:
-        both = pd.concat([v.value_counts(normalize=True) for v in (seen, imputed)], axis=1).fillna(
-            0
-        )
-        both = both.iloc[:30].sort_index()
-        x, x_axis, shares = (
-            np.arange(len(both)),
-            by_label(list(map(level_name, both.index))),
-            list(both.to_numpy().T),
-        )
-        sentence = "Each value's share where seen and where imputed. "
-    traces = [
-        bars(x, shares[0], faint(DATA, 0.7), "Seen"),
-        bars(x, shares[1], IMPUTED, "Imputed")
-        | {"marker": {"color": IMPUTED, "pattern": {"shape": "/"}}},
-    ]
-    chart = figure(traces, name, "Share of values", x_axis, {"tickformat": "~%"}, barmode="group")
-    return Exhibit(f"'{name}': {sentence}{ending}", chart)
+    return replace(found, sentence=f"{found.sentence} {ending}")
 
 
 def dropping(fit: Fit, complete: Posterior) -> tuple[Exhibit, Exhibit]:
@@ -206,7 +133,9 @@ def over_odds(fit: Fit, curve: pd.DataFrame, name: str, odds_ratio: float) -> Ex
         "The data cannot tell which is right."
     )
     x_axis = {"type": "log", "tickvals": x, "ticktext": [f"× {ratio:.3g}" for ratio in x]}
+    rising = missingness.rising_columns(fit.problem)[name]
     title = f"Odds of a blank, for a larger '{name}'"
+    title = title if rising is None else f"Odds of a blank, as '{name}' goes towards '{rising}'"
     return Exhibit(sentence, figure(traces, title, y_title, x_axis))
 
 

@@ -2,17 +2,12 @@
 
 import streamlit as st
 
-from core.models import Formula, Model
-
 from ..controls.columns import guess_outcome, numeric_columns
-from ..controls.priors import Priors
 from ..controls.series import TIME, likely_times
 from ..page import Page
 from ..state.work import JOB, SettingValues, Work
 from ..tabs.data import columns_of, data_view
-from ..tabs.filling import filling_view
-from ..text import Words, bold, counted
-from .answer import fit_model, prepared
+from ..text import bold, counted
 from .show import say
 
 TABLE, PREDICT, FILL = "table", "predict", "fill"
@@ -79,12 +74,3 @@ def _fill(page: Page, _: str) -> None:
     st.caption(f"{counted(int(blanks.sum()), 'blank', 'blanks')} in {where}, each from its row.")
     st.space("stretch")
     _go(page, "Fill", {JOB: FILL})
-
-
-def fill(page: Page) -> None:
-    source = page.source
-    problem = prepared(page, source, Model(Formula(numeric_columns(page, source.table)[0])))
-    with page.settings.drawn_if(False):
-        fit = fit_model(Priors(page, problem, Words("")), "What do the blanks hold?", source)
-    with page.body:
-        filling_view(page, fit)

@@ -1,16 +1,12 @@
 """The Missing values tab."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
-import pandas as pd
 import streamlit as st
 
-from core import InputError, NotAtRandom, missingness
+from core import missingness
 from core.checks import check_imputations
-from core.exports import spelled
 
-from ..charts.base import IMPUTED, faint
 from ..controls.imputation import (
     ODDS,
     ODDS_COLUMN,
@@ -18,17 +14,17 @@ from ..controls.imputation import (
     imputation_settings_view,
     limit_controls,
 )
+from ..exhibits import blanks, survival
 from ..exhibits import missing as exhibits
-from ..exhibits import survival
 from ..exhibits.presence import each_zero
-from ..fit import Fit
+from ..fit import Exhibit, Fit
 from ..page import Page
 from ..panels.files import offer_table
-from ..panels.show import Views, say, show, side_by_side
-from ..text import date, number
+from ..panels.show import View, Views, say, show, side_by_side
+from ..text import bold, number
+from .each_blank import each_blank
 from .filling import filling_view, has_blanks
 
-MOST_ROWS_SHOWN = 200
 ODDS_RATIOS = (1 / 8, 1 / 3, 1, 3, 8)
 CENSORED = "Censored values"
 
@@ -37,9 +33,12 @@ def missing_views(page: Page, fit: Fit, alone: bool) -> Views:
     """`alone` is false where the page has views of its own in this tab."""
     problem = fit.problem
     holed = page.memory.recall("holed", fit.data_key, lambda: exhibits.holed_columns(problem))
-    panel, views = _Missing(page, fit, holed), {}
+    rising = page.memory.recall("rising", fit.data_key, lambda: missingness.rising_columns(problem))
+    panel, views = _Missing(page, fit, holed, rising), dict[str, View]()
+    if holed or (has_blanks(fit) and not problem.outcome.censored.any() and alone):
+        views["Pattern"] = lambda: show(exhibits.pattern(fit))
     if holed:
-        views = {"Pattern": lambda: show(exhibits.pattern(fit)), "Filled table": panel.filled}
+        views["Filled table"] = panel.filled
         views["Seen against imputed"] = panel.seen_and_imputed
     if problem.outcome.censored.any():
         views[CENSORED] = lambda: show(survival.censored_values(fit))
@@ -47,11 +46,10 @@ def missing_views(page: Page, fit: Fit, alone: bool) -> Views:
         views["Present at each zero?"] = panel.zeros
     if not problem.complete.all():
         views["If rows were dropped"] = panel.dropping
+    if rising and not page.work.as_saved:
+        views["Not at random"] = panel.not_at_random
     if holed and not page.work.as_saved:
-        views |= {
-            "Not at random": panel.not_at_random,
-            "What you know": lambda: imputation_settings_view(page, fit),
-        }
+        views["What you know"] = lambda: imputation_settings_view(page, fit)
     if has_blanks(fit):
         views["Fill the blanks"] = lambda: filling_view(page, fit)
     if alone and not views:
@@ -66,6 +64,7 @@ class _Missing:
     page: Page
     fit: Fit
     holed: list[str]
+    rising: dict[str, str | None]
 
     def column(self, names: list[str], key: str = "hole") -> str:
         return self.page.settings.choice("Column", key, names, kind="list", width=260)
@@ -75,71 +74,17 @@ class _Missing:
         cells = page.memory.recall(
             "cells", (fit.key, fit.level), lambda: fit.posterior.cells(fit.level)
         )
-        cells = cells[cells["row"].isin(cells["row"].unique()[:MOST_ROWS_SHOWN])]
-        places = {
-            f"{row + 1}, {name}": (row, name)
-            for row, name in zip(cells["row"], cells["column"], strict=True)
-        }
-        if not places:
-            raise InputError("No cell of this table can be imputed by the model.")
-        table, one = st.columns([1.2, 1], gap="medium")
-        with table:
-            self._table(cells, places)
-        with one:
-            with st.container(horizontal=True):
-                names = {place: f"Row {place}" for place in places}
-                row, name = places[
-                    page.settings.choice("Cell", "cell", names, kind="list", width=270)
-                ]
-                labelled = name in fit.problem.levels or fit.posterior.cell(row, name).labels
-                exact_ends = fit.posterior.family.support.atoms
-                unlimited = labelled or (exact_ends and name == fit.problem.model.formula.outcome)
-                if not (unlimited or page.work.as_saved):
-                    limit_controls(page, fit, name, row)
-            show(exhibits.cell(fit, row, name))
+        each_blank(page, fit.problem.table, fit.problem.model.columns, cells, self._cell)
 
-    def _table(self, cells: pd.DataFrame, places: dict[str, tuple[int, str]]) -> None:
-        table, key = self.fit.problem.table, self.page.settings.widget("filled")
-        frame, settings = table.frame[~table.frame.index.duplicated()], self.page.settings
-
-        def written(name: str, value: object) -> str:
-            return date(value) if isinstance(value, pd.Timestamp) else spelled(table, name, value)
-
-        names = [name for name in self.fit.problem.model.columns if name in frame]
-        rows = (
-            frame.index[:MOST_ROWS_SHOWN]
-            if len(frame) <= MOST_ROWS_SHOWN
-            else cells["row"].unique()
+    def _cell(self, row: int, name: str) -> Exhibit:
+        page, fit = self.page, self.fit
+        value = fit.posterior.cell(row, name)
+        exact_ends = (
+            fit.posterior.family.support.atoms and name == fit.problem.model.formula.outcome
         )
-        shown = pd.DataFrame(
-            {
-                n: frame.loc[rows, n].astype(object).map(partial(written, n), "ignore")
-                for n in names
-            },
-            dtype=object,
-        )
-        marks = pd.DataFrame("", shown.index, shown.columns)
-        for cell in cells[cells["column"].isin(names)].itertuples():
-            text = written(cell.column, cell.value)
-            if isinstance(cell.value, float) and pd.notna(cell.lower) and cell.value % 1:
-                text = number(cell.value, cell.upper - cell.lower)
-            shown.loc[cell.row, cell.column] = f"≈ {text}"
-            marks.loc[cell.row, cell.column] = f"background-color: {faint(IMPUTED, 0.35)}"
-
-        def clicked() -> None:
-            for position, name in st.session_state[key]["selection"]["cells"]:
-                if (place := f"{rows[position] + 1}, {name}") in places:
-                    settings.set({"cell": place})
-
-        which = f" These are the first {len(rows)} incomplete rows." * (len(rows) < len(frame))
-        say(
-            "Cells marked ≈ hold their median or likeliest label. Click one to see its "
-            f"distribution.{which}"
-        )
-        styled = shown.set_axis(shown.index + 1).style.apply(lambda _: marks.to_numpy(), axis=None)
-        st.dataframe(
-            styled, key=key, on_select=clicked, selection_mode="single-cell", placeholder=""
-        )
+        if not (name in fit.problem.levels or value.labels or exact_ends or page.work.as_saved):
+            limit_controls(page, fit, name, row)
+        return blanks.cell(value, fit.problem.table, row, name, fit.level, fit.axes)
 
     def zeros(self) -> None:
         exhibit = self.page.memory.recall("zeros", self.fit.key, lambda: each_zero(self.fit))
@@ -161,16 +106,19 @@ class _Missing:
         fit, settings = self.fit, self.page.settings
         say(
             "By default, whether a cell is blank depends only on what was seen. Here, say how the "
-            "odds of a blank change when the hidden value is one standard deviation larger."
+            "odds of a blank change with the hidden value itself."
         )
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-            name = self.column(self.holed, ODDS_COLUMN)
-            # Refused here, before the slider can put it into the page's own model.
-            fit.problem.under(replace(fit.problem.model, not_at_random=NotAtRandom(name, 2)))
+            name = self.column(list(self.rising), ODDS_COLUMN)
             if settings.values.get(ODDS_COLUMN) != name:  # so that the slider is about a column
                 settings.set({ODDS_COLUMN: name, ODDS: 1})
-            label = "Larger values are this many times as likely to be missing"
+            towards = self.rising[name]
+            label = "One standard deviation more multiplies the odds of a blank by"
+            label = label if towards is None else f"Above 1, blanks are likelier to be '{towards}'"
             odds = settings.slider(label, ODDS, 1, 0.1, 10, log=True, limits=ODDS_LIMITS, width=460)
+        if towards is not None:
+            times = bold(number(missingness.between_labels(fit.problem, name, odds)))
+            say(f"A '{towards}' then has {times} times the other label's odds of going blank.")
         fit = fit.about(fit.likeliest) if fit.many_labels else fit
         at_random = replace(fit.analysis, model=replace(fit.analysis.model, not_at_random=None))
         curve = self.page.memory.recall(
