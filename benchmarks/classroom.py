@@ -25,9 +25,15 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from .serving import Server, chromium, serve, settle
-from .sliders import TARGETS, open_timed, press
+from .sliders import open_timed, press
 
-EXACT_PAGES = list(TARGETS)[:5]
+EXACT_PAGES = [
+    "hurricanes",
+    "food_expenditure",
+    "highway_accidents",
+    "harry_potter",
+    "opinion_poll",
+]
 VISITORS, PAUSE, REPLAYED = 30, 5.0, 100
 
 

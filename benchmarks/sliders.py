@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, Page
 
+from pages.ui.catalogue import PAGES, YOUR_DATA
+
 from .serving import SLIDER, STREAMLIT, chromium, serve, settle
 
 PROBE = Path(__file__).with_name("slider_probe.js")
@@ -21,17 +23,12 @@ st.plotly_chart(go.Figure(go.Scatter(x=x, y=np.exp(-((x - centre) ** 2)))))
 # Streamlit's defaults, but for those that reach out to the network.
 BARE_OPTIONS = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
 TALL = 1400  # a window that also shows the open tab's chart
-TARGETS = {
-    "hurricanes": 0.6,
-    "food_expenditure": 0.6,
-    "highway_accidents": 0.6,
-    "harry_potter": 0.6,
-    "opinion_poll": 0.6,
-    "beetles": 1.0,
-    "clinical_trial": 1.0,
-    "sleep_study": 1.0,
-    "your_data?prior.kind=informative": 2.0,
-}
+SAMPLED = ["air_quality", "air_passengers", "nhanes", "salamanders", "leukaemia", "sleep_study"]
+SAMPLED += ["growth", "housing", "hurricanes", "poll"]
+ADDRESSES = (
+    *(address for address in PAGES if address != YOUR_DATA),
+    *(f"{YOUR_DATA}?data={name}" for name in SAMPLED),
+)
 
 
 def open_timed(browser: Browser, url: str, height: int = 768) -> Page:
@@ -80,21 +77,21 @@ def bare_time(browser: Browser) -> float:
             return measure(open_timed(browser, server.url))[0]
 
 
-def main(pages: tuple[str, ...] = tuple(TARGETS)) -> None:
+def main(pages: tuple[str, ...] = ADDRESSES) -> None:
     with chromium() as browser, serve() as server:
         bare, times = bare_time(browser), {}
         print(f"The bare page takes {bare:.0f} ms. Ratios to it:")
-        print(f"{'page':34} {'main chart':>10} {'both, tall':>10} {'target':>7}")
+        print(f"{'page':34} {'main chart':>10} {'both, tall':>10}")
         for address in pages:
             url = f"{server.url}/{address}"
             first = times[address] = measure(open_timed(browser, url))[0]
             last = measure(open_timed(browser, url, TALL))[1]
-            print(f"{address:34} {first / bare:10.2f} {last / bare:10.2f} {TARGETS[address]:7.1f}")
+            print(f"{address:34} {first / bare:10.2f} {last / bare:10.2f}", flush=True)
         for address in [a for a in ("food_expenditure", "highway_accidents") if a in times]:
             large = measure(with_rows(open_timed(browser, f"{server.url}/{address}"), 100_000))
             first = large[0] / times[address]
-            print(f"{address + ', 100,000 rows':34} {first:10.2f} {'':10}     1.5 of its own")
+            print(f"{address + ', 100,000 rows':34} {first:10.2f} of its own")
 
 
 if __name__ == "__main__":
-    main(tuple(sys.argv[1:]) or tuple(TARGETS))
+    main(tuple(sys.argv[1:]) or ADDRESSES)

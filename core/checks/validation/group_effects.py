@@ -17,7 +17,7 @@ from ...models.terms.groups import GroupEffects
 from ...prediction.completion import CompletedDraws
 from ...progress import report
 from ..scores import Scores, chance_below, log_likelihood
-from .psis import Weigh, smoothed
+from .psis import CAUTIOUS_K, WORST_K, Weigh, smoothed
 
 NODES, REACH = 41, 6  # along one effect, out to so many of its prior's standard deviations
 WIDER = 1.8
@@ -147,7 +147,8 @@ def groups_as_new(
         held = GroupRows.of(draws, term, positions[rows])
         groups, places = np.unique(blocks[rows], return_inverse=True)
         own = (held.matrix * held.effects(groups)[..., places].swapaxes(1, 2)).sum(axis=-1)
-        log_weights, trusted = smoothed(-_log_evidence(held, held.eta - own, own, places))
+        worst_k = WORST_K if problem.complete[held.positions].all() else CAUTIOUS_K
+        log_weights, trusted = smoothed(-_log_evidence(held, held.eta - own, own, places), worst_k)
         # Drawn in proportion to their weights, so that the new effects can be evenly spread.
         totals, even = np.exp(log_weights).cumsum(axis=0), (np.arange(count) + 0.5) / count
         picks = np.transpose([np.searchsorted(total[:-1], even) for total in totals.T])[:, places]

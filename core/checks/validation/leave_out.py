@@ -76,11 +76,8 @@ def leave_groups_out(
     scores.put(left, _refitted(posterior, positions[left], order[places] % folds))
     if len(distinct) < count:
         return scores, PSIS, [_refits_note("group", len(distinct), folds)]
-    return (
-        scores,
-        "refitting",
-        [f"The {count:,} groups are held out in {folds} batches."] * (folds < count),
-    )
+    notes = [f"The {count:,} groups are held out in {folds} batches."] * (folds < count)
+    return scores, "refitting", notes
 
 
 def _affordable(posterior: Posterior, rows: int, wanted: int) -> int:
@@ -119,7 +116,7 @@ def _distinct(problem: Problem, positions: Array) -> tuple[Array, Array]:
     return positions[first], twin
 
 
-class _Reweighting:
+class _Passes:
     """Ever dearer ways to score rows. Each takes the rows that those before it left in doubt."""
 
     def __init__(self, posterior: Posterior, positions: Array) -> None:
@@ -165,7 +162,7 @@ class _Reweighting:
 
 
 def _reweighted(posterior: Posterior, positions: Array) -> tuple[Scores, list[str]]:
-    problem, found = posterior.problem, _Reweighting(posterior, positions)
+    problem, found = posterior.problem, _Passes(posterior, positions)
     rows, available = len(positions), len(posterior.distribution.theta)
     complete, blank, notes = ~found.blank, found.blank, []
     few = max(ENOUGH_DRAWS, DRAWS_A_PARAMETER * problem.regression.width, FEW_EVALUATIONS // rows)
@@ -203,7 +200,7 @@ def _refits_note(unit: str, count: int, refits: int) -> str:
 
 def _refitted(posterior: Posterior, positions: Array, folds: Array) -> Scores:
     scores, problem = Scores.blank(len(positions)), posterior.problem
-    draws = FEW_DRAWS if problem.regression.multilevel or problem.needs_imputing else np.inf
+    draws = FEW_DRAWS if problem.regression.multilevel or problem.needs_imputing else 2 * FEW_DRAWS
     for turn in range(refits := folds.max() + 1):
         group = np.flatnonzero(folds == turn)
         hidden = positions[group]

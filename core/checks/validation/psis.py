@@ -10,6 +10,7 @@ from ...inference.diagnostics import pareto_tail, tail_size
 
 # From log ratios of shape (draws, rows): normalised log weights, and whether to trust each column.
 Weigh = Callable[[Array], tuple[Array, Array]]
+WORST_K, CAUTIOUS_K = 0.7, 0.5
 EVEN = 2  # while no weight passes this multiple of the average, the tail's shape means nothing
 
 
@@ -21,7 +22,7 @@ def unsmoothed(log_ratios: Array) -> tuple[Array, Array]:
     return log_weights - np.log(total), len(weights) * squares < 1.25 * total**2
 
 
-def smoothed(log_ratios: Array, worst_k: float = 0.7) -> tuple[Array, Array]:
+def smoothed(log_ratios: Array, worst_k: float = WORST_K) -> tuple[Array, Array]:
     worst_k = min(1 - 1 / np.log10(len(log_ratios)), worst_k)
     log_weights = log_ratios - log_ratios.max(axis=0)
     average = np.exp(log_weights).mean(axis=0)
@@ -36,7 +37,7 @@ def cautious(log_ratios: Array) -> tuple[Array, Array]:
 
     Then k is often near 1, and its estimate falls under 0.7 now and again by chance.
     """
-    log_weights, trusted = smoothed(log_ratios, 0.5)
+    log_weights, trusted = smoothed(log_ratios, CAUTIOUS_K)
     return log_weights, trusted & (log_ratios.var(axis=0) < 1)
 
 
