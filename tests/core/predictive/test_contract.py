@@ -174,7 +174,10 @@ def test_predictive_agrees_with_itself(kind):
     assert value.cdf([-np.inf, np.inf]) == approx([0, 1])
     assert value.pdf([-np.inf, np.inf]).tolist() == [0, 0]
     if value.discrete:
-        assert (value.cdf(y) >= LEVELS - 1e-9).all() and (value.cdf(y - 1) < LEVELS).all()
+        # A regression's quantile is that of all the draws, and its cdf that of a condensed rule.
+        error = np.minimum(LEVELS / 4, (1 - LEVELS) / 4).clip(max=0.002) * ("regression" in kind)
+        assert (value.cdf(y) >= LEVELS - error - 1e-9).all()
+        assert (value.cdf(y - 1) < LEVELS + error).all()
         counts = np.arange(y[0], y[-1] + 1)
         assert np.cumsum(value.pdf(counts)) == approx(value.cdf(counts) - value.cdf(y[0] - 1))
         assert not value.pdf(y + 0.5).any()
