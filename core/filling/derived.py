@@ -45,33 +45,46 @@ class Relation:
         return np.where(np.isfinite(moved) & (freedom > 0), moved, values)
 
     @cached_property
-    def _incomplete(self) -> tuple[Array, Array, Array, Array]:
-        """Those rows; and for each member which are unseen, their limits, and its variance."""
-        unseen = np.array([column.unseen for column in self.members])
-        rows = np.flatnonzero(unseen.any(axis=0))
-        own = np.swapaxes([c.limits(c.lower[rows], c.upper[rows]) for c in self.members], 0, 1)
-        limits = np.where(unseen[:, rows], own, [column.values[rows] for column in self.members])
+    def _rows(self) -> Array:
+        return np.flatnonzero(np.any([column.unseen for column in self.members], axis=0))
+
+    @cached_property
+    def _unseen(self) -> Array:
+        return np.array([column.unseen[None, self._rows] for column in self.members])
+
+    @cached_property
+    def _limits(self) -> tuple[Array, Array]:
+        """Each cell's own, and the narrower ones that hold it where its row has other blanks.
+
+        A ratio of two draws can be anything, so those keep near the values that were seen.
+        """
+        rows, members = self._rows, self.members
+        own = np.swapaxes(
+            [c.limits(c.lower[None, rows], c.upper[None, rows]) for c in members], 0, 1
+        )
+        own = np.where(self._unseen, own, [column.values[None, rows] for column in members])
+        near = np.transpose([column.reach for column in members])[..., None, None].clip(*own)
+        return own, np.where(self._unseen.sum(axis=0) > 1, near, own)
+
+    @cached_property
+    def _freedom(self) -> Array:
         variances = np.array([np.nanvar(self._scaled(column.values)) for column in self.members])
         variances[0] *= 1e9
-        return (
-            rows,
-            unseen[:, None, rows],
-            limits[:, :, None],
-            variances[:, None, None],
-        )
+        return self._unseen * variances[:, None, None]
 
     def enforce(self, values: Mapping[str, Array], rng: Generator) -> None:
         """A blank derived cell follows its parts. Where it was seen, its blank parts give way."""
-        rows, unseen, limits, variances = self._incomplete
+        rows, unseen, (limits, near) = self._rows, self._unseen, self._limits
         now = np.array(np.broadcast_arrays(*(values[name][..., rows] for name in self.names)))
         now = self._with_zeros(now, unseen) if self.logged else now
         sums = rng.choice(self.sums, now.shape[1:])
         sums = np.where(unseen[0] & self.exact, self.sums.mean(), sums)
-        freedom = unseen * variances * np.ones(now.shape)
+        freedom = self._freedom * np.ones(now.shape)
+        now = now.clip(*near)
         for _ in range(ROUNDS):  # one that has reached its limit, such as a zero, stays there
-            stuck = (now <= limits[0]) | (now >= limits[1])
+            stuck = (now <= near[0]) | (now >= near[1])
             free = self._balanced(now, sums, freedom * np.where(stuck, 1e-12, 1))
-            if ((now := free.clip(*limits)) == free).all():
+            if ((now := free.clip(*near)) == free).all():
                 break
         # Each is rounded in turn, the coarsest first, and those that are left make up for it.
         for j in [*np.argsort([-column.step for column in self.members[1:]]) + 1, 0]:
@@ -139,6 +152,8 @@ def _exact(members: list[ImputedColumn], logged: bool) -> Relation | None:
 
 
 def _within_rounding(members: list[ImputedColumn], values: Array, logged: bool) -> Relation | None:
+    if np.unique(values, axis=1).shape[1] < len(members) + SPARE_ROWS:
+        return None
     steps = np.array([column.step for column in members])[:, None]
     errors = steps / 2 + 1e-6 * np.abs(values)
     x, errors = (np.log(values), errors / values) if logged else (values, errors)

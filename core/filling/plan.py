@@ -20,7 +20,7 @@ from ..tables import Table
 from .derived import Relation, find_relations
 from .scores import ColumnScores, Scores
 from .skips import find_skips
-from .start import JointNormal
+from .start import Copula, JointNormal
 from .structure import FEWEST_GROUPS, Constant, Structure, find_clock, find_constants, find_keys
 from .usable import MOST_LABELS, check_width, names_groups
 
@@ -34,7 +34,7 @@ class Plan:
     structure: Structure
     relations: Sequence[Relation]
     scores: Scores
-    normal: JointNormal
+    copula: Copula
     unfilled: Collection[str]  # identifiers of more groups than could be told apart
 
     @classmethod
@@ -59,9 +59,9 @@ class Plan:
         free = {*limited, *settings.mentioned}
         given = {n: c if n in free else replace(c, digits=_digits(c)) for n, c in given.items()}
         scores = Scores({n: ColumnScores.learn(given[n]) for n in names if n not in apart})
-        normal = JointNormal.learn(_seen_scores(scores, given)[scores.main], rng)
+        copula = Copula.learn(scores, given, rng)
         columns = _settled(given, find_constants(given, find_keys(given, groups)))
-        relations = find_relations(columns, _suspects(given, scores, normal))
+        relations = find_relations(columns, _suspects(given, scores, copula.normal))
         keys = find_keys(columns, groups)
         groupings = {
             name: key.index
@@ -80,7 +80,7 @@ class Plan:
             {*limited, *dict(settings.families)},
             in_force(settings.not_at_random, given),
         )
-        return cls(given, structure, relations, scores, normal, set(many) & set(holed))
+        return cls(given, structure, relations, scores, copula, set(many) & set(holed))
 
     @property
     def columns(self) -> Mapping[str, ImputedColumn]:
@@ -105,7 +105,8 @@ class Plan:
 
     @cached_property
     def seen_scores(self) -> Array:
-        return _seen_scores(self.scores, self.columns)
+        rough = {name: column.rough for name, column in self.columns.items()}
+        return self.scores.of(rough, len(next(iter(rough.values()))))
 
     @cached_property
     def _varying(self) -> dict[str, Array]:
@@ -129,32 +130,12 @@ class Plan:
         """The main scores that it may learn from, the most telling first."""
         main = np.flatnonzero(self.scores.main)
         own = self.scores.owners[main] == name
-        ordered = main[np.argsort(-self.normal.ties[own].max(axis=0), kind="stable")]
+        ordered = main[np.argsort(-self.copula.normal.ties[own].max(axis=0), kind="stable")]
         return ordered[self.usable(name, without)[ordered]]
 
     def starts(self, copies: int, rng: Generator) -> dict[str, Array]:
-        """By column, values of shape (copies, unseen cells)."""
-        cells, starts, used = (
-            self.normal.draw(self.seen_scores[self.scores.main], copies, rng),
-            {},
-            0,
-        )
-        for name, own in self.scores.columns.items():
-            column = self.columns[name]
-            size = own.main * np.isnan(column.rough).sum()
-            drawn, used = (
-                cells[:, used : used + size].reshape(copies, own.main, size // own.main),
-                used + size,
-            )
-            if name in self.drawn:
-                starts[name] = np.tile(column.rough[column.unseen], (copies, 1))
-                starts[name][:, np.isnan(column.rough[column.unseen])] = own.nearest(drawn, column)
-        return starts
-
-
-def _seen_scores(scores: Scores, columns: Mapping[str, ImputedColumn]) -> Array:
-    rough = {name: column.rough for name, column in columns.items()}
-    return scores.of(rough, len(next(iter(rough.values()))))
+        starts = self.copula.draw(self.columns, copies, rng)
+        return {name: starts[name] for name in self.drawn}
 
 
 def _has_limits(table: Table, name: str) -> bool:

@@ -19,7 +19,9 @@ def heaps_of(column: ImputedColumn) -> Array:
     if column.labels is not None:
         return np.arange(float(len(column.labels)))
     values, counts = np.unique(column.values[~column.unseen], return_counts=True)
-    if len(values) <= min(FEW_VALUES, counts.sum() / 3) or len(values) == 1:
+    centre, spread = centre_and_spread(column.values[~column.unseen])
+    tailed = len(values) > MOST_FLAGGED / 2 and np.abs(values - centre).max() > FAR_OUT * spread
+    if len(values) <= max(min(FEW_VALUES, counts.sum() / 3), 1) and not tailed:
         return values
     beside = np.maximum(np.roll(counts, 1), np.roll(counts, -1))
     beside[[0, -1]] = counts[[1, -2]]
@@ -51,7 +53,7 @@ class ColumnScores:
     main: int
     centre: Array
     scale: Array
-    reach: tuple[float, float] = (-np.inf, np.inf)  # a little beyond the seen values
+    reach: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def learn(cls, column: ImputedColumn) -> Self:
@@ -67,9 +69,7 @@ class ColumnScores:
         plain = cls(curves, heaps, 1 if curves else count, np.zeros(count), np.ones(count))
         centre, scale = np.transpose([centre_and_spread(score) for score in plain.at(seen)])
         scale[len(curves) :] = 0.5  # so that a rare label's effect is no larger than a common one's
-        margin = centre_and_spread(seen)[1] / 2 + np.ptp(seen) * 3 / len(seen)
-        reach = seen.min() - margin, seen.max() + margin
-        return cls(curves, heaps, plain.main, centre, scale, reach)
+        return cls(curves, heaps, plain.main, centre, scale, column.reach)
 
     def __len__(self) -> int:
         return len(self.centre)
@@ -80,19 +80,6 @@ class ColumnScores:
         parts = [curve(x)[..., None, :] for curve in self.curves]
         scores = np.concatenate([*parts, x[..., None, :] == self.flagged[:, None]], -2, dtype=float)
         return (scores - self.centre[:, None]) / self.scale[:, None]
-
-    def nearest(self, main: Array, column: ImputedColumn) -> Array:
-        """Values within the column's range, for main scores of shape (copies, scores, rows)."""
-        if self.curves:
-            seen = np.sort(column.rough[~np.isnan(column.rough)])
-            seen = seen[np.linspace(0, len(seen) - 1, 64).astype(int)]
-            return np.interp(main[:, 0], self.at(seen)[0], seen)
-        shares = main * self.scale[:, None] + self.centre[:, None]
-        return (
-            1.0
-            * (shares.argmax(axis=1) if self.main > 1 else shares[:, 0] > 0.5)
-            * (len(column.labels or ()) > 1)
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,21 @@
-"""A first draw of every blank, as if the columns' scores were jointly normal.
+"""A first draw of every blank, from a Gaussian copula.
 
 Chained equations move one cell at a time. Two blanks that are tied closely to each other would stay
 wherever they began, so they begin in the right place.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import special
 
-from ..arrays import Array, Generator, slices
+from ..arrays import Array, Generator, runs, slices
+from ..models.joint.column import ImputedColumn, centre_and_spread
+from .scores import Scores
 
-MOST_ROWS, ROUNDS = 4000, 8
+MOST_ROWS, ROUNDS, QUANTILES = 4000, 8, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,3 +72,71 @@ class JointNormal:
             m / np.sqrt(np.outer(*[m.diagonal()] * 2)) for m in (self.covariance, self.precision)
         )
         return np.maximum(*map(np.abs, scaled))
+
+
+@dataclass(frozen=True, eq=False)
+class Copula:
+    """A number counts by the normal score of its rank, and a label by its indicators."""
+
+    scores: Scores
+    quantiles: Mapping[str, Array]  # of each column of numbers
+    normal: JointNormal
+
+    @classmethod
+    def learn(cls, scores: Scores, columns: Mapping[str, ImputedColumn], rng: Generator) -> Self:
+        quantiles = {}
+        for name in (name for name, own in scores.columns.items() if own.curves):
+            known = np.sort(columns[name].rough[~np.isnan(columns[name].rough)])
+            quantiles[name] = known[
+                np.linspace(0, len(known) - 1, min(len(known), QUANTILES)).round().astype(int)
+            ]
+        return cls(scores, quantiles, JointNormal.learn(_latent(scores, quantiles, columns), rng))
+
+    def draw(
+        self, columns: Mapping[str, ImputedColumn], copies: int, rng: Generator
+    ) -> dict[str, Array]:
+        """By column, values of shape (copies, unseen cells). One with limits takes its stand-in."""
+        cells = self.normal.draw(_latent(self.scores, self.quantiles, columns), copies, rng)
+        sizes = [
+            own.main * np.isnan(columns[n].rough).sum() for n, own in self.scores.columns.items()
+        ]
+        starts = {}
+        for (name, own), span in zip(self.scores.columns.items(), runs(sizes), strict=True):
+            rough = columns[name].rough[columns[name].unseen]
+            drawn = cells[:, span].reshape(copies, own.main, np.isnan(rough).sum())
+            if name in self.quantiles:
+                count = len(self.quantiles[name])
+                values = np.interp(drawn[:, 0], _normal_scores(count), self.quantiles[name])
+            else:
+                shares = drawn * own.scale[:, None] + own.centre[:, None]
+                values = (
+                    shares.argmax(axis=1) if own.main > 1 else (shares[:, 0] > 0.5) * own.flagged[0]
+                )
+            starts[name] = np.tile(rough, (copies, 1))
+            starts[name][:, np.isnan(rough)] = values
+        return starts
+
+
+def _normal_scores(count: int) -> Array:
+    return special.ndtri((np.arange(count) + 0.5) / count)
+
+
+def _latent(
+    scores: Scores, quantiles: Mapping[str, Array], columns: Mapping[str, ImputedColumn]
+) -> Array:
+    """A row for each main score, with NaN for a blank."""
+    parts = []
+    for name, own in scores.columns.items():
+        values = columns[name].rough
+        if name in quantiles:
+            # Equal values take the mean of their scores.
+            distinct, twin, counts = np.unique(
+                quantiles[name], return_inverse=True, return_counts=True
+            )
+            means = np.bincount(twin, _normal_scores(len(twin))) / counts
+            parts.append(
+                np.interp(values, distinct, means / centre_and_spread(means[twin])[1]) + 0 * values
+            )
+        else:
+            parts.extend(own.at(values) + 0 * values)
+    return np.array(parts)

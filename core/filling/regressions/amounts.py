@@ -33,9 +33,11 @@ class BrokenLine:
 
     @classmethod
     def through(cls, x: Array, y: Array) -> Self:
-        """It goes on beyond both ends, along its last segments."""
-        ends = [np.r_[v[0] - 1e5 * (v[1] - v[0]), v, v[-1] + 1e5 * (v[-1] - v[-2])] for v in (x, y)]
-        return cls(*ends)
+        """It goes on beyond both ends, along its last segments but no less steeply than overall."""
+        slopes = np.maximum((np.diff(y) / np.diff(x))[[0, -1]], np.ptp(y) / np.ptp(x))
+        far = 1e5 * np.ptp(x) * np.array([-1, 1])
+        ends = x[[0, -1]] + far, y[[0, -1]] + far * slopes
+        return cls(*(np.r_[end[0], v, end[1]] for v, end in zip((x, y), ends, strict=True)))
 
     def at(self, x: Array) -> Array:
         return np.interp(x, self.x, self.y)
@@ -176,7 +178,8 @@ class Amounts(ColumnRegression[AmountFit]):
         knots = np.unique([ordered[0], *ordered[(places * rows).astype(int)], ordered[-1]])
         if segments < 3 or len(knots) < 3:
             return self.line
-        widths = np.diff(knots)
+        outer = [*_far_knots(ordered, knots[-2]), *-_far_knots(-ordered[::-1], -knots[1])]
+        widths = np.diff(knots := np.unique([*knots, *outer]))
         parts = ((self.values - knots[:-1, None]) / widths[:, None]).clip(0, 1)
         left = parts / widening - _least_squares(design, parts / widening)
         # A value on a knot counts for both of its segments.
@@ -233,6 +236,17 @@ class Amounts(ColumnRegression[AmountFit]):
             self.spread,
             shape,
         )
+
+
+def _far_knots(ordered: Array, last: float) -> Array:
+    """More of them beyond the `last`, while a few far-out values make up most of the distance."""
+    beyond = ordered[ordered > last]
+    if (
+        len(beyond) < 2
+        or (middle := beyond[(len(beyond) - 1) // 2]) - last > (beyond[-1] - last) / 5
+    ):
+        return np.empty(0)
+    return np.r_[middle, _far_knots(beyond, middle)]
 
 
 def _least_squares(design: Array, responses: Array) -> Array:

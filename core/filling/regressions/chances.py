@@ -14,6 +14,7 @@ from .regression import ColumnRegression, Unseen
 from .shrinkage import prior_precisions, term_units
 
 MOST_ORDERED, MOST_CONTRASTS, MOST_SLOPES = 2, 8, 240
+CENTRING_ROWS, CENTRING_PAIRS = 300, 6
 SHARE_SD, MOST_SD = 2.0, 10.0  # of a value's own log odds, and of a slope
 
 
@@ -95,7 +96,16 @@ class Chances(ColumnRegression[ChancesFit]):
     def fit(self, design: Array, main: int) -> ChancesFit:
         precision = self._climb(design, 3)[0] + np.diag(self.precisions)
         root = np.linalg.inv(np.linalg.cholesky(precision))
-        return ChancesFit(self.contrasts, self.theta, root, self.description)
+        return ChancesFit(self.contrasts, self._centred(design, root), root, self.description)
+
+    def _centred(self, design: Array, root: Array) -> Array:
+        """A normal spread about the peak favours rare values, which the true posterior does not."""
+        design = design[:, :: 1 + design.shape[1] // CENTRING_ROWS]
+        shocks = np.random.default_rng(0).standard_normal((CENTRING_PAIRS, len(root))) @ root
+        thetas = self.theta + np.vstack([0 * self.theta, shocks, -shocks])
+        shares = special.softmax(_log_odds(self.contrasts, thetas, design), axis=1).mean(axis=2)
+        shift = np.log((shares[0] + 1e-9) / (shares[1:].mean(axis=0) + 1e-9))
+        return self.theta + np.pad(shift, (len(root) - len(shift), 0))
 
     def _chances(self, theta: Array, design: Array) -> tuple[Array, float]:
         """And the log posterior."""

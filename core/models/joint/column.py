@@ -14,6 +14,8 @@ from ...families.cube_root import CubeRootGaussian
 from ..formula import Factor
 from ..terms.design import Coding
 
+NORMAL = (Gaussian, LogGaussian, CubeRootGaussian)  # on some scale
+
 
 @dataclass(frozen=True, eq=False)
 class ImputedColumn:
@@ -60,7 +62,7 @@ class ImputedColumn:
     @property
     def normal(self) -> bool:
         """Its latent value is normal, given the columns before it."""
-        return self.family in (Gaussian, LogGaussian, CubeRootGaussian)
+        return self.family in NORMAL
 
     @property
     def cube_root(self) -> bool:
@@ -87,6 +89,13 @@ class ImputedColumn:
     def rough(self) -> Array:
         """The values, with a stand-in for each cell that has a limit."""
         return rough_values(self.values, self.lower, self.upper, self.family.support.positive)
+
+    @cached_property
+    def reach(self) -> tuple[float, float]:
+        """A little beyond the known values, and further if they are few."""
+        known = self.rough[~np.isnan(self.rough)]
+        margin = centre_and_spread(known)[1] / 2 + 3 * np.ptp(known) / len(known)
+        return tuple(self.rounded(np.array([known.min() - margin, known.max() + margin])))
 
     @cached_property
     def _offset(self) -> float:

@@ -15,7 +15,7 @@ from ..formula import Factor
 from ..model import ImputationSettings
 from ..variables import encode
 from .bounds import domain, evident_bounds, known_values, overruled
-from .column import ImputedColumn, rough_values
+from .column import NORMAL, ImputedColumn, rough_values
 from .family_choice import NARROW, PILOT_OF, best_family
 from .pilots import Pilot, pilots
 
@@ -25,6 +25,7 @@ COLUMN_FAMILIES: dict[str, type[Family]] = {
     if family.sized_by != "trials" and name != "ordinal"
 } | {CubeRootGaussian.name: CubeRootGaussian}
 MOST_LEVELS = 30
+CLEARLY_NONE = 7  # so many values expected past the largest, and none seen, show a ceiling
 
 
 def choose_column(
@@ -73,11 +74,18 @@ def choose_column(
         family, reason = best_family(seen, found, whole, logged, len(known) > len(seen), unsigned)
     free = stated or table.frame[name].dtype.kind == "M"
     bounds = (-np.inf, np.inf) if free else evident_bounds(name, lower, upper, family)
-    bounds = bounds[0], min(bounds[1], family.support.upper)
+    kind = PILOT_OF.get(family, "raw" if "raw" in found and family is Gaussian else "plain")
+    pilot, top = found.get(kind, Pilot(0, None)), family.support.upper
+    if (
+        not free
+        and len(known) == len(seen)
+        and family in NORMAL
+        and pilot.overshoots > CLEARLY_NONE
+    ):
+        top = float(seen.max() + (seen.max() - np.quantile(seen, 0.98)))
+    bounds = bounds[0], min(bounds[1], top)
     for given in mine:
         bounds = overruled(bounds, given.limits) if given.row is None else bounds
-    kind = PILOT_OF.get(family, "raw" if "raw" in found and family is Gaussian else "plain")
-    pilot = found.get(kind, Pilot(0, None))
     column = ImputedColumn(
         name,
         family,

@@ -13,6 +13,7 @@ from ..terms.spline import Spline
 from .column import ImputedColumn, centre_and_spread
 
 KNOTS, MOST_CURVES, MOST_ROWS = 5, 2, 5000
+MARGIN = 0.1  # in standard deviations
 BY_CHANCE, LEAST_SHARE = 1e-3, 0.03  # of what a straight line leaves, that a curve must explain
 
 
@@ -21,6 +22,7 @@ class Pilot:
     score: float  # the log likelihood for one row
     noise: float | None  # the share of its spread that is left
     bends: tuple[Coding, ...] = ()
+    overshoots: float = 0.0  # how many of its rows it expects beyond the largest that was seen
 
 
 def pilots(x: Array, earlier: Sequence[ImputedColumn], curving: bool) -> dict[str, Pilot]:
@@ -88,7 +90,8 @@ class _Parents:
             share * math.sqrt(len(y) / spare) if len(y) > 2 and spare > 0 and np.ptp(y) else None
         )
         score = jacobian - math.log(share * spread * math.sqrt(2 * math.pi * math.e))
-        return Pilot(score - 2 * len(bends) / len(y), noise, tuple(bends))
+        beyond = special.ndtr((y - left - y.max() - MARGIN * spread) / (share * spread)).sum()
+        return Pilot(score - 2 * len(bends) / len(y), noise, tuple(bends), float(beyond))
 
 
 def _orthonormal(features: Array) -> Array:
