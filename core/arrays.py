@@ -52,11 +52,14 @@ def sums_by(index: Array, values: Array, groups: int) -> Array:
 
 
 def differences(
-    function: Callable[[Array], Array], steps: Array
+    function: Callable[[Array], Array], steps: Array, coupled: int | None = None
 ) -> tuple[list[Array], dict[tuple[int, int], Array]]:
-    """Central first and second derivatives, from one call of `function` on all the shifts."""
-    count = len(steps)
-    axes, pairs = np.eye(count), list(itertools.combinations(range(count), 2))
+    """Central first and second derivatives, from one call of `function` on all the shifts.
+
+    Mixed ones are taken only for pairs with one of the first `coupled` entries.
+    """
+    count, axes = len(steps), np.eye(len(steps))
+    pairs = [(a, b) for a in range(count)[:coupled] for b in range(a + 1, count)]
     ups = np.array([*axes, *(axes[a] + axes[b] for a, b in pairs)]) * steps
     values = function(np.concatenate([0 * ups[:1], ups, -ups]))
     up, down = np.split(values[1:] - values[0], 2)

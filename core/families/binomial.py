@@ -18,6 +18,7 @@ class Binomial(Family):
     natural = PROBABILITY
     sized_by = "trials"
     support = COUNTS
+    cumulant = np.log1p
 
     def logpdf(self, y: Numbers) -> Array:
         if np.all(self.size == 1) and np.max(y) <= 1:

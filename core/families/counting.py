@@ -35,7 +35,8 @@ def log_choose(n: Numbers, k: Numbers) -> Array:
 def softplus(x: Array) -> Array:
     """log(1 + eˣ), several times as fast as `np.logaddexp`."""
     if np.max(x) < 700:
-        return np.log1p(np.exp(x))
+        odds = np.asarray(np.exp(x))
+        return np.log1p(odds, out=odds)
     return np.logaddexp(0, x)
 
 

@@ -82,6 +82,8 @@ class Family(Distribution):
     mean_survives_mixing: ClassVar[bool] = True  # False if uncertainty makes the mean infinite
     presence_follows_terms: ClassVar[bool] = False  # where a formula gives presence none of its own
     derived_names: ClassVar[tuple[str, ...]] = ()
+    # Where the log density is y η − size × this function of exp(η), up to a constant.
+    cumulant: ClassVar[np.ufunc | None] = None
 
     @classmethod
     def variant(cls, **changed: Any) -> type[Self]:

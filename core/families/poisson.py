@@ -18,6 +18,7 @@ class Poisson(Family):
     natural = RATE
     sized_by = "exposure"
     support = COUNTS
+    cumulant = np.positive
 
     def logpdf(self, y: Numbers) -> Array:
         return y * self.eta - self.mean() + (special.xlogy(y, self.size) - special.gammaln(y + 1))

@@ -7,19 +7,19 @@ from ..arrays import Array, Generator
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
 from .curves import CurveUpdate, near_peak
-from .groups.marginal import Marginal
+from .groups.integrated import integrable, resampled
+from .groups.marginal import Marginal, Scales
 from .groups.update import GroupedUpdate
 from .modes import Modes, find_modes, marginal_modes
 from .parameters import Draws
 from .samplers.hmc import THOROUGH
 from .samplers.resampling import Resampling
-from .samplers.stopping import CHAINS, MarkovChains, evenly
+from .samplers.stopping import CHAINS, MarkovChains, thinned
 from .samplers.updates import HamiltonianUpdate, Update
 from .target import Density, Target
 
 RESAMPLING, HAMILTONIAN = "importance resampling", "Hamiltonian Monte Carlo"
 MOST_CHAINS = 20
-MOST_INTEGRATED_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 
 
 def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> Draws:
@@ -28,24 +28,34 @@ def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> 
         return Draws(
             regression, *sample(target, find_modes(problem, target), regression.names, draws, rng)
         )
-    normal = problem.plainly_normal and not problem.outcome.censored.any()
-    if normal and len(regression.terms) <= 1 and len(regression.curves) <= MOST_INTEGRATED_CURVES:
-        marginal = Marginal.of_normal(problem, near_peak(target) if regression.curves else target)
-        many = ["curves"] * bool(regression.curves) + ["group effects"] * len(regression.terms)
-        names = [regression.names[position] for position in marginal.scales.positions]
-        scales, method = sample(marginal, marginal_modes(marginal), names, draws, rng)
-        return Draws(
-            regression,
-            marginal.completed(scales, rng),
-            f"{method}, with the {' and the '.join(many)} integrated out",
-        )
-    if not regression.curves:
+    scales = integrable(target)
+    if scales and problem.plainly_normal and not problem.outcome.censored.any():
+        return _exactly_integrated(problem, target, scales[0], draws, rng)
+    if regression.curves:
+        target = near_peak(target)
+    else:
         target = replace(target, start=find_modes(problem, target).peaks[0].centre)
+    if scales and (theta := resampled(target, scales, draws, rng)) is not None:
+        method = RESAMPLING + ", with the group effects integrated out" * bool(regression.terms)
+        return Draws(regression, thinned(theta, draws), method)
     # More chains share each call's overhead, but each has to be warmed up.
     chains = min(CHAINS * -(-8000 // target.cost), MOST_CHAINS)
     update = CurveUpdate if regression.curves else GroupedUpdate
     theta = _mixed(update(lambda _: target, chains, rng), regression.names, draws)
-    return Draws(regression, theta[evenly(len(theta), draws)], HAMILTONIAN)
+    return Draws(regression, thinned(theta, draws), HAMILTONIAN)
+
+
+def _exactly_integrated(
+    problem: Problem, target: Target, scales: Scales, draws: int, rng: Generator
+) -> Draws:
+    regression = problem.regression
+    start = near_peak(target) if regression.curves else target
+    marginal = Marginal.of_normal(problem, start, scales)
+    many = ["curves"] * bool(regression.curves) + ["group effects"] * bool(regression.terms)
+    names = [regression.names[position] for position in scales.positions]
+    points, method = sample(marginal, marginal_modes(marginal), names, draws, rng)
+    method += f", with the {' and the '.join(many)} integrated out"
+    return Draws(regression, marginal.completed(points, rng), method)
 
 
 def sample(
@@ -55,7 +65,7 @@ def sample(
     theta, method = Resampling(density, modes, rng).trusted(draws), RESAMPLING
     if theta is None:
         theta, method = by_hmc(density, modes, names, draws, rng), HAMILTONIAN
-    return theta[evenly(len(theta), draws)], method
+    return thinned(theta, draws), method
 
 
 def by_hmc(

@@ -1,11 +1,12 @@
 """The log posterior that the samplers explore, and the normal approximation at its peak."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Generator, differences
 from ..families.family import IDENTITY, SIGMA
 from ..models.first_guess import first_guess
 from ..models.joint_prior import JointPrior
@@ -49,15 +50,35 @@ class Ellipsoid:
         covariance = trust * ((z - mean).T * weights) @ (z - mean) + (1 - trust) * np.eye(dimension)
         return type(self)(self.place(mean), self.root @ np.linalg.cholesky(covariance))
 
+    def tilted(self, z: Array, heights: Array) -> Self:
+        """Moved and stretched along each axis, to fit these log densities by least squares."""
+        squares = np.einsum("ij,ij->i", z, z)
+        # The farthest draws, and the deepest, say little about the bulk.
+        near = (squares < np.quantile(squares, 0.94)) & (heights > np.quantile(heights, 0.02))
+        z, excess = z[near], (heights + squares / 2)[near]
+        if not len(z) or not np.isfinite(excess).all():
+            return self
+        columns = np.hstack([z, z**2 / 2])
+        columns -= columns.mean(axis=0)
+        pull, bend = np.split(np.linalg.solve(columns.T @ columns, excess @ columns), 2)
+        widths = np.clip(1 - bend, 0.5, 2) ** -0.5
+        return type(self)(self.place(np.clip(pull * widths**2, -1, 1)), self.root * widths)
+
 
 class Density:
     """A log density, of many points at once."""
 
     start: Array
     cost: int  # about how many numbers one point takes to work out
+    judged: int | None = None  # how many leading entries of θ the diagnostics read, if not all
+    skewed: Sequence[int] = ()  # the entries that are logs or log odds, and may have long tails
 
     def value(self, theta: Array) -> Array:
         raise NotImplementedError
+
+    def weighed(self, points: Array, rng: Generator) -> tuple[Array, Array]:
+        """The log of the density or of an unbiased estimate of it, and the θ of each point."""
+        return self.value(points), points
 
     def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
         raise NotImplementedError
@@ -140,6 +161,21 @@ class Target(Density):
     @property
     def cost(self) -> int:  # type: ignore[override]
         return self.likelihood.rows
+
+    @property
+    def skewed(self) -> Sequence[int]:  # type: ignore[override]
+        return range(self.likelihood.regression.coefficients, len(self.start))
+
+
+def by_differences(
+    value: Callable[[Array], Array], theta: Array, coupled: int
+) -> tuple[Array, Array]:
+    """The gradient and the Hessian, if all after the first `coupled` entries are independent."""
+    first, second = differences(lambda by: value(theta + by), np.full(len(theta), 1e-3), coupled)
+    hessian = np.zeros((len(theta), len(theta)))
+    for (a, b), bend in second.items():
+        hessian[a, b] = hessian[b, a] = bend
+    return np.array(first), hessian
 
 
 def no_effects(regression: Regression, prior: JointPrior) -> Array | None:

@@ -46,6 +46,11 @@ class Response:
         score = getattr(given, self.method)(*self.limits)
         return score if self.entry is None else score - given.logsf(self.entry)
 
+    def take(self, rows: Array) -> "Response":
+        limits, entry = tuple(limit[rows] for limit in self.limits), self.entry
+        entry = None if entry is None else entry[rows]
+        return Response(self.family, self.method, limits, self.size[rows], entry)
+
     def _closed_form(self, channels: Sequence[Numbers]) -> tuple[Array, list[Array]] | None:
         if self.method != "logpdf" or self.entry is not None:
             return None

@@ -196,8 +196,11 @@ class Regression:
         matrices = tuple(design.matrix(inputs, size.shape[-1]) for design in self.designs)
         return Rows(matrices, size, tuple(term.rows(inputs) for term in self.terms))
 
-    def channels(self, theta: Array, rows: Rows) -> list[Numbers]:
-        """For θ of shape (draws, dimension), arrays that broadcast to (draws, rows)."""
+    def channels(self, theta: Array, rows: Rows, without: int | None = None) -> list[Numbers]:
+        """For θ of shape (draws, dimension), arrays that broadcast to (draws, rows).
+
+        The effects of the term at `without` are left out.
+        """
         channels = [theta[:, span] for span in self.spans]
         for j, matrix in enumerate(rows.matrices):
             if matrix.ndim == 2:
@@ -206,7 +209,7 @@ class Regression:
                 channels[j] = (matrix @ channels[j][..., None])[..., 0]
         if rows.offset is not None:
             channels[0] = channels[0] + rows.offset
-        return self.plus_terms(channels, theta, rows.terms, rows.seed)
+        return self.plus_terms(channels, theta, rows.terms, rows.seed, without)
 
     def plus_terms(
         self,
@@ -214,11 +217,12 @@ class Regression:
         theta: Array,
         rows: Sequence[TermRows],
         seed: int | None = None,
+        without: int | None = None,
     ) -> list[Numbers]:
         for which, (term, own) in enumerate(zip(self.terms, rows, strict=True)):
-            channels[term.channel] = channels[term.channel] + self.contribution(
-                which, theta, own, seed
-            )
+            if which != without:
+                added = self.contribution(which, theta, own, seed)
+                channels[term.channel] = channels[term.channel] + added
         return channels
 
     def contribution(
@@ -227,10 +231,28 @@ class Regression:
         scales, effects = theta[:, self.scale_spans[which]], theta[:, self.effect_spans[which]]
         return self.terms[which].apply(scales, effects, rows, seed)
 
+    def inverse_root(self, theta: Array, which: int) -> Array:
+        """What turns one block of a term's effects into standard normal values."""
+        root = self.terms[which].root(theta[:, self.scale_spans[which]])
+        return 1 / root if root.shape[1] == 1 else np.linalg.inv(root)
+
+    def effects_constant(self, theta: Array, which: int) -> Array:
+        """The part of their log prior that only the scales set."""
+        root = self.terms[which].root(theta[:, self.scale_spans[which]])
+        return -self.terms[which].blocks * np.log(np.diagonal(root, 0, 1, 2)).sum(axis=1)
+
+    def white_effects(self, theta: Array, which: int) -> Array:
+        """Standard normal under their prior, and of shape (draws, columns, blocks)."""
+        effects = self.terms[which].by_block(theta[:, self.effect_spans[which]])
+        return self.inverse_root(theta, which) @ effects
+
+    def effects_prior(self, theta: Array, which: int) -> Array:
+        squares = (self.white_effects(theta, which) ** 2).sum(axis=(1, 2))
+        return self.effects_constant(theta, which) - squares / 2
+
     def column_prior(self, theta: Array, which: int, column: int) -> tuple[Array, Array, Array]:
         """One column of a term's effects, as a view of θ; its prior's precision; and its pull."""
-        term = self.terms[which]
-        inverse = np.linalg.inv(term.root(theta[:, self.scale_spans[which]]))
+        term, inverse = self.terms[which], self.inverse_root(theta, which)
         precision = (inverse.swapaxes(1, 2) @ inverse)[:, [column]]
         effects = term.by_block(theta[:, self.effect_spans[which]])
         return effects[:, column], precision[..., column], -(precision @ effects)[:, 0]

@@ -1,4 +1,4 @@
-"""The posterior of σ and a term's scales, with the slopes and the effects integrated out."""
+"""The posterior of σ and the scales, with the slopes and the effects integrated out."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import CACHE_SIZED, Array, Generator, differences, slices
+from ...arrays import CACHE_SIZED, Array, Generator, slices
 from ...models.joint_prior import JointPrior
 from ...models.problem import Problem
-from ...models.regression import Regression
+from ...models.regression import Regression, Rows
 from ...models.terms.term import TermRows
-from ..target import Density, Target, possible
+from ..target import Density, Target, by_differences, possible
 from .quadratic import Quadratic, Standardised
 
 LOGIT_TO_PROBIT = 16 * 3**0.5 / (15 * np.pi)
@@ -20,8 +20,9 @@ MOSTLY_ALONE = 0.7  # groups for each row
 
 @dataclass(frozen=True, eq=False)
 class Scales:
-    """The few parameters that one term's normal posterior depends on, as a sampler sees them.
+    """The few parameters that one linear predictor's normal posterior depends on.
 
+    One term keeps its blocks apart. The effects of any `beside` it count among the slopes.
     Where most groups are single rows, the data fix only σ² + sd². That ridge is straight in the
     log of the sum and the log of the ratio, a change of coordinates whose Jacobian is constant.
     """
@@ -32,10 +33,24 @@ class Scales:
     with_noise: bool = True
     yes_no: bool = False
     with_curves: bool = False
+    beside: tuple[int, ...] = ()
+    channel: int = 0
 
-    @property
-    def channel(self) -> int:
-        return 0 if self.which is None else self.regression.terms[self.which].channel
+    @cached_property
+    def slopes(self) -> Array:
+        """Their places in θ."""
+        regression = self.regression
+        spans = [regression.spans[self.channel], *(regression.effect_spans[j] for j in self.beside)]
+        return np.concatenate([np.arange(span.start, span.stop) for span in spans])
+
+    def quadratic(self, rows: Rows, weights: Array) -> Quadratic:
+        terms = self.regression.terms
+        dense = (rows.terms[j].dense(terms[j].blocks) for j in self.beside)
+        matrix = np.hstack([rows.matrices[self.channel], *dense])
+        if self.which is None:
+            nothing = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp))
+            return Quadratic.of(matrix, nothing, weights, 1)
+        return Quadratic.of(matrix, rows.terms[self.which], weights, terms[self.which].blocks)
 
     @property
     def own(self) -> slice:
@@ -60,7 +75,10 @@ class Scales:
     @cached_property
     def positions(self) -> list[int]:
         own = list(range(self.own.start, self.own.stop))
-        own += [curve.scale for curve in self.regression.curves if self.with_curves]
+        for span in (self.regression.scale_spans[j] for j in self.beside):
+            own += range(span.start, span.stop)
+        curves = self.regression.curves if self.with_curves else []
+        own += [curve.scale for curve in curves if curve.channel == self.channel]
         return [self.noise[0], *own] if self.noise else own
 
     def log_noise(self, theta: Array) -> Array:
@@ -105,7 +123,7 @@ class Marginal(Density):
 
     scales: Scales
     prior: JointPrior
-    anchor: Array  # one θ
+    anchor: Array  # one θ, with no bends: under a tiny scale their prior would swamp the sum
     quadratic: Quadratic
     xy: Array
     zy: Array
@@ -113,21 +131,15 @@ class Marginal(Density):
     chance: float = 0  # a count's variance in η that no dispersion takes away
 
     @classmethod
-    def of_normal(cls, problem: Problem, target: Target) -> Self:
-        """Exact, for a normal outcome with curves, at most one term and no censoring."""
+    def of_normal(cls, problem: Problem, target: Target, scales: Scales) -> Self:
+        """Exact, for a normal outcome without censoring."""
         regression, rows = problem.regression, problem.rows.take(problem.usable)
         anchor = target.whole(target.start[None])[0, : regression.dimension]
-        anchor = (
-            anchor * ~regression.penalised
-        )  # under a tiny scale their prior would swamp the sum
+        anchor = anchor * ~regression.penalised
         matrix, weight = rows.matrices[0], np.exp(-2 * anchor[regression.sigma])
         errors = problem.rough_eta[problem.usable] - matrix @ anchor[regression.spans[0]]
-        weights = np.full(len(rows), weight)
-        which, blocks = (0, regression.terms[0].blocks) if regression.terms else (None, 1)
-        nothing = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp))
-        quadratic = Quadratic.of(matrix, (*rows.terms, nothing)[0], weights, blocks)
+        quadratic = scales.quadratic(rows, np.full(len(rows), weight))
         xy, zy = quadratic.projected(weight * errors[None])
-        scales = Scales(regression, which, len(rows), with_curves=True)
         return cls(scales, target.prior, anchor, quadratic, xy, zy, weight * errors @ errors)
 
     @property
@@ -136,7 +148,11 @@ class Marginal(Density):
 
     @property
     def cost(self) -> int:  # type: ignore[override]
-        return self.quadratic.zx.size
+        return self.quadratic.zx.size + self.quadratic.xx.size
+
+    @property
+    def skewed(self) -> range:  # type: ignore[override]
+        return range(len(self.scales.positions))
 
     @cached_property
     def span(self) -> slice:
@@ -144,9 +160,15 @@ class Marginal(Density):
 
     @cached_property
     def _slopes_prior(self) -> tuple[Array, Array]:
-        root = self.prior.root[:, self.span]
+        root = self._padded(self.prior.root[:, self.span])
         shortfall = self.prior.target - self.prior.root @ self.anchor
         return root.T @ root, shortfall @ root
+
+    def _padded(self, coefficients: Array) -> Array:
+        """With zeros for the effects among the slopes."""
+        padded = np.zeros((len(coefficients), len(self.scales.slopes)))
+        padded[:, : coefficients.shape[1]] = coefficients
+        return padded
 
     def sharpness(self, theta: Array) -> Array:
         """How many times as much each row tells as it does at the anchor."""
@@ -158,15 +180,25 @@ class Marginal(Density):
 
     def origin(self, theta: Array) -> Array:
         """What β is measured from."""
-        return np.outer(self.stretch(theta), self.anchor[self.span])
+        return self._padded(np.outer(self.stretch(theta), self.anchor[self.span]))
+
+    def _penalised(self, theta: Array) -> Array:
+        """The slopes' prior precision, with what the scales give to bends and effects."""
+        regression, start = self.scales.regression, self.span.stop - self.span.start
+        precision, own = np.tile(self._slopes_prior[0], (len(theta), 1, 1)), np.arange(start)
+        precision[:, own, own] += self.prior.penalties(theta)[:, self.span]
+        for which in self.scales.beside:
+            term, inverse = regression.terms[which], regression.inverse_root(theta, which)
+            own = start + np.arange(term.columns * term.blocks).reshape(term.columns, -1)
+            precision[:, own[:, None], own] = (inverse.swapaxes(1, 2) @ inverse)[..., None]
+            start += own.size
+        return precision
 
     def standardised(self, theta: Array) -> Standardised:
         root, xy, zy = self.scales.root(theta), self.xy, self.zy
         precision, shift = self._slopes_prior
-        if self.prior.curves:
-            penalties = self.prior.penalties(theta)[:, self.span]
-            precision = precision + penalties[..., None] * np.eye(len(precision))
-            shift = shift - penalties * self.origin(theta)
+        if self.prior.curves or self.scales.beside:
+            precision = self._penalised(theta)
         if len(xy) not in (1, len(theta)):  # several points for each chain
             xy, zy = (np.concatenate([part] * (len(theta) // len(part))) for part in (xy, zy))
         if self.scales.yes_no:
@@ -175,12 +207,14 @@ class Marginal(Density):
         return self.quadratic.given(root, self.sharpness(theta), xy, zy, (precision, shift))
 
     def _blocks(self, count: int) -> list[slice]:
-        return list(slices(count, 2 * CACHE_SIZED // self.cost))
+        return list(slices(count, max(2 * CACHE_SIZED // self.cost, 32)))
 
     def value(self, theta: Array) -> Array:
         theta = self.scales.written(theta, self.anchor[None])
         sharpness = self.sharpness(theta)
         total = (self.scales.rows * np.log(sharpness) - self.squares * sharpness) / 2
+        for which in self.scales.beside:
+            total += self.scales.regression.effects_constant(theta, which)
         for part in self._blocks(len(theta)):
             total[part] += self.standardised(theta[part]).log_evidence
         return possible(total + self.prior.value(theta))
@@ -191,21 +225,18 @@ class Marginal(Density):
         return values[0], (values[1:] - values[0]).T / 1e-5
 
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
-        first, second = differences(lambda by: self.value(theta + by), np.full(len(theta), 1e-3))
-        hessian = np.zeros((len(theta), len(theta)))
-        for (a, b), bend in second.items():
-            hessian[a, b] = hessian[b, a] = bend
-        return np.array(first), hessian
+        return by_differences(self.value, theta, len(theta))
 
     def completed(self, points: Array, rng: Generator) -> Array:
         """Whole θs, with the slopes and the effects drawn exactly given these scales."""
         regression = self.scales.regression
-        theta = np.empty((len(points), regression.width))
+        theta = np.zeros((len(points), regression.width))
         theta[:, : regression.dimension] = self.scales.written(points, self.anchor[None])
         for part in self._blocks(len(theta)):
             normal = self.standardised(theta[part])
             shocks = map(rng.standard_normal, (normal.outer_mean.shape, normal.mean.shape))
             slopes, v = normal.place(*shocks)
-            theta[part, self.span] += slopes
-            theta[part, regression.dimension :] = normal.effects(v)
+            theta[part, self.scales.slopes] += slopes
+            if self.scales.which is not None:
+                theta[part, regression.effect_spans[self.scales.which]] = normal.effects(v)
         return theta

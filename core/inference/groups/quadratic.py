@@ -93,9 +93,23 @@ class Standardised:
     def _dragged(self, slopes: Array) -> Array:
         return (slopes[:, None] @ self.border)[:, :, 0]
 
+    def slopes(self, z_slopes: Array) -> Array:
+        return _solve_upper(self.outer, self.outer_mean + z_slopes)
+
     def place(self, z_slopes: Array, z_effects: Array) -> tuple[Array, Array]:
-        slopes = _solve_upper(self.outer, self.outer_mean + z_slopes)
-        return slopes, _backward(self.factor, self.mean - self._dragged(slopes) + z_effects)
+        slopes = self.slopes(z_slopes)
+        return slopes, _backward(self.factor, self.centre(slopes) + z_effects)
+
+    def centre(self, slopes: Array) -> Array:
+        return self.mean - self._dragged(slopes)
+
+    def around(self, centre: Array, blocks: slice, z_effects: Array) -> Array:
+        """Several values of v at each draw: (columns, blocks, values, draws), as `z_effects` is."""
+        factor, centre = (
+            np.ascontiguousarray(part[..., blocks].swapaxes(-1, -2))[..., None, :]
+            for part in (self.factor, centre)
+        )
+        return _backward(factor, centre + z_effects)
 
     def locate(self, slopes: Array, v: Array) -> tuple[Array, Array]:
         """The inverse of `place`."""
@@ -139,7 +153,7 @@ def _backward(factor: Array, values: Array) -> Array:
 def _solve_lower(factor: Array, values: Array) -> Array:
     solved = np.empty((len(factor), factor.shape[1]))
     for i in range(factor.shape[1]):
-        known = np.einsum("nj,nj->n", factor[:, i, :i], solved[:, :i])
+        known = np.vecdot(factor[:, i, :i], solved[:, :i])
         solved[:, i] = (values[:, i] - known) / factor[:, i, i]
     return solved
 

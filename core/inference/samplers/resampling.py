@@ -13,9 +13,12 @@ from ..diagnostics import pareto_tail
 from ..modes import Modes
 from ..target import Density, Ellipsoid
 from .proposal import Proposal
-from .stopping import CHAINS, shortfall
+from .stopping import CHAINS, FEWEST_JUDGED, shortfall
+from .warp import Warp
 
-FEWEST_PROPOSED = 2000
+FEWEST_PROPOSED, COSTLY = 2000, 100_000
+CROWDED = 2.5  # copies of a typical draw, from which on one run is too few
+MANY = 14  # parameters
 HEAVIEST = 60  # times the average weight: a funnel can hide behind a good k, but not behind this
 
 
@@ -23,12 +26,27 @@ class Resampling:
     def __init__(self, target: Density, modes: Modes, rng: Generator) -> None:
         """The proposal is for z, the distance from the heaviest peak in units of its width."""
         self.target, self.peak, self.rng = target, modes.peaks[0], rng
-        self.log_weights, self.plentiful = np.zeros(0), False
+        self.log_weights, self.crowding = np.zeros(0), list[float]()
+        self.warps = Warp.all_of(target, self.peak) if len(modes.peaks) == 1 else []
         shapes = [
             Ellipsoid(self.peak.locate(peak.centre), np.linalg.solve(self.peak.root, peak.root))
             for peak in modes.peaks
         ]
-        self._adapt(shapes, modes.shares, len(self.peak.centre))
+        if len(self.peak.centre) > MANY and len(shapes) == 1:
+            self._tilt(shapes[0], len(self.peak.centre))
+        else:
+            self._adapt(shapes, modes.shares, len(self.peak.centre))
+
+    def _tilt(self, shape: Ellipsoid, dimension: int) -> None:
+        """Among many parameters weighted moments are too noisy, but log weights can be regressed."""
+        df, count, self.efficiency = 8.0 + 8 * dimension, max(400, 10 * dimension), 0.0
+        for _ in range(4):
+            self.proposal, last = Proposal.around([shape], np.ones(1), df), self.efficiency
+            heights = self._propose(count) + self.proposal.log_density(self.z)
+            shape = shape.tilted(shape.locate(self.z), heights)
+            if self.efficiency > 0.5 or self.efficiency < 1.2 * last:
+                break
+        self.proposal = Proposal.around([shape], np.ones(1), df)
 
     def _adapt(self, shapes: list[Ellipsoid], shares: Array, dimension: int) -> None:
         """Fit the proposal to pilot draws, each shape to those that lie about its own peak."""
@@ -36,7 +54,6 @@ class Resampling:
         self.proposal = Proposal.around(shapes, shares, df)
         for turn in range(4):
             self._propose(max(400, 20 * dimension) * (3 if turn else 1) * len(shapes))
-            self.efficiency = float(1 / (self.weights @ self.weights) / len(self.weights))
             if self.efficiency > 0.65 and not turn and len(shapes) == 1:
                 moved = Ellipsoid(self.weights @ self.z, shapes[0].root)
                 self.proposal = Proposal.around([moved], shares, df)
@@ -60,35 +77,50 @@ class Resampling:
         self.z = self.proposal.draw(count, self.rng)
         log_weights = self._log_weights(self.z)
         self.weights = special.softmax(np.maximum(log_weights, -1e300))
+        self.efficiency = float(1 / (self.weights @ self.weights) / count)
         return log_weights
 
     def _log_weights(self, z: Array) -> Array:
-        theta, values = self.peak.place(z), np.empty(len(z))
-        for part in slices(len(z), 2**24 // (1 + self.target.cost)):
+        self.points, values = self.peak.place(z), np.empty(len(z))
+        stretch = sum(warp.apply(self.points) for warp in self.warps)
+        for part in slices(len(z), max(2**24 // (1 + self.target.cost), 96)):
             report("Sampling", part.start / len(z))
-            values[part] = self.target.value(theta[part])
-        return values - self.proposal.log_density(z)
+            values[part], theta = self.target.weighed(self.points[part], self.rng)
+            if not part.start:
+                self.theta = np.empty((len(z), theta.shape[1]))
+            self.theta[part] = theta
+        return values + stretch - self.proposal.log_density(z)
 
     def trusted(self, draws: int) -> Array | None:
         """Uneven weights may be the edge of a tail that is missed, as a longer run would show."""
-        count, runs = CHAINS * -(-max(draws, FEWEST_PROPOSED) // CHAINS), list[Array]()
+        fewest = FEWEST_PROPOSED if self.target.cost < COSTLY else FEWEST_JUDGED
+        count, runs = CHAINS * -(-max(draws, fewest) // CHAINS), list[Array]()
         while len(runs) < 4 and not self.hopeless:
-            runs.append(self.advance(count))
-            if len(runs) == 1 and self.sound and self.plentiful:
-                return runs[0]
+            kept = self.advance(count)
+            if not runs and self.crowding[0] < CROWDED and self.sound:
+                return self.theta[kept]
+            runs.append(self.theta[kept[::2]])
+            if len(runs) == 2 and np.mean(self.crowding) < 1.5 * CROWDED and self.sound:
+                break
         if not self.sound:
             return None
-        theta = np.concatenate(runs)[::4]
-        return theta if shortfall(theta).max() <= 1 else None
+        theta = np.concatenate([run[:: len(runs) // 2] for run in runs])
+        return theta if shortfall(theta[:, : self.target.judged]).max() <= 1 else None
+
+    def typical(self, count: int) -> Array:
+        """Points of the latest run, each as likely as its weight says."""
+        return self.points[self.rng.choice(len(self.points), count, p=self.weights)]
 
     def advance(self, count: int) -> Array:
+        """Proposes so many, and returns the place in `theta` of each that is kept."""
         self.log_weights = np.append(self.log_weights, self._propose(count))
         ends = np.floor(np.cumsum(self.weights)[:-1] * count + self.rng.random()).clip(max=count)
-        copies, theta = np.diff(ends, prepend=0, append=count), self.peak.place(self.z)
+        copies = np.diff(ends, prepend=0, append=count).astype(int)
+        points = self.peak.place(self.z)
         # Copies cost most where they lie far out, so each parameter is judged by its own squares.
-        squares = (theta - self.weights @ theta) ** 2
-        self.plentiful = bool((copies**2 @ squares < 2.5 * (copies @ squares)).all())
-        return np.repeat(theta, copies.astype(int), axis=0)
+        squares = (points - self.weights @ points) ** 2
+        self.crowding.append((copies**2 @ squares / (copies @ squares)).max())
+        return np.repeat(np.arange(count), copies)
 
     @property
     def hopeless(self) -> bool:

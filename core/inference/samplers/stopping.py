@@ -121,6 +121,11 @@ def evenly(available: int, draws: int) -> Array:
     return np.linspace(0, available - 1, CHAINS * -(-draws // CHAINS)).round().astype(int)
 
 
+def thinned(theta: Array, draws: int) -> Array:
+    kept = evenly(len(theta), draws)
+    return theta if len(kept) == len(theta) else theta[kept]
+
+
 def _slowness(theta: Array, chains: int) -> float:
     """How many draws are worth one, for the slowest parameter, by its lag-one correlation."""
     steps = np.diff(theta.reshape(chains, -1, theta.shape[1]), axis=1)

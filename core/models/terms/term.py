@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...arrays import Array, Generator
 from ...priors import ScalarPrior
 from ..variables import Values
@@ -17,6 +19,12 @@ class TermRows:
 
     def take(self, rows: Array | slice) -> "TermRows":
         return TermRows(self.matrix[..., rows, :], self.index[rows])
+
+    def dense(self, blocks: int) -> Array:
+        """With a column for each effect, in θ's order. Only for a term with few blocks."""
+        dense = np.zeros((*self.matrix.shape, blocks))
+        dense[np.arange(len(dense)), :, self.index] = self.matrix
+        return dense.reshape(len(dense), -1)
 
 
 @dataclass(frozen=True, eq=False)

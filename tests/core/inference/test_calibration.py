@@ -19,7 +19,8 @@ def test_draws_that_are_too_narrow_fail():
 
 def test_a_sampler_that_forgets_its_proposal_fails(monkeypatch):
     def without_proposal(self, z):
-        return 2 * self.target.value(self.peak.place(z))
+        self.theta = self.peak.place(z)
+        return 2 * self.target.value(self.theta)
 
     monkeypatch.setattr(Resampling, "_log_weights", without_proposal)
     assert p_value(ranks("poisson", 60)) < 0.001

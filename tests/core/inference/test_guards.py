@@ -103,7 +103,7 @@ def test_pareto_k_alone_refuses_a_long_tail_of_weights():
 def test_one_heavy_weight_alone_refuses_the_draws():
     quick = sampler()
     quick.advance(4000)
-    assert quick.sound and quick.plentiful
+    assert quick.sound and quick.crowding[0] < resampling.CROWDED
     quick.log_weights[0] = np.log(100) + quick.log_weights.max()
     assert pareto_tail(quick.log_weights)[0] < 0.5 and not quick.sound
 

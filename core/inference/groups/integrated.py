@@ -1,0 +1,168 @@
+"""Importance resampling of a model with groups or curves, in any family.
+
+The largest term's effects are integrated out, group by group. The slopes, the bends and any other
+effects are standardised given the scales, which takes away the funnel between them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import CACHE_SIZED, Array, Generator, runs, slices
+from ..modes import Modes
+from ..samplers.resampling import Resampling
+from ..target import Density, Ellipsoid, Target, by_differences, possible
+from .marginal import Scales
+from .quadrature import NODES, Quadrature
+from .stand_in import StandIn, scales_of, scattered, settled
+
+MOST_BESIDE = 120  # effects of other terms, which take a dense column each
+MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
+NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
+EXPANDED, FEW = 24, 10  # draws to which a quadratic is fitted; parameters that are all coupled
+
+
+def integrable(target: Target) -> list[Scales]:
+    """For each linear predictor with terms or curves. None, if the rest would be too many."""
+    regression = target.likelihood.regression
+    sizes = [term.columns * term.blocks for term in regression.terms]
+    if sum(sizes) - max(sizes, default=0) > MOST_BESIDE or len(regression.curves) > MOST_CURVES:
+        return []
+    largest, found = int(np.argmax(sizes or [0])), []
+    for channel in range(len(regression.designs)):
+        own = [j for j, term in enumerate(regression.terms) if term.channel == channel]
+        if own or any(curve.channel == channel for curve in regression.curves):
+            scales = scales_of(target, largest if largest in own else None, channel)
+            beside = tuple(j for j in own if j != largest)
+            found.append(replace(scales, with_curves=True, beside=beside))
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Integrated(Density):
+    """A point is what no stand-in covers, then each one's scales, then each one's slopes."""
+
+    target: Target
+    stand_ins: Sequence[StandIn]
+    rule: Quadrature | None
+
+    @cached_property
+    def judged(self) -> int:  # type: ignore[override]
+        return self.target.likelihood.regression.dimension
+
+    @cached_property
+    def cost(self) -> int:  # type: ignore[override]
+        return self.target.cost * (self.rule.nodes if self.rule else 1)
+
+    @cached_property
+    def rest(self) -> Array:
+        covered = [[*s.scales.positions, *s.scales.slopes] for s in self.stand_ins]
+        return np.setdiff1d(np.arange(self.judged), np.concatenate(covered))
+
+    @cached_property
+    def spans(self) -> tuple[list[slice], list[slice]]:
+        scales = runs((len(s.scales.positions) for s in self.stand_ins), len(self.rest))
+        return scales, runs((len(s.scales.slopes) for s in self.stand_ins), scales[-1].stop)
+
+    @property
+    def leading(self) -> int:
+        """How many of a point's entries are not standardised."""
+        return self.spans[0][-1].stop
+
+    @property
+    def skewed(self) -> range:  # type: ignore[override]
+        coefficients = self.target.likelihood.regression.coefficients
+        return range(np.count_nonzero(self.rest < coefficients), self.leading)
+
+    def locate(self, theta: Array) -> Array:
+        scales = (stand_in.scales.read(theta) for stand_in in self.stand_ins)
+        slopes = (stand_in.locate(theta)[0] for stand_in in self.stand_ins)
+        return np.hstack([theta[:, self.rest], *scales, *slopes])
+
+    def weighed(self, points: Array, rng: Generator | None) -> tuple[Array, Array]:
+        values = np.empty(len(points))
+        theta = np.zeros((len(points), self.target.likelihood.regression.width))
+        size = 8 * CACHE_SIZED // max(stand_in.marginal.cost for stand_in in self.stand_ins)
+        size = min(size, self.rule.together) if self.rule else size
+        for part in slices(len(points), max(size, 48)):
+            values[part] = self._weigh(points[part], theta[part], rng)
+        return possible(values), theta
+
+    def _weigh(self, points: Array, theta: Array, rng: Generator | None) -> Array:
+        """Fills in θ, and returns its log density."""
+        regression, named = self.target.likelihood.regression, theta[:, : self.judged]
+        total, integral = np.zeros(len(points)), None
+        named[:, self.rest] = points[:, : len(self.rest)]
+        for stand_in, own, z in zip(self.stand_ins, *self.spans, strict=True):
+            named[:] = stand_in.scales.written(points[:, own], named)
+            normal = stand_in.marginal.standardised(named)
+            slopes = normal.slopes(points[:, z])
+            theta[:, stand_in.scales.slopes] = stand_in.marginal.origin(named) + slopes
+            total += normal.log_jacobian
+            total += sum(regression.effects_prior(theta, j) for j in stand_in.scales.beside)
+            integral = integral if stand_in.scales.which is None else (normal, slopes)
+        total += self.target.prior.value(named)
+        if self.rule and integral:
+            return total + self.rule.integrate(theta, *integral, rng)
+        return total + self.target.likelihood.value(theta)
+
+    def value(self, theta: Array) -> Array:
+        return self.weighed(theta, None)[0]
+
+    def derivatives(self, theta: Array) -> tuple[Array, Array]:
+        return by_differences(self.value, theta, FEW if len(theta) <= FEW else self.leading)
+
+    def about(self, point: Array, rng: Generator) -> Array:
+        """Points with these scales, and with slopes that scatter as the stand-ins expect."""
+        z = rng.standard_normal((EXPANDED // 2, len(point)))
+        z[:, : self.leading] = 0
+        return point + np.vstack([z, -z])
+
+    def fine_enough(self, points: Array, rng: Generator) -> "Integrated | None":
+        """With the coarsest rule that adds little noise at these points, if there is one."""
+        if not self.rule:
+            return self
+        for rule in self.rule.refined():
+            finer = replace(self, rule=rule)
+            first, second = np.split(finer.weighed(np.vstack([points, points]), rng)[0], 2)
+            if (noise := np.mean((first - second) ** 2) / 2) < NOISE:
+                break
+        return finer if noise < MOST_NOISE else None
+
+
+def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generator) -> Array | None:
+    """Whole θs, or None if they could not be trusted."""
+    which = next((own.which for own in scales if own.which is not None), None)
+    if which is not None and scales[0].regression.terms[which].columns not in NODES:
+        return None
+    rule = None if which is None else Quadrature.of(target.likelihood, which)
+    found = _at_peak(Integrated(target, [StandIn(own) for own in scales], rule), rng)
+    if not found:
+        return None
+    sampler = Resampling(found[0], Modes.single(found[1]), rng)
+    # The rule was chosen at the peak, and larger scales may need a finer one.
+    if not (density := found[0].fine_enough(sampler.typical(2 * EXPANDED), rng)):
+        return None
+    sampler.target = density
+    return sampler.trusted(draws)
+
+
+def _at_peak(coarse: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid] | None:
+    """Refits the quadratics to draws about the peak, until that no longer moves it."""
+    theta = settled(coarse.target, coarse.stand_ins, 2, rng)[0]
+    drawn = scattered(coarse.stand_ins, np.repeat(theta, EXPANDED, axis=0), rng, 1)
+    for _ in range(4):
+        for stand_in in coarse.stand_ins:
+            stand_in.expand(coarse.target, drawn)
+        point = coarse.locate(drawn.mean(axis=0, keepdims=True))[0]
+        if not (density := coarse.fine_enough(coarse.about(point, rng), rng)):
+            return None
+        peak = density.peak(point, tolerance=0.3)
+        if not np.isfinite(peak.root).all():
+            return None
+        if np.abs(peak.locate(point)[: density.leading]).max() < 1:
+            break
+        drawn = density.weighed(density.about(peak.centre, rng), rng)[1]
+    return density, peak

@@ -1,0 +1,149 @@
+"""Fits a quadratic to the log likelihood of any family, as a function of one linear predictor."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Array, Generator
+from ...families.family import LOGIT
+from ...models.regression import Rows
+from ..target import Ellipsoid, Target, possible
+from .marginal import Marginal, Scales
+
+
+def scales_of(target: Target, which: int | None, channel: int) -> Scales:
+    regression, batches = target.likelihood.regression, target.likelihood.batches
+    count, family = int(sum(batch.repeats.sum() for batch in batches)), regression.family
+    single = all(np.all(batch.response.size == 1) for batch in batches)
+    yes_no = family.link is LOGIT and single and family.support.discrete
+    return Scales(regression, which, count, yes_no=yes_no, channel=channel)
+
+
+class StandIn:
+    """Its `marginal` gives the coordinates in which slopes and effects are about standard normal."""
+
+    marginal: Marginal
+    peak: Ellipsoid  # of the scales, with the noise held
+    weights: Array
+    pulls: Array
+
+    def __init__(self, scales: Scales) -> None:
+        self.scales, self.regression = scales, scales.regression
+        self.others = [
+            which
+            for which, term in enumerate(self.regression.terms)
+            if term.channel == scales.channel and which not in (scales.which, *scales.beside)
+        ]
+
+    def expand(self, target: Target, theta: Array, memory: float = 0) -> None:
+        """Fit the quadratic, on average over these θ and earlier fits."""
+        scales, regression = self.scales, self.regression
+        # As the noise shrinks, a group of one row is drawn to that row's own value.
+        pinned = scales.ridge and scales.noise is not None
+        weights, pulls = target.likelihood.expansion(theta, scales.channel, target.unit, pinned)
+        anchor, chance = theta[:, : regression.dimension].mean(axis=0) * ~regression.penalised, 0.0
+        noise = np.exp(2 * scales.log_noise(theta))
+        if regression.family.support.discrete:
+            chance = max(np.median(scales.rows / weights.sum(axis=1) - noise), 0)
+        # Each chain's rows count as they would at the anchor's noise.
+        shares = (noise + chance) / (np.exp(2 * scales.log_noise(anchor[None])) + chance)
+        weights, pulls = shares @ weights / len(theta), shares @ pulls / len(theta)
+        if memory:
+            last = self.marginal
+            earlier = last.sharpness(anchor[None]) * last.stretch(anchor[None]) ** 2
+            weights += memory * (earlier * self.weights - weights)
+            pulls += memory * (earlier * self.pulls - pulls)
+        self.weights, self.pulls = weights, pulls
+        self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
+        quadratic = scales.quadratic(self.rows, weights)
+        xy, zy = quadratic.projected(pulls - weights * self._offset(anchor, theta))
+        self.marginal = Marginal(scales, target.prior, anchor, quadratic, xy, zy, 0, chance)
+
+    def _offset(self, anchor: Array, theta: Array) -> Array:
+        channel = self.scales.channel
+        offset = (self.rows.matrices[channel] @ anchor[self.regression.spans[channel]])[None]
+        for other in self.others:
+            offset = offset + self.regression.contribution(other, theta, self.rows.terms[other])
+        return offset
+
+    def hold_others(self, theta: Array) -> None:
+        """The terms that it does not cover are offsets, as in these θ."""
+        if self.others:
+            pulls = self.pulls - self.weights * self._offset(self.marginal.anchor, theta)
+            xy, zy = self.marginal.quadratic.projected(pulls)
+            self.marginal = replace(self.marginal, xy=xy, zy=zy)
+
+    def locate(self, theta: Array) -> tuple[Array, Array]:
+        """The standard normal values of the slopes, and of the effects."""
+        which, slopes = self.scales.which, theta[:, self.scales.slopes]
+        v = np.zeros((len(theta), 1, 1))
+        if which is not None:
+            v = self.regression.white_effects(theta, which)
+        normal = self.marginal.standardised(theta)
+        return normal.locate(slopes - self.marginal.origin(theta), v.swapaxes(0, 1))
+
+    def placed(self, theta: Array, z_slopes: Array, z_effects: Array) -> Array:
+        """The inverse of `locate`, with the rest of θ as it is."""
+        theta, normal = theta.copy(), self.marginal.standardised(theta)
+        slopes, v = normal.place(z_slopes, z_effects)
+        theta[:, self.scales.slopes] = self.marginal.origin(theta) + slopes
+        if self.scales.which is not None:
+            theta[:, self.regression.effect_spans[self.scales.which]] = normal.effects(v)
+        return theta
+
+    def climb(self, target: Target, theta: Array) -> Array:
+        """For one θ: the best slopes and effects by Newton's method, and then the best scales."""
+
+        def height(theta: Array) -> float:
+            total = target.likelihood.value(theta)
+            total += target.prior.value(theta[:, : self.regression.dimension])
+            for which in range(len(self.regression.terms)):
+                total += self.regression.effects_prior(theta, which)
+            return float(possible(total)[0])
+
+        centre, reached = (np.zeros(1), np.zeros(1)), height(theta)
+        for _ in range(20):
+            self.expand(target, theta)
+            step, before = np.nan_to_num(self.placed(theta, *centre) - theta), reached
+            for length in 0.5 ** np.arange(30):
+                if (tried := height(theta + length * step)) > before:
+                    theta, reached = theta + length * step, tried
+                    break
+            if not reached > before + 0.5:
+                break
+        plain = replace(self.scales, with_noise=False, yes_no=False, with_curves=False)
+        if not plain.positions:
+            return theta
+        held = replace(self.marginal, scales=plain)
+        self.peak, theta = held.peak(tolerance=0.01), theta.copy()
+        theta[:, plain.positions] = self.peak.centre
+        return self.placed(theta, *centre)
+
+
+def scattered(stand_ins: Sequence[StandIn], theta: Array, rng: Generator, spread: float) -> Array:
+    """With normal noise of this size added to the standardised slopes and effects."""
+    for stand_in in stand_ins:
+        stand_in.hold_others(theta)
+        moved = (z + spread * rng.standard_normal(z.shape) for z in stand_in.locate(theta))
+        theta = stand_in.placed(theta, *moved)
+    return theta
+
+
+def settled(
+    target: Target, stand_ins: Sequence[StandIn], rounds: int, rng: Generator
+) -> tuple[Array, Ellipsoid]:
+    """One θ in the thick of the posterior, and the peak of its coefficients and extras."""
+    regression, peak = target.likelihood.regression, target.peak(tolerance=0.1)
+    fixed, theta = len(peak.centre), target.whole(peak.centre[None])
+    covered = np.concatenate([stand_in.scales.slopes for stand_in in stand_ins])
+    rest = np.setdiff1d(np.arange(fixed), covered)
+    for _ in range(rounds):
+        for stand_in in stand_ins:
+            theta = stand_in.climb(target, theta)
+        if len(rest) and regression.terms:
+            # The extras follow a draw of the effects, since the best ones fit the rows too well.
+            drawn = scattered(stand_ins, theta, rng, 1)
+            peak = replace(target, held=drawn[:, fixed:]).peak(drawn[0, :fixed], tolerance=0.1)
+            theta[:, rest] = peak.centre[rest]
+    return theta, peak
