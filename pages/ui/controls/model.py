@@ -5,19 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core import InputError, Table
-from core.checks.choice.candidate_families import as_family
-from core.checks.choice.choose import Stated, choose
-from core.checks.choice.columns import predictors_for
-from core.checks.choice.family import suitable
-from core.checks.choice.kinds import find_trials
+from core.checks import as_family
+from core.choice import Stated, choose, find_trials, predictors_for, suitable
 from core.families import FAMILIES
-from core.models.formula import INTERCEPT, Formula, columns_of
-from core.models.model import Model, Suggestion
-from core.models.terms.series import FAMILIES as SERIES_FAMILIES
+from core.models import INTERCEPT, SERIES_FAMILIES, Formula, Model, Suggestion, columns_of
 
 from ..page import Page
 from ..state.source import Source
-from ..state.work import Values, Work
+from ..state.work import SettingValues, Work
 from . import groups, series, terms, where
 from .columns import guess_outcome, pick_optional, suggested
 from .roles import pick_event, pick_success, tell_of_censoring
@@ -33,7 +28,7 @@ class Preset:
     outcome: str = ""
     predictors: Sequence[str] = ()
     weights: str = ""
-    stated: Values = field(default_factory=dict)  # for that outcome, as if the visitor had set them
+    stated: SettingValues = field(default_factory=dict)  # as if the visitor had set them
 
 
 def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Suggestion]:
@@ -72,11 +67,7 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
         longest = max(len(FAMILIES[name].label) for name in families)
         with family_place.container(width=max(200, 8 * longest + 20)):
             family = FAMILIES[settings.choice("Family", FAMILY, families, kind="list")]
-    if not (listed or time) and (
-        everything := page.memory.recall(
-            "all", (table.digest, model), lambda: predictors_for(table, model)
-        )
-    ):
+    if not (listed or time) and (everything := _all_that_suit(page, table, model)):
         with predictor_place:
             settings.button("Use all that suit", lambda w: w.setting({"predictors": everything}))
 
@@ -91,6 +82,10 @@ def pick_model(page: Page, source: Source, preset: Preset) -> tuple[Model, Sugge
         if family.sized_by == "trials" and model.trials is None:
             model = replace(model, success=pick_success(page, table, outcome))
     return as_family(replace(model, formula=formula), family), suggestion
+
+
+def _all_that_suit(page: Page, table: Table, model: Model) -> list[str]:
+    return page.memory.recall("all", (table.digest, model), lambda: predictors_for(table, model))
 
 
 def _families(page: Page, table: Table, model: Model, time: str) -> dict[str, str]:
@@ -163,8 +158,11 @@ def _pick_predictors(
     offered = [
         n for n in dict.fromkeys([*found.predictors, *table.frame.columns]) if n not in taken
     ]
+    first = preset.predictors
+    if not (preset.outcome or page.settings.values.get(series.TIME)):
+        first = _all_that_suit(page, table, model)
     chosen = page.settings.several(
-        "From what", "predictors", offered, preset.predictors, placeholder="Choose predictors"
+        "From what", "predictors", offered, first, placeholder="Choose predictors"
     )
     for name in (name for name in chosen if name in found.left_out and not table.is_numeric(name)):
         if table.frame[name].nunique() > max(0.8 * len(table), 10):
