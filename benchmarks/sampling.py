@@ -9,7 +9,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,58 +20,16 @@ import pandas as pd
 from core import Posterior, fit
 from core.arrays import Array
 from core.inference.diagnostics import diagnose
+from core.models.terms.spline import Spline
 
-from .measuring import has_r_package, rscript, seconds
+from .measuring import has_r_package, rscript
+from .sampling_cases import CASES, HELD_BACK, Case
 
 PEERS = Path(__file__).with_name("peers")
 R_PEERS = {
     "JAGS": ("rjags", None),
-    "rstanarm": ("rstanarm", {"normal", "binomial", "poisson", "negative_binomial"}),
-    "MCMCpack": ("MCMCpack", {"normal", "binomial", "poisson"}),
-}
-
-
-@dataclass(frozen=True)
-class Case:
-    family: str
-    package: str
-    frame: str  # these four are R expressions
-    outcome: str
-    predictors: str
-    roles: str = ""
-
-
-PIMA = "type == 'Yes'", "npreg + glu + bp + skin + bmi + ped + age"
-ARTICLES = "pscl", "bioChemists", "art", "fem + mar + kid5 + phd + ment"
-LUNG = "survival", "subset(lung, ph.ecog >= 0)", "time / 400", "age + sex + ph.ecog"
-DIED = "seen = status - 1"
-MAIN = {
-    "Pima": Case("binomial", "MASS", "rbind(Pima.tr, Pima.te)", *PIMA),
-    "bioChemists": Case("zero_inflated_poisson", *ARTICLES),
-    "lung": Case("weibull", *LUNG, DIED),
-    "airquality": Case("normal", "datasets", "airquality", "scale(Temp)", "Ozone + Solar.R + Wind"),
-    "Pima.tr2": Case("binomial", "MASS", "Pima.tr2", *PIMA),
-}
-OTHERS = {
-    "birthwt": Case("binomial", "MASS", "birthwt", "low", "age + lwt + smoke + ht + ui"),
-    "Salamanders": Case(
-        "zero_inflated_poisson", "glmmTMB", "Salamanders", "count", "mined + cover"
-    ),
-    "veteran": Case("weibull", "survival", "veteran", "time / 120", "trt + karno", "seen = status"),
-    "survey": Case(
-        "normal", "MASS", "subset(survey, Wr.Hnd > 0)", "scale(Wr.Hnd)", "Age + Height + Pulse"
-    ),
-    "pbc": Case(
-        "binomial", "survival", "pbc", "status == 2", "age + log(bili) + log(chol) + platelet"
-    ),
-    "Boston": Case("normal", "MASS", "Boston", "scale(medv)", "rm + lstat + crim + ptratio"),
-    "Boston, t": Case("student_t", "MASS", "Boston", "scale(medv)", "rm + lstat + crim + ptratio"),
-    "lung, log-normal": Case("lognormal", *LUNG, DIED),
-    "lung, exponential": Case("exponential", *LUNG, DIED),
-    "bioChemists, Poisson": Case("poisson", *ARTICLES),
-    "quine": Case("negative_binomial", "MASS", "quine", "Days", "Eth + Sex + Age + Lrn"),
-    "bioChemists, ZINB": Case("zero_inflated_negative_binomial", *ARTICLES[:3], "kid5 + ment"),
-    "cbpp": Case("beta_binomial", "lme4", "cbpp", "incidence", "period", "n = size"),
+    "rstanarm": ("rstanarm", {"normal", "binomial", "poisson", "negative_binomial", "gamma"}),
+    "MCMCpack": ("MCMCpack", {"normal", "binomial", "poisson", "categorical"}),
 }
 
 
@@ -78,59 +37,85 @@ def table_of(case: Case) -> pd.DataFrame:
     """Predictors are standardised, so that the peers have the same priors and an easy start."""
     script = (
         f"suppressMessages(library({case.package})); options(na.action = 'na.pass');"
-        f"d <- {case.frame}; x <- scale(model.matrix(~ {case.predictors}, d)[, -1]);"
-        "colnames(x) <- paste0('x', 1:ncol(x));"
+        f"d <- {case.frame}; x <- scale(model.matrix(~ {case.predictors}, d)[, -1, drop = FALSE]);"
+        "colnames(x) <- paste0('x', 1:ncol(x)); id <- function(g) as.numeric(factor(g)) - 1;"
         f"d <- with(d, cbind(x, y = as.numeric({case.outcome}), {case.roles or 'NULL'}));"
         "write.csv(d, row.names = FALSE)"
     )
-    return pd.read_csv(io.StringIO(rscript("-e", script)))
+    frame = pd.read_csv(io.StringIO(rscript("-e", script)))
+    if "smooth" in case.terms:  # the peers are given the same basis
+        x = frame.x1.to_numpy()
+        frame = frame.join(pd.DataFrame(Spline.learn(x).at(x)).add_prefix("bend"))
+    return frame
 
 
-def fitted(frame: pd.DataFrame, family: str, seed: int) -> Posterior:
-    predictors = [name for name in frame.columns.tolist() if name.startswith("x")]
-    sides = [" + ".join(predictors)] * (2 if "zero" in family else 1)
+def fitting(frame: pd.DataFrame, case: Case) -> Callable[[int], Posterior]:
+    first = "s(x1)" if "smooth" in case.terms else "x1"
+    side = " + ".join([first, *frame.filter(regex="^x").columns[1:]])
+    side += "".join(f" + (1{' + x1' * ('slope' in case.terms)} | {g})" for g in "gh" if g in frame)
+    formula = "y ~ " + " | ".join([side] * (2 if two_part(case) else 1))
     keywords: dict[str, Any] = {k: v for k, v in [("event", "seen"), ("trials", "n")] if v in frame}
-    if frame.attrs["incomplete"]:
-        keywords["families"] = dict.fromkeys(frame.attrs["incomplete"], "normal")
-    posterior = fit(frame, "y ~ " + " | ".join(sides), family, seed=seed, **keywords)
-    if posterior.exact:
-        posterior.draws  # noqa: B018 - an exact fit makes its draws only when asked
-    return posterior
+    keywords |= {"spread": first} if "spread" in case.terms else {}
+    if incomplete := frame.columns[frame.isna().any()].tolist():
+        keywords["families"] = dict.fromkeys(incomplete, "normal")
+    frame = frame.filter(regex="^(?!bend)")
+
+    def fitted(seed: int) -> Posterior:
+        posterior = fit(frame, formula, case.family, seed=seed, **keywords)
+        if posterior.exact:
+            posterior.draws  # noqa: B018 - an exact fit makes its draws only when asked
+        return posterior
+
+    return fitted
+
+
+def two_part(case: Case) -> bool:
+    return case.family.startswith(("zero", "hurdle"))
 
 
 def by_chain(draws: pd.DataFrame) -> Array:
     return draws.to_numpy().reshape(draws.index.get_level_values(0).nunique(), -1, draws.shape[1])
 
 
-def ours(frame: pd.DataFrame, family: str) -> tuple[float, Array]:
-    """The mean over seeds, since a seed may send the sampler down a slower road."""
-    frame.attrs["incomplete"] = frame.columns[frame.isna().any()].tolist()
-    costs = []
-    for seed in range(8):
-        chains = by_chain(fitted(frame, family, seed).draws)
-        spent = seconds(lambda seed=seed: fitted(frame, family, seed))  # type: ignore[misc]
+def ours(frame: pd.DataFrame, case: Case, seeds: int = 5) -> tuple[float, Array, int]:
+    """The mean over seeds, since a seed may send the sampler down a slower road.
+
+    With it come one fit's draws, and how many of their leading columns are coefficients.
+    """
+    fitted, costs = fitting(frame, case), []
+    fitted(seeds)  # untimed, as a peer's first run is
+    for seed in range(seeds):
+        start = time.process_time()
+        posterior = fitted(seed)
+        spent, chains = time.process_time() - start, by_chain(posterior.draws)
         costs.append(1e6 * spent / diagnose(chains).ess.min())
-    return float(np.mean(costs)), chains
+    return float(np.mean(costs)), chains, len(posterior.problem.regression.slope_names)
 
 
-def peer(name: str, frame: pd.DataFrame, family: str) -> tuple[float, Array] | str:
+def peer(name: str, frame: pd.DataFrame, case: Case) -> tuple[float, Array] | str:
+    """Where a peer tries several forms of the model, its best one counts."""
+    terms = " ".join([case.terms, *(g for g in "gh" if g in frame)]).strip()
     if name == "nutpie":
         python = os.environ.get("NUTPIE_PYTHON")
         present, command = bool(python), [python, PEERS / "with_nutpie.py"]
     else:
         package, families = R_PEERS[name]
-        if families and (family not in families or frame.isna().any(axis=None)):
-            return "has no such model"
+        if families and (case.family not in families or terms or frame.isna().any(axis=None)):
+            return "not tried"
         present, command = has_r_package(package), ["Rscript", PEERS / "samplers.R", name]
     if not present:
         return "absent"
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(Path(folder, "data.csv"), index=False, na_rep="NA")
-        done = subprocess.run([*map(str, command), family, folder], capture_output=True, text=True)
+        arguments = [*map(str, command), case.family, folder, terms]
+        done = subprocess.run(arguments, capture_output=True, text=True)
         if done.returncode:
             return f"failed: {' '.join(done.stderr.split())[-200:]}"
-        chains = by_chain(pd.read_csv(Path(folder, "draws.csv"), index_col=0))
-    return 1e6 * float(done.stdout.split()[-1]) / diagnose(chains).ess.min(), chains
+        runs = []
+        for form, spent in enumerate(done.stdout.strip().splitlines()[-1].split()):
+            chains = by_chain(pd.read_csv(Path(folder, f"draws{form}.csv"), index_col=0))
+            runs.append((1e6 * float(spent) / diagnose(chains).ess.min(), chains))
+    return min(runs, key=lambda run: run[0])
 
 
 def disagreement(first: Array, second: Array, coefficients: int) -> tuple[float, bool]:
@@ -151,12 +136,11 @@ def compare(name: str, case: Case) -> float:
         print(f"{name}: skipped, as R's {case.package} is absent")
         return np.nan
     frame = table_of(case)
-    cost, chains = ours(frame, case.family)
+    cost, chains, coefficients = ours(frame, case)
     print(f"{name} ({case.family}, {len(frame)} rows)\n  {'Unseen':9}{cost:9.1f} ms", flush=True)
-    coefficients = (1 + frame.filter(regex="^x").shape[1]) * (2 if "zero" in case.family else 1)
     ratios = []
     for other in ["nutpie", *R_PEERS]:
-        found = peer(other, frame, case.family)
+        found = peer(other, frame, case)
         if not isinstance(found, str):
             ratios.append(found[0] / cost)
             gap, agrees = disagreement(chains, found[1], coefficients)
@@ -167,12 +151,11 @@ def compare(name: str, case: Case) -> float:
 
 
 def main(*names: str) -> None:
-    cases = MAIN | OTHERS
+    cases = CASES | HELD_BACK
     ratios = pd.Series({name: compare(name, cases[name]) for name in names or cases})
-    print(f"\nTimes as fast as the fastest peer (target: 2)\n{ratios.round(1).to_string()}")
-    if set(MAIN) <= set(ratios.dropna().index):
-        mean = np.exp(np.log(ratios[list(MAIN)]).mean())
-        print(f"Geometric mean of the first five: {mean:.1f} (target: 10)")
+    print(f"\nTimes as fast as the fastest peer\n{ratios.round(1).to_string()}")
+    for label, own in {"all": ratios, "those held back": ratios.filter(list(HELD_BACK))}.items():
+        print(f"Geometric mean of {label}: {np.exp(np.log(own).mean()):.1f}")
 
 
 if __name__ == "__main__":

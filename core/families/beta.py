@@ -72,7 +72,7 @@ class BetaFamily(Family):
 
     @cached_property
     def _shapes(self) -> tuple[Array, Array]:
-        a, b = (self.precision * special.expit(sign * self.eta) for sign in (1, -1))
+        a, b = (self.precision / (1 + np.exp(sign * self.eta)) for sign in (-1, 1))
         return np.maximum(a, 1e-300), np.maximum(b, 1e-300)
 
     @cached_property
@@ -88,8 +88,23 @@ class BetaFamily(Family):
     def logpdf(self, y: Numbers) -> Array:
         (a, b), (none, between, whole), top = self._shapes, self._log_chances, self.support.upper
         share = np.where((y == 0) | (y == top), 0.5, y / top)
-        density = (a - 1) * np.log(share) + (b - 1) * np.log1p(-share) - special.betaln(a, b)
+        density = (a - 1) * np.log(share) + (b - 1) * np.log1p(-share) - self._log_beta()
         return np.where(y == 0, none, np.where(y == top, whole, density + between - np.log(top)))
+
+    def _log_beta(self) -> Array:
+        """Log gammas are quicker, until their difference loses its digits."""
+        if np.max(self.precision) > 1e6:
+            return special.betaln(*self._shapes)
+        a, b = map(special.gammaln, self._shapes)
+        return a + b - special.gammaln(self.precision)
+
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]] | None:
+        if self.support.atoms:
+            return None
+        (a, b), share = self._shapes, y / self.support.upper
+        by_a, by_b = np.log(share) - special.digamma(a), np.log1p(-share) - special.digamma(b)
+        by_precision = a * by_a + b * by_b + self.precision * special.digamma(self.precision)
+        return self.logpdf(y), [a * b / self.precision * (by_a - by_b), by_precision]
 
     def cdf(self, y: Numbers) -> Array:
         none, between, _ = map(np.exp, self._log_chances)

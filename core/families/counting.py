@@ -1,5 +1,8 @@
 """Numerics that the count families share."""
 
+from collections.abc import Callable
+from functools import wraps
+
 import numpy as np
 from scipy import special
 
@@ -14,11 +17,21 @@ DISPERSION = Extra(
 STIRLING = 1e4  # from here on his series is closer than a difference of log gammas
 
 
+def _tabled(function: Callable[[Numbers, Numbers], Array]) -> Callable[[Numbers, Numbers], Array]:
+    """Small counts repeat, so for each draw of `a` each is worked out once."""
+
+    @wraps(function)
+    def tabled(a: Numbers, k: Numbers) -> Array:
+        if np.ndim(k) == 1 and np.ndim(a) == 2 and a.shape[1] == 1 and 2 * k.max() + 2 < len(k):
+            return function(a, np.arange(k.max() + 1)).take(k.astype(np.intp), axis=1)
+        return function(a, k)
+
+    return tabled
+
+
+@_tabled
 def log_ways(a: Numbers, k: Numbers) -> Array:
     """log[a (a+1) … (a+k−1) / k!], with its digits kept however large `a` or `k` may be."""
-    if np.ndim(k) == 1 and np.ndim(a) == 2 and a.shape[1] == 1 and 2 * k.max() + 2 < len(k):
-        # Small counts repeat, so each is worked out once.
-        return log_ways(a, np.arange(k.max() + 1))[:, k.astype(np.intp)]
     direct = special.gammaln(a + k) - special.gammaln(a) - special.gammaln(k + 1)
     if np.max(a + k) < STIRLING:
         return direct
@@ -26,6 +39,16 @@ def log_ways(a: Numbers, k: Numbers) -> Array:
     rise = (small - 1) * (np.log(large) - 1) + (a + k - 0.5) * np.log1p((small - 1) / large)
     stirling = rise + (1 / (a + k) - 1 / large) / 12 - special.gammaln(small)
     return np.where(large < STIRLING, direct, stirling)
+
+
+@_tabled
+def log_ways_slope(a: Numbers, k: Numbers) -> Array:
+    """Of `log_ways`, in log a."""
+    direct = a * (special.digamma(a + k) - special.digamma(a))
+    if np.max(a) < STIRLING:
+        return direct
+    share = k / (a + k)
+    return np.where(a < STIRLING, direct, a * np.log1p(k / a) + share / 2 + share / (6 * a))
 
 
 def log_choose(n: Numbers, k: Numbers) -> Array:

@@ -37,6 +37,13 @@ class GammaFamily(Family):
         constant = self.shape * (np.log(self.shape) - 1) - special.gammaln(self.shape)
         return self.shape * (excess - np.expm1(excess)) + constant - log_y
 
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        shape, excess = self.shape, np.log(np.maximum(y, 1e-300)) - self.eta
+        slope = shape * np.expm1(excess)
+        misfit = shape * (excess + np.log(shape)) - slope
+        score = misfit - (shape + special.gammaln(shape))
+        return score, [slope, misfit - shape * special.digamma(shape)]
+
     def cdf(self, y: Numbers) -> Array:
         return special.gammainc(self.shape, self._standard(y))
 

@@ -3,29 +3,23 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ..arrays import Array, Generator, Numbers
+from ..arrays import Array, Numbers
 from .counting import softplus
-from .family import LOCATION, LOG, LOG_TIME, PRESENCE, Family
+from .family import LOG, LOG_TIME, Family
 from .gamma import GammaFamily
 from .lognormal import LogGaussian
 from .support import Support
+from .two_part import TwoPart
 
 IF_ABOVE_ZERO = r"\quad \text{if above } 0;\quad \text{logit}\, P(y > 0) = \zeta"
 
 
 @dataclass(frozen=True)
-class Hurdle(Family):
+class Hurdle(TwoPart):
     """Cragg's two parts: whether there is any, and how much there is if so."""
 
-    presence: Numbers  # the log odds of a value above zero
-
-    predictors = (LOCATION, PRESENCE)
     support = Support(0, atoms=(0.0,))
     presence_follows_terms = True
-
-    @property
-    def amount(self) -> Family:
-        raise NotImplementedError
 
     @classmethod
     def leads_with_median(cls) -> bool:
@@ -40,31 +34,20 @@ class Hurdle(Family):
     def logpdf(self, y: Numbers) -> Array:
         if np.all(y == 0):
             return 0 * (y + self.eta) - softplus(self.presence)
-        odds = self.amount.logpdf(np.where(y == 0, 1.0, y)) + self.presence
+        odds = self.if_present.logpdf(np.where(y == 0, 1.0, y)) + self.presence
         return (np.where(y == 0, 0.0, odds) if np.any(y == 0) else odds) - softplus(self.presence)
 
-    def cdf(self, y: Numbers) -> Array:
-        return special.expit(-self.presence) + special.expit(self.presence) * self.amount.cdf(y)
-
-    def sf(self, y: Numbers) -> Array:
-        return special.expit(self.presence) * self.amount.sf(y)
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]] | None:
+        if not (amount := self.if_present.score_and_slopes(np.where(y == 0, 1.0, y))):
+            return None
+        odds = np.where(y == 0, 0.0, amount[0] + self.presence)
+        return self._with_presence(odds, (y != 0).astype(float), amount[1])
 
     def ppf(self, q: Numbers) -> Array:
         return self.isf(1 - q)
 
     def isf(self, q: Numbers) -> Array:
-        return self.amount.isf(np.minimum(q / special.expit(self.presence), 1))
-
-    def mean(self) -> Numbers:
-        return special.expit(self.presence) * self.amount.mean()
-
-    def variance(self) -> Numbers:
-        absent = special.expit(-self.presence) * self.amount.mean() ** 2
-        return special.expit(self.presence) * (self.amount.variance() + absent)
-
-    def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
-        present = rng.random(shape) < special.expit(self.presence)
-        return np.where(present, self.amount.sample(rng, shape), 0.0)
+        return self.if_present.isf(np.minimum(q / special.expit(self.presence), 1))
 
 
 @dataclass(frozen=True)
@@ -78,7 +61,7 @@ class HurdleGamma(Hurdle):
     extras = GammaFamily.extras
 
     @property
-    def amount(self) -> Family:
+    def if_present(self) -> Family:
         return GammaFamily(self.eta, self.shape)
 
 
@@ -94,5 +77,5 @@ class HurdleLogGaussian(Hurdle):
     mean_survives_mixing = False
 
     @property
-    def amount(self) -> Family:
+    def if_present(self) -> Family:
         return LogGaussian(self.eta, self.sigma)

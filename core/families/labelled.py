@@ -82,6 +82,9 @@ def picked(table: Array, y: Numbers) -> Array:
     y = np.asarray(y)
     extra = y.ndim - table.ndim + 1
     places = np.clip(np.nan_to_num(y), 0, len(table) - 1).astype(np.intp)
-    table = table.reshape(len(table), *[1] * extra, *table.shape[1:])
-    found = np.take_along_axis(table, places.reshape(1, *[1] * -extra, *y.shape), axis=0)[0]
+    if y.ndim == 1 and table.ndim > 1 and table.shape[-1] == 1:  # the rows share their table
+        found = np.moveaxis(table[..., 0], 0, -1).take(places, axis=-1)
+    else:
+        table = table.reshape(len(table), *[1] * extra, *table.shape[1:])
+        found = np.take_along_axis(table, places.reshape(1, *[1] * -extra, *y.shape), axis=0)[0]
     return found + 0 * y if np.isnan(y).any() else found

@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Numbers
+from ..arrays import Array, Numbers
 from .distribution import Distribution, Exponentiated
 from .family import LOG_TIME, SIGMA, Family
 from .normal import Gaussian
@@ -24,6 +24,9 @@ class LogGaussian(Family, Exponentiated):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "log", Gaussian(self.eta, self.sigma))
+
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        return Gaussian(self.eta, self.sigma).score_and_slopes(np.log(y))
 
     def mean(self) -> Numbers:
         return np.exp(self.eta + self.sigma**2 / 2)

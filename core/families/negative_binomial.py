@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array, Generator, Numbers
-from .counting import DISPERSION, log_ways, poisson_draws
+from .counting import DISPERSION, log_ways, log_ways_slope, poisson_draws
 from .family import LOG, RATE, Family
 from .support import COUNTS
 
@@ -30,6 +30,13 @@ class NegativeBinomial(Family):
     def logpdf(self, y: Numbers) -> Array:
         shape, odds = 1 / self.dispersion, np.maximum(self.mean() * self.dispersion, 1e-300)
         return log_ways(shape, y) - shape * np.log1p(odds) - y * np.log1p(1 / odds)
+
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        shape, mean = 1 / self.dispersion, self.mean()
+        odds = np.maximum(mean * self.dispersion, 1e-300)
+        none, slope = shape * np.log1p(odds), (y - mean) / (1 + odds)
+        score = log_ways(shape, y) - none - y * np.log1p(1 / odds)
+        return score, [slope, slope + none - log_ways_slope(shape, y)]
 
     def cdf(self, y: Numbers) -> Array:
         return self._tail(y, upper=False)

@@ -3,56 +3,43 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from ..arrays import Array, Generator, Numbers
+from ..arrays import Array, Numbers
 from .counting import DISPERSION, softplus
-from .family import LOCATION, LOG, PRESENCE, RATE, Family
+from .family import LOG, RATE, Family
 from .negative_binomial import NegativeBinomial
 from .poisson import Poisson
 from .support import COUNTS
+from .two_part import TwoPart
 
 IF_PRESENT = r"\quad \text{if present, else } 0;\quad \text{logit}\, P(\text{present}) = \zeta"
 
 
 @dataclass(frozen=True)
-class ZeroInflated(Family):
-    """A count where the thing counted is present, and zero where it is not."""
-
-    presence: Numbers  # log odds
+class ZeroInflated(TwoPart):
+    """A count may be zero even where the thing counted is present."""
 
     link = LOG
     natural = RATE
     sized_by = "exposure"
-    predictors = (LOCATION, PRESENCE)
     support = replace(COUNTS, zero_atom=True)
 
-    @property
-    def count(self) -> Family:
-        raise NotImplementedError
-
     def logpdf(self, y: Numbers) -> Array:
-        odds = self.count.logpdf(y) + self.presence
+        odds = self.if_present.logpdf(y) + self.presence
         if np.any(y == 0):
             odds = softplus(odds) if np.all(y == 0) else np.where(y == 0, softplus(odds), odds)
         return odds - softplus(self.presence)
 
-    def cdf(self, y: Numbers) -> Array:
-        return special.expit(-self.presence) + special.expit(self.presence) * self.count.cdf(y)
-
-    def sf(self, y: Numbers) -> Array:
-        return special.expit(self.presence) * self.count.sf(y)
-
-    def mean(self) -> Numbers:
-        return special.expit(self.presence) * self.count.mean()
-
-    def variance(self) -> Numbers:
-        absent = special.expit(-self.presence) * self.count.mean() ** 2
-        return special.expit(self.presence) * (self.count.variance() + absent)
-
-    def sample(self, rng: Generator, shape: tuple[int, ...]) -> Array:
-        return (rng.random(shape) < special.expit(self.presence)) * self.count.sample(rng, shape)
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]] | None:
+        if not (counted := self.if_present.score_and_slopes(y)):
+            return None
+        odds, present = counted[0] + self.presence, 1.0
+        if np.any(y == 0):
+            either = softplus(odds) if np.all(y == 0) else np.where(y == 0, softplus(odds), odds)
+            odds, present = either, np.exp(odds - either)
+        return self._with_presence(odds, present, counted[1])
 
     def present_given_zero(self) -> Array:
-        return special.expit(self.presence + self.count.logpdf(0.0))
+        return special.expit(self.presence + self.if_present.logpdf(0.0))
 
 
 @dataclass(frozen=True)
@@ -62,7 +49,7 @@ class ZeroInflatedPoisson(ZeroInflated):
     maths = Poisson.maths + IF_PRESENT
 
     @property
-    def count(self) -> Family:
+    def if_present(self) -> Family:
         return Poisson(self.eta, size=self.size)
 
 
@@ -76,5 +63,5 @@ class ZeroInflatedNegativeBinomial(ZeroInflated):
     extras = (DISPERSION,)
 
     @property
-    def count(self) -> Family:
+    def if_present(self) -> Family:
         return NegativeBinomial(self.eta, self.dispersion, size=self.size)

@@ -21,6 +21,7 @@ from .stand_in import StandIn, scales_of, scattered, settled
 MOST_BESIDE = 120  # effects of other terms, which take a dense column each
 MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
+ROUNDS = 4
 EXPANDED, FEW = 24, 10  # draws to which a quadratic is fitted; parameters that are all coupled
 
 
@@ -153,7 +154,7 @@ def _at_peak(coarse: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid]
     """Refits the quadratics to draws about the peak, until that no longer moves it."""
     theta = settled(coarse.target, coarse.stand_ins, 2, rng)[0]
     drawn = scattered(coarse.stand_ins, np.repeat(theta, EXPANDED, axis=0), rng, 1)
-    for _ in range(4):
+    for turn in range(ROUNDS):
         for stand_in in coarse.stand_ins:
             stand_in.expand(coarse.target, drawn)
         point = coarse.locate(drawn.mean(axis=0, keepdims=True))[0]
@@ -162,7 +163,8 @@ def _at_peak(coarse: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid]
         peak = density.peak(point, tolerance=0.3)
         if not np.isfinite(peak.root).all():
             return None
-        if np.abs(peak.locate(point)[: density.leading]).max() < 1:
-            break
+        moved, missed = peak.locate(point)[: density.leading], peak.centre[density.leading :]
+        if np.abs([*moved, *missed]).max() < 1.5 or turn == ROUNDS - 1:
+            return density, peak
         drawn = density.weighed(density.about(peak.centre, rng), rng)[1]
-    return density, peak
+    return None

@@ -1,6 +1,6 @@
 """The posterior of σ and the scales, with the slopes and the effects integrated out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -204,7 +204,11 @@ class Marginal(Density):
         if self.scales.yes_no:
             stretch = self.stretch(theta)[:, None]
             xy, zy = xy * stretch, zy * stretch[..., None]
-        return self.quadratic.given(root, self.sharpness(theta), xy, zy, (precision, shift))
+        normal = self.quadratic.given(root, self.sharpness(theta), xy, zy, (precision, shift))
+        if self.scales.yes_no and self.scales.ridge and precision.ndim == 2:
+            # Along that ridge the stretched anchor is a far better guess than the quadratic's.
+            return replace(normal, outer_mean=0 * normal.outer_mean)
+        return normal
 
     def _blocks(self, count: int) -> list[slice]:
         return list(slices(count, max(2 * CACHE_SIZED // self.cost, 32)))

@@ -67,7 +67,7 @@ class Piece:
         return scores
 
     def _cumulants(self, cumulant: np.ufunc, base: Array, effects: Sequence[Array]) -> Array:
-        """With only an intercept a group the exponential factors, and a Poisson's whole sum does."""
+        """With no slopes by group the exponential factors, and a Poisson's whole sum does."""
         if len(effects) > 1 or self.slopes[0] is not None:
             odds = np.exp(eta := self._eta(base, effects), out=eta)
         elif cumulant is np.positive:
@@ -90,7 +90,7 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class Quadrature:
-    """Its arrays have the draws last, so that rows are gathered and added a whole line at a time."""
+    """Its arrays have the draws last, so that rows are gathered and added a line at a time."""
 
     regression: Regression
     which: int

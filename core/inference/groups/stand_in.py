@@ -21,7 +21,7 @@ def scales_of(target: Target, which: int | None, channel: int) -> Scales:
 
 
 class StandIn:
-    """Its `marginal` gives the coordinates in which slopes and effects are about standard normal."""
+    """Its `marginal` gives coordinates in which slopes and effects are about standard normal."""
 
     marginal: Marginal
     peak: Ellipsoid  # of the scales, with the noise held

@@ -19,7 +19,7 @@ from .nesting import Nesting
 from .quadratic import Standardised
 from .stand_in import StandIn, scales_of, scattered, settled
 
-TUNING = replace(THOROUGH, acceptance=0.85, path=(1.2, 2.0))
+TUNING = replace(THOROUGH, acceptance=0.8, path=(0.75, 1.2))
 
 
 class TermUpdate:
@@ -102,7 +102,7 @@ class TermUpdate:
 class GroupedUpdate(Update):
     """`target` gives the log density on one chain's rows or, for None, on each chain's own."""
 
-    warm_up = 125
+    warm_up = 70
 
     def __init__(self, target: Callable[[int | None], Target], chains: int, rng: Generator) -> None:
         self.target, self.rng, self.turns = target, rng, 0

@@ -4,6 +4,8 @@ Each is kept as often as its weight says, with its copies side by side as a Metr
 have them, so the usual diagnostics hold. Far fewer are thrown away than by Metropolis's rule.
 """
 
+from dataclasses import astuple
+
 import numpy as np
 from scipy import special
 
@@ -37,31 +39,40 @@ class Resampling:
         else:
             self._adapt(shapes, modes.shares, len(self.peak.centre))
 
+    def _around(self, shapes: list[Ellipsoid], shares: Array, df: float) -> Proposal:
+        """Where one scale is small another is often free, so a share is wide in those alone."""
+        proposal = Proposal.around(shapes, shares, df)
+        if len(self.warps) < 2:
+            return proposal
+        along, (centre, root) = self.peak.root[[w.place for w in self.warps]], astuple(shapes[0])
+        wider = root + 1.1 * np.linalg.pinv(along) @ along @ root
+        return proposal.adding(Ellipsoid(centre, wider), 0.15, df)
+
     def _tilt(self, shape: Ellipsoid, dimension: int) -> None:
-        """Among many parameters weighted moments are too noisy, but log weights can be regressed."""
+        """Among many parameters weighted moments are too noisy, so log weights are regressed."""
         df, count, self.efficiency = 8.0 + 8 * dimension, max(400, 10 * dimension), 0.0
         for _ in range(4):
-            self.proposal, last = Proposal.around([shape], np.ones(1), df), self.efficiency
+            self.proposal, last = self._around([shape], np.ones(1), df), self.efficiency
             heights = self._propose(count) + self.proposal.log_density(self.z)
             shape = shape.tilted(shape.locate(self.z), heights)
             if self.efficiency > 0.5 or self.efficiency < 1.2 * last:
                 break
-        self.proposal = Proposal.around([shape], np.ones(1), df)
+        self.proposal = self._around([shape], np.ones(1), df)
 
     def _adapt(self, shapes: list[Ellipsoid], shares: Array, dimension: int) -> None:
         """Fit the proposal to pilot draws, each shape to those that lie about its own peak."""
         df = 8.0 + 4 * dimension
-        self.proposal = Proposal.around(shapes, shares, df)
+        self.proposal = self._around(shapes, shares, df)
         for turn in range(4):
             self._propose(max(400, 20 * dimension) * (3 if turn else 1) * len(shapes))
             if self.efficiency > 0.65 and not turn and len(shapes) == 1:
                 moved = Ellipsoid(self.weights @ self.z, shapes[0].root)
-                self.proposal = Proposal.around([moved], shares, df)
+                self.proposal = self._around([moved], shares, df)
                 return
             main = self.proposal.components[: len(shapes)]
             own = special.softmax([part.log_density(self.z) for part in main], 0) * self.weights
             shapes = [self._matched(shape, w) for shape, w in zip(shapes, own, strict=True)]
-            self.proposal = Proposal.around(shapes, own.sum(axis=1), 6.0 + 1.5 * dimension)
+            self.proposal = self._around(shapes, own.sum(axis=1), 6.0 + 1.5 * dimension)
             if self.efficiency > 0.5 and turn:
                 break
         # One more component goes where the last draws were too few, as along a tail on one side.

@@ -41,7 +41,8 @@ class HamiltonianUpdate(Update):
         self.theta = modes.scattered(chains, rng)
         self.theta[np.isinf(target(0).value(self.theta))] = peak.centre
         self.kernel = HMC(peak.root, len(peak.centre), tuning, rng)
-        self.warm_up = 125 if tuning.thorough else Update.warm_up
+        self.density: Density | None = None
+        self.warm_up = 55 if tuning.thorough else Update.warm_up
 
     def settle(self, first: bool) -> None:
         if not first and not self.kernel.tuning.thorough:
@@ -49,7 +50,9 @@ class HamiltonianUpdate(Update):
 
     def step(self, adapting: bool) -> None:
         density = self.target(None)
-        self.theta = self.kernel.transition(density.value_and_gradient, self.theta, adapting)
+        resumed, self.density = density is self.density and len(self.modes.peaks) == 1, density
+        gradient = density.value_and_gradient
+        self.theta = self.kernel.transition(gradient, self.theta, adapting, resumed)
         if len(self.modes.peaks) > 1:
             self.theta = self.modes.jump(density, self.theta, self.rng)
 
