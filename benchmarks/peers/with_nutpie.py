@@ -35,7 +35,7 @@ def design(frame: pd.DataFrame) -> pt.TensorVariable:
 
 def effects(name: str, sd: pt.TensorVariable, count: int) -> pt.TensorVariable:
     centred = pm.modelcontext(None)["centred"]
-    return sd ** (1 - centred) * pm.Normal(name, 0, sd**centred, shape=count)
+    return sd ** (1 - centred) * pm.Normal(name, 0, sd**centred, shape=int(count))
 
 
 def curve(name: str, frame: pd.DataFrame) -> pt.TensorVariable:
@@ -57,13 +57,14 @@ def added(frame: pd.DataFrame, terms: list[str]) -> pt.TensorVariable:
 
 
 def labelled(family: str, eta: pt.TensorVariable, matrix: pt.TensorVariable, y: np.ndarray) -> None:
+    inner = int(y.max()) - 1
     if family == "categorical":
-        others = pm.Normal("g", 0, 2.5, shape=(y.max() - 1, matrix.shape[1].eval())) @ matrix.T
+        others = pm.Normal("g", 0, 2.5, shape=(inner, int(matrix.shape[1].eval()))) @ matrix.T
         odds = pt.concatenate([eta[None], others])
         chosen = y == np.arange(1, y.max() + 1)[:, None]
         pm.Potential("y", (odds * chosen).sum() - pt.log1p(pt.exp(odds).sum(axis=0)).sum())
         return
-    ends = pt.concatenate([[0], pm.Exponential("e1", y.max() / 16, shape=y.max() - 1).cumsum()])
+    ends = pt.concatenate([[0], pm.Exponential("e1", y.max() / 16, shape=inner).cumsum()])
     cuts = pt.concatenate([[-100], ends - ends[(y.max() - 1) // 2], [100]])
     pm.Potential("y", pt.log(pt.sigmoid(eta - cuts[y]) - pt.sigmoid(eta - cuts[y + 1])).sum())
 

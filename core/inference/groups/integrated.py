@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import CACHE_SIZED, Array, Generator, runs, slices
+from ...models.regression import Regression
 from ..modes import Modes
 from ..samplers.resampling import Resampling
 from ..target import Density, Ellipsoid, Target, by_differences, possible
@@ -32,13 +33,19 @@ def integrable(target: Target) -> list[Scales]:
     if sum(sizes) - max(sizes, default=0) > MOST_BESIDE or len(regression.curves) > MOST_CURVES:
         return []
     largest, found = int(np.argmax(sizes or [0])), []
-    for channel in range(len(regression.designs)):
+    for channel in reversed(range(len(regression.designs))):  # a spread comes before its location
         own = [j for j, term in enumerate(regression.terms) if term.channel == channel]
-        if own or any(curve.channel == channel for curve in regression.curves):
+        curved = any(curve.channel == channel for curve in regression.curves)
+        if own or curved or _follows_spread(regression, channel):
             scales = scales_of(target, largest if largest in own else None, channel)
             beside = tuple(j for j in own if j != largest)
             found.append(replace(scales, with_curves=True, beside=beside))
     return found
+
+
+def _follows_spread(regression: Regression, channel: int) -> bool:
+    family = regression.family
+    return not channel and family.predictors[-1].extra is not None and not family.support.discrete
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +92,7 @@ class Integrated(Density):
     def weighed(self, points: Array, rng: Generator | None) -> tuple[Array, Array]:
         values = np.empty(len(points))
         theta = np.zeros((len(points), self.target.likelihood.regression.width))
-        size = 8 * CACHE_SIZED // max(stand_in.marginal.cost for stand_in in self.stand_ins)
+        size = 8 * CACHE_SIZED // max(stand_in.cost for stand_in in self.stand_ins)
         size = min(size, self.rule.together) if self.rule else size
         for part in slices(len(points), max(size, 48)):
             values[part] = self._weigh(points[part], theta[part], rng)
@@ -98,7 +105,7 @@ class Integrated(Density):
         named[:, self.rest] = points[:, : len(self.rest)]
         for stand_in, own, z in zip(self.stand_ins, *self.spans, strict=True):
             named[:] = stand_in.scales.written(points[:, own], named)
-            normal = stand_in.marginal.standardised(named)
+            normal = stand_in.standardised(theta)
             slopes = normal.slopes(points[:, z])
             theta[:, stand_in.scales.slopes] = stand_in.marginal.origin(named) + slopes
             total += normal.log_jacobian
@@ -139,7 +146,8 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
     if which is not None and scales[0].regression.terms[which].columns not in NODES:
         return None
     rule = None if which is None else Quadrature.of(target.likelihood, which)
-    found = _at_peak(Integrated(target, [StandIn(own) for own in scales], rule), rng)
+    stand_ins = [StandIn(own, _follows_spread(own.regression, own.channel)) for own in scales]
+    found = _at_peak(Integrated(target, stand_ins, rule), rng)
     if not found:
         return None
     sampler = Resampling(found[0], Modes.single(found[1]), rng)

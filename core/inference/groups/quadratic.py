@@ -28,10 +28,15 @@ class Quadratic:
 
     @classmethod
     def of(cls, matrix: Array, rows: TermRows, weights: Array, blocks: int) -> Self:
-        weighted = rows.matrix.T * weights
-        zx = np.array([sums_by(rows.index, column * matrix.T, blocks) for column in weighted])
-        zz = sums_by(rows.index, weighted[:, None] * rows.matrix.T, blocks)
-        return cls(matrix, rows, matrix.T * weights @ matrix, zx, zz)
+        """With a line of weights for each draw, the cross-products have a leading axis too."""
+        weighted, lead = matrix.T * weights[..., None, :], weights.shape[:-1]
+        if not rows.matrix.any():
+            zx, zz = np.zeros((*lead, 1, len(matrix.T), 1)), np.zeros((*lead, 1, 1, 1))
+            return cls(matrix, rows, weighted @ matrix, zx, zz)
+        zx = [sums_by(rows.index, column * weighted, blocks) for column in rows.matrix.T]
+        pairs = rows.matrix.T[:, None] * rows.matrix.T
+        zz = sums_by(rows.index, weights[..., None, None, :] * pairs, blocks)
+        return cls(matrix, rows, weighted @ matrix, np.stack(zx, axis=-3), zz)
 
     def projected(self, pulls: Array) -> tuple[Array, Array]:
         """Xᵀ and Zᵀ times each line of `pulls`: (lines, coefficients), (lines, columns, blocks)."""
@@ -45,13 +50,10 @@ class Quadratic:
 
         `prior` is the precision of β, and the gradient of its log prior at zero.
         """
-        (draws, columns, _), blocks = root.shape, self.zz.shape[-1]
         scaled = root * sharpness[:, None, None]
-        pairs = np.einsum("nai,nbj->ijnab", scaled, root).reshape(-1, columns**2)
-        inner = (pairs @ self.zz.reshape(-1, blocks)).reshape(columns, columns, draws, blocks)
+        inner, border = self._through(scaled, root)
         factor = _cholesky_plus_identity(inner)
-        border = scaled.transpose(2, 0, 1).reshape(-1, columns) @ self.zx.reshape(columns, -1)
-        border = _forward(factor[:, :, :, None], border.reshape(columns, draws, -1, blocks))
+        border = _forward(factor[:, :, :, None], border)
         mean = _forward(factor, (scaled.swapaxes(1, 2) @ zy).swapaxes(0, 1).copy())
         precision = prior[0] + sharpness[:, None, None] * self.xx
         shift = prior[1] + sharpness[:, None] * xy
@@ -60,6 +62,17 @@ class Quadratic:
             shift -= (part @ own[..., None])[..., 0]
         outer = _cholesky_or_nan(precision)
         return Standardised(root, factor, border, mean, outer, _solve_lower(outer, shift))
+
+    def _through(self, scaled: Array, root: Array) -> tuple[Array, Array]:
+        """ZᵀZ and ZᵀX for v in the place of u, with the draws after the columns."""
+        if self.xx.ndim > 2:
+            inner = np.einsum("nai,nbj,nabg->ijng", scaled, root, self.zz)
+            return inner, np.einsum("nai,napg->inpg", scaled, self.zx)
+        (draws, columns, _), blocks = root.shape, self.zz.shape[-1]
+        pairs = np.einsum("nai,nbj->ijnab", scaled, root).reshape(-1, columns**2)
+        inner = (pairs @ self.zz.reshape(-1, blocks)).reshape(columns, columns, draws, blocks)
+        border = scaled.transpose(2, 0, 1).reshape(-1, columns) @ self.zx.reshape(columns, -1)
+        return inner, border.reshape(columns, draws, -1, blocks)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from ...families.family import LOGIT
 from ...models.regression import Rows
 from ..target import Ellipsoid, Target, possible
 from .marginal import Marginal, Scales
+from .quadratic import Quadratic, Standardised
 
 
 def scales_of(target: Target, which: int | None, channel: int) -> Scales:
@@ -27,9 +28,15 @@ class StandIn:
     peak: Ellipsoid  # of the scales, with the noise held
     weights: Array
     pulls: Array
+    usual: Array  # each row's sharpness, at which those two were taken
 
-    def __init__(self, scales: Scales) -> None:
-        self.scales, self.regression = scales, scales.regression
+    def __init__(self, scales: Scales, follows_spread: bool = False) -> None:
+        """With `follows_spread`, each θ weighs the rows by the spread that it gives them."""
+        self.scales, self.regression, self.follows_spread = (
+            scales,
+            scales.regression,
+            follows_spread,
+        )
         self.others = [
             which
             for which, term in enumerate(self.regression.terms)
@@ -42,6 +49,11 @@ class StandIn:
         # As the noise shrinks, a group of one row is drawn to that row's own value.
         pinned = scales.ridge and scales.noise is not None
         weights, pulls = target.likelihood.expansion(theta, scales.channel, target.unit, pinned)
+        self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
+        if self.follows_spread:
+            sharpness = self._sharpness(theta)
+            self.usual = sharpness.mean(axis=0)
+            weights, pulls = (part * self.usual / sharpness for part in (weights, pulls))
         anchor, chance = theta[:, : regression.dimension].mean(axis=0) * ~regression.penalised, 0.0
         noise = np.exp(2 * scales.log_noise(theta))
         if regression.family.support.discrete:
@@ -55,10 +67,29 @@ class StandIn:
             weights += memory * (earlier * self.weights - weights)
             pulls += memory * (earlier * self.pulls - pulls)
         self.weights, self.pulls = weights, pulls
-        self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
         quadratic = scales.quadratic(self.rows, weights)
         xy, zy = quadratic.projected(pulls - weights * self._offset(anchor, theta))
         self.marginal = Marginal(scales, target.prior, anchor, quadratic, xy, zy, 0, chance)
+
+    def _sharpness(self, theta: Array) -> Array:
+        spread = self.regression.family.predictors[-1].extra
+        assert spread
+        logs = self.regression.channels(theta, self.rows, without=self.scales.which)
+        return np.exp(-2 * spread.power * logs[len(self.regression.designs) - 1])
+
+    def standardised(self, theta: Array) -> Standardised:
+        marginal, old = self.marginal, self.marginal.quadratic
+        if self.follows_spread:
+            shares = self._sharpness(theta) / self.usual
+            quadratic = Quadratic.of(old.matrix, old.rows, shares * self.weights, old.zz.shape[-1])
+            pulls = self.pulls - self.weights * self._offset(marginal.anchor, theta)
+            xy, zy = quadratic.projected(shares * pulls)
+            marginal = replace(marginal, quadratic=quadratic, xy=xy, zy=zy)
+        return marginal.standardised(theta)
+
+    @property
+    def cost(self) -> int:
+        return self.marginal.cost + self.follows_spread * self.marginal.quadratic.matrix.size
 
     def _offset(self, anchor: Array, theta: Array) -> Array:
         channel = self.scales.channel
@@ -80,12 +111,12 @@ class StandIn:
         v = np.zeros((len(theta), 1, 1))
         if which is not None:
             v = self.regression.white_effects(theta, which)
-        normal = self.marginal.standardised(theta)
+        normal = self.standardised(theta)
         return normal.locate(slopes - self.marginal.origin(theta), v.swapaxes(0, 1))
 
     def placed(self, theta: Array, z_slopes: Array, z_effects: Array) -> Array:
         """The inverse of `locate`, with the rest of θ as it is."""
-        theta, normal = theta.copy(), self.marginal.standardised(theta)
+        theta, normal = theta.copy(), self.standardised(theta)
         slopes, v = normal.place(z_slopes, z_effects)
         theta[:, self.scales.slopes] = self.marginal.origin(theta) + slopes
         if self.scales.which is not None:
