@@ -27,14 +27,15 @@ def fit_outlook(
     given: Mapping[str, Any] | None = None,
 ) -> Outlook:
     fit = fit_model(priors, question, source, None, window)
-    rows = fitted_series(fit).future_rows(horizon, given)
+    series, key = fitted_series(fit), (fit.data_key, horizon, repr(given))
+    rows = fit.memory.recall("future rows", key, lambda: series.future_rows(horizon, given))
     return Outlook(replace(fit, case=rows.frame[:1]), rows, given or {})
 
 
 def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
     saved, outcome = page.work.as_saved, f"'{model.formula.outcome}'"
     with page.toolbar:
-        window = saved.window if saved else pick_subset(page, source.table)
+        window = saved.window if saved else pick_subset(page, source.table, model)
     problem = prepared(page, source, model, window)
     priors = Priors(page, problem, Words(outcome)).draw()
     with page.controls:
