@@ -26,7 +26,8 @@ class Binomial(Family):
         return y * self.eta - self.size * softplus(self.eta) + log_choose(self.size, y)
 
     def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
-        return self.logpdf(y), [y - self.size / (1 + np.exp(-self.eta))]
+        total = softplus(self.eta)
+        return y * self.eta - self.size * total, [y - self.size * np.exp(self.eta - total)]
 
     def cdf(self, y: Numbers) -> Array:
         below = special.betainc(self.size - y, y + 1, special.expit(-self.eta))

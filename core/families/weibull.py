@@ -34,6 +34,12 @@ class Weibull(Family):
         log_hazard = self.shape * (log_y - self.eta)
         return log_hazard - np.exp(log_hazard) + np.log(self.shape) - log_y
 
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        log_hazard = self.shape * (np.log(np.maximum(y, 1e-300)) - self.eta)
+        excess = np.expm1(log_hazard)
+        slopes = [self.shape * excess, 1 - log_hazard * excess]
+        return log_hazard - excess + np.log(self.shape), slopes
+
     def logsf(self, y: Numbers) -> Array:
         return -np.exp(self.shape * (np.log(y) - self.eta))
 

@@ -16,6 +16,7 @@ from ..arrays import Array, Generator
 from ..families.family import LOGIT
 from ..models.regression import Curve, Rows
 from ..priors import ScalarPrior
+from .groups.quadratic import cholesky_or_nan
 from .groups.update import GroupedUpdate
 from .samplers.hmc import HMC, QUICK
 from .samplers.updates import Update
@@ -224,12 +225,12 @@ class CurveUpdate(Update):
     def _given_scales(self, target: Target, adapting: bool) -> Array:
         """Redraws the coefficients and the extras, and returns each chain's new height."""
         free, penalties = self.free, target.prior.penalties(self.theta)[:, : self.free]
-        factors, inverses = _factors(self.precision + _diagonals(penalties))
+        factors, inverses = factors_and_inverses(self.precision + _diagonals(penalties))
         if adapting or self.acceptance > NEARLY_NORMAL:
-            z = _times(self.theta[:, :free] - self.anchor, factors)
-            z -= _times(self.pull - penalties * self.anchor, inverses.swapaxes(1, 2))
+            z = times(self.theta[:, :free] - self.anchor, factors)
+            z -= times(self.pull - penalties * self.anchor, inverses.swapaxes(1, 2))
             fresh, trial = self.rng.standard_normal(z.shape), self.theta.copy()
-            trial[:, :free] += _times(fresh - z, inverses)
+            trial[:, :free] += times(fresh - z, inverses)
             correction = (fresh**2 - z**2).sum(axis=1) / 2
             height, taken = self._try(target, self._height(target, self.theta), trial, correction)
             self.acceptance += 0.15 * adapting * (taken - self.acceptance)
@@ -241,9 +242,9 @@ class CurveUpdate(Update):
         # Where one chain's spread is small, its curve is held far tighter than the quadratic says.
         location, rest = self.regression.spans[0], slice(self.regression.spans[0].stop, free)
         own = self._location_precision(target) + _diagonals(penalties[:, location])
-        self._hamiltonian(self.location_kernel, target, location, _factors(own)[1], adapting)
+        self._hamiltonian(self.location_kernel, target, location, factors_and_inverses(own)[1], adapting)
         others = self.precision[rest, rest] + _diagonals(penalties[:, rest])
-        self._hamiltonian(self.kernel, target, rest, _factors(others)[1], adapting)
+        self._hamiltonian(self.kernel, target, rest, factors_and_inverses(others)[1], adapting)
         return self._height(target, self.theta)
 
     def _location_precision(self, target: Target) -> Array:
@@ -264,12 +265,12 @@ class CurveUpdate(Update):
 
         def placed(z: Array) -> Array:
             points = self.theta[:, : self.free].copy()
-            points[:, span] += _times(z, inverses)
+            points[:, span] += times(z, inverses)
             return points
 
         def density(z: Array) -> tuple[Array, Array]:
             value, gradient = held.value_and_gradient(placed(z))
-            return value, _times(gradient[:, span], inverses.swapaxes(1, 2))
+            return value, times(gradient[:, span], inverses.swapaxes(1, 2))
 
         self.theta = held.whole(
             placed(kernel.transition(density, np.zeros(inverses.shape[:2]), adapting))
@@ -280,7 +281,7 @@ class CurveUpdate(Update):
         return self.groups is None or self.groups.sound
 
 
-def _times(vectors: Array, matrices: Array) -> Array:
+def times(vectors: Array, matrices: Array) -> Array:
     """Each chain's row vector times its own matrix."""
     return (vectors[:, None] @ matrices)[:, 0]
 
@@ -289,7 +290,7 @@ def _diagonals(entries: Array) -> Array:
     return entries[..., None] * np.eye(entries.shape[1])
 
 
-def _factors(precisions: Array) -> tuple[Array, Array]:
+def factors_and_inverses(precisions: Array) -> tuple[Array, Array]:
     """Each chain's lower Cholesky factor, and its inverse."""
-    factors = np.linalg.cholesky(precisions)
+    factors = cholesky_or_nan(precisions)
     return factors, np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])

@@ -14,6 +14,7 @@ from ..arrays import Array, Generator
 from ..families.family import SIGMA
 from ..models.first_guess import rival_guesses
 from ..models.problem import Problem
+from ..models.regression import Regression
 from .groups.marginal import Marginal
 from .target import Density, Ellipsoid, Target
 
@@ -131,7 +132,13 @@ def marginal_modes(marginal: Marginal) -> Modes:
         starts.append(marginal.scales.read(wide[None])[0])
     if np.abs(prior.target - prior.root @ anchor).max() > CONFLICT:
         starts += [*(marginal.start + 4 * np.eye(len(peak.centre))[:2])]
-    # A wide σ can excuse a straight line through data that bend quickly.
-    for place in range(len(peak.centre) - len(regression.curves), len(peak.centre)):
-        starts.append(peak.centre + 4 * np.eye(len(peak.centre))[place])
-    return Modes.climbing(marginal, peak, starts)
+    return Modes.climbing(marginal, peak, [*starts, *wigglier(regression, peak)])
+
+
+def wigglier(regression: Regression, peak: Ellipsoid) -> list[Array]:
+    """A wide σ can excuse a straight line through data that bend quickly.
+
+    The curves' scales are the peak's last entries.
+    """
+    size = len(peak.centre)
+    return list(peak.centre + 4 * np.eye(size)[size - len(regression.curves) :])

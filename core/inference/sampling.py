@@ -10,12 +10,13 @@ from .curves import CurveUpdate, near_peak
 from .groups.integrated import integrable, resampled
 from .groups.marginal import Marginal, Scales
 from .groups.update import GroupedUpdate
-from .modes import Modes, find_modes, marginal_modes
+from .modes import Modes, find_modes, marginal_modes, wigglier
 from .parameters import Draws
 from .samplers.hmc import THOROUGH
 from .samplers.resampling import Resampling
 from .samplers.stopping import CHAINS, MarkovChains, thinned
 from .samplers.updates import HamiltonianUpdate, Update
+from .spread import SpreadMarginal, only_the_spread_is_open
 from .target import Density, Target
 
 RESAMPLING, HAMILTONIAN = "importance resampling", "Hamiltonian Monte Carlo"
@@ -28,6 +29,8 @@ def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> 
         return Draws(
             regression, *sample(target, find_modes(problem, target), regression.names, draws, rng)
         )
+    if only_the_spread_is_open(problem):
+        return _with_open_spread(problem, target, draws, rng)
     scales = integrable(target)
     if scales and problem.plainly_normal and not problem.outcome.censored.any():
         return _exactly_integrated(problem, target, scales[0], draws, rng)
@@ -55,6 +58,15 @@ def _exactly_integrated(
     names = [regression.names[position] for position in scales.positions]
     points, method = sample(marginal, marginal_modes(marginal), names, draws, rng)
     method += f", with the {' and the '.join(many)} integrated out"
+    return Draws(regression, marginal.completed(points, rng), method)
+
+
+def _with_open_spread(problem: Problem, target: Target, draws: int, rng: Generator) -> Draws:
+    regression, marginal = problem.regression, SpreadMarginal(problem, near_peak(target))
+    peak = marginal.peak()
+    modes = Modes.climbing(marginal, peak, wigglier(regression, peak))
+    points, method = sample(marginal, modes, regression.names[marginal.count :], draws, rng)
+    method += ", with the location integrated out"
     return Draws(regression, marginal.completed(points, rng), method)
 
 

@@ -33,10 +33,10 @@ class Quadratic:
         if not rows.matrix.any():
             zx, zz = np.zeros((*lead, 1, len(matrix.T), 1)), np.zeros((*lead, 1, 1, 1))
             return cls(matrix, rows, weighted @ matrix, zx, zz)
-        zx = [sums_by(rows.index, column * weighted, blocks) for column in rows.matrix.T]
+        zx = np.stack([sums_by(rows.index, z * weighted, blocks) for z in rows.matrix.T], axis=-3)
         pairs = rows.matrix.T[:, None] * rows.matrix.T
         zz = sums_by(rows.index, weights[..., None, None, :] * pairs, blocks)
-        return cls(matrix, rows, weighted @ matrix, np.stack(zx, axis=-3), zz)
+        return cls(matrix, rows, weighted @ matrix, zx, zz)
 
     def projected(self, pulls: Array) -> tuple[Array, Array]:
         """Xᵀ and Zᵀ times each line of `pulls`: (lines, coefficients), (lines, columns, blocks)."""
@@ -60,7 +60,7 @@ class Quadratic:
         for part, own in zip(border, mean, strict=True):
             precision -= part @ part.swapaxes(1, 2)
             shift -= (part @ own[..., None])[..., 0]
-        outer = _cholesky_or_nan(precision)
+        outer = cholesky_or_nan(precision)
         return Standardised(root, factor, border, mean, outer, _solve_lower(outer, shift))
 
     def _through(self, scaled: Array, root: Array) -> tuple[Array, Array]:
@@ -176,11 +176,11 @@ def _solve_upper(factor: Array, values: Array) -> Array:
     return _solve_lower(factor.swapaxes(1, 2)[:, ::-1, ::-1], values[:, ::-1])[:, ::-1]
 
 
-def _cholesky_or_nan(matrices: Array) -> Array:
+def cholesky_or_nan(matrices: Array) -> Array:
     """Only scales so extreme that their density is as good as zero have no factor."""
     try:
         return np.linalg.cholesky(matrices)
     except np.linalg.LinAlgError:
         if len(matrices) == 1:
             return np.full(matrices.shape, np.nan)
-        return np.concatenate([_cholesky_or_nan(half) for half in np.array_split(matrices, 2)])
+        return np.concatenate([cholesky_or_nan(half) for half in np.array_split(matrices, 2)])

@@ -32,11 +32,8 @@ class StandIn:
 
     def __init__(self, scales: Scales, follows_spread: bool = False) -> None:
         """With `follows_spread`, each θ weighs the rows by the spread that it gives them."""
-        self.scales, self.regression, self.follows_spread = (
-            scales,
-            scales.regression,
-            follows_spread,
-        )
+        self.scales, self.regression = scales, scales.regression
+        self.follows_spread = follows_spread
         self.others = [
             which
             for which, term in enumerate(self.regression.terms)

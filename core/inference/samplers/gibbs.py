@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -169,7 +169,7 @@ class Gibbs(MarkovChains):
         if equation.normal and all(isinstance(p, InverseChiSquared) for *_, p in prior.scalars):
             return NormalUpdate(equation, batches, chains, rng)
 
-        def target(chain: int | None) -> Target:
+        def target(chain: int | None, batches: Sequence[CompletedRows] = batches) -> Target:
             parts = [batch.equations[name].batch(*batch.of_chain(chain)) for batch in batches]
             likelihood, held = Likelihood(regression, parts), no_effects(regression, prior)
             return Target(likelihood, prior, equation.start, equation.unit, held=held)
@@ -179,7 +179,12 @@ class Gibbs(MarkovChains):
         if regression.terms:
             return GroupedUpdate(target, chains, rng)
         modes = self.joint.modes if name == self.joint.model.outcome else None
-        modes = modes or Modes.single(target(0).peak(tolerance=0.1))
+        if not modes:
+            # The first cells know nothing of their rows, so complete rows give the better start.
+            peak, complete = target(0).peak(tolerance=0.1), [b for b in batches if not b.cells]
+            if sum(batch.count for batch in complete) >= 5 * len(peak.centre):
+                peak = replace(peak, centre=target(0, complete).peak(peak.centre, 0.1).centre)
+            modes = Modes.single(peak)
         return HamiltonianUpdate(target, modes, chains, QUICK, rng)
 
     def state(self) -> State:
@@ -249,7 +254,7 @@ def _chains(joint: Augmentation, draws: int) -> int:
     work = joint.incomplete(rows).sum() + (0 if normal else len(rows))
     best = min(math.sqrt(500 * draws / max(work, 1)), max(draws / 25, 20), 100)
     if any(equation.regression.multilevel for equation in joint.equations.values()):
-        best = min(best / 2, 20)  # their warm-up is long
+        best = min(best / 1.5, 40)  # their warm-up is long
     return CHAINS * max(round(best / CHAINS), 1)
 
 

@@ -24,7 +24,7 @@ class Tuning:
 
 
 THOROUGH = Tuning(0.85, (0.75, 1.3), 40, thorough=True)
-QUICK = Tuning(0.75, (0.85, 0.85), 12, thorough=False)  # given completed rows, θ is close to normal
+QUICK = Tuning(0.75, (0.98, 0.98), 12, thorough=False)  # given completed rows, θ is close to normal
 
 
 class HMC:

@@ -44,12 +44,19 @@ class MarkovChains:
         for update in self.updates.values():
             update.settle(first=not self.sweeps)
 
-    def warm_up(self, sweeps: int) -> None:
+    def warm_up(self, sweeps: int) -> float:
+        """Returns how many of its later sweeps were worth one draw of the outcome's θ."""
+        seen = []
         for turn in range(sweeps):
             report("Tuning the sampler", turn / sweeps)
             if not self.sweeps or turn == sweeps // 3:
                 self.settle()
             self.sweep(tuning=min(1, 3 * (turn + 4) ** -0.7))
+            if self.outcome in self.updates and turn >= sweeps // 3:
+                seen.append(self.updates[self.outcome].theta[:, : len(self.names)].copy())
+        if len(seen) * self.chains < FEWEST_JUDGED / 2:
+            return 1
+        return _slowness(np.stack(seen, axis=1).reshape(-1, len(self.names)), self.chains)
 
     def record(self, time: int, length: int) -> None:
         """Keep what else there is to keep of a draw."""
@@ -76,8 +83,8 @@ class MarkovChains:
 
         A run that mixes too slowly, or began too soon, becomes the warm-up of a longer one.
         """
-        self.warm_up(max((update.warm_up for update in self.updates.values()), default=1))
-        thinning = 1
+        slow = self.warm_up(max((update.warm_up for update in self.updates.values()), default=1))
+        thinning = min(math.ceil(slow / 3), 4, most_thinning)  # a run that is too short is wasted
         for attempt in itertools.count():
             warmed, draws = self.sweeps, self.run(length, thinning)
             slowness = {name: _slowness(theta, self.chains) for name, theta in draws.items()}

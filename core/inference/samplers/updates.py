@@ -1,6 +1,7 @@
 """Redraws one regression's θ in every chain, given its rows as they now stand."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import cast
 
 import numpy as np
@@ -86,10 +87,17 @@ class NormalUpdate(Update):
     def step(self, adapting: bool) -> None:
         self._draw(self.batches)
 
+    def _products(self, gram: Array) -> Array:
+        """Of its own columns. Two large products are far quicker than two small ones a chain."""
+        columns, features = self.weights.shape
+        half = (gram.reshape(-1, features) @ self.weights.T).reshape(-1, features, columns)
+        whole = half.swapaxes(1, 2).reshape(-1, features) @ self.weights.T
+        return whole.reshape(-1, columns, columns)
+
     def _draw(self, batches: Sequence[CompletedRows]) -> None:
         prior, rng, rows = self.prior, self.rng, sum(batch.count for batch in batches)
-        gram = np.asarray(sum(batch.gram for batch in batches))
-        products = self.weights @ gram @ self.weights.T
+        gram = reduce(np.add, (batch.gram for batch in batches))
+        products = self._products(gram)
         sharpness = np.exp(-2 * self.theta[:, self.root.shape[1] :])
         trust = sharpness * prior.noise.scale**2 if prior.noise else np.ones((1, 1))
         precision = products[..., :-1, :-1] * sharpness[..., None]
@@ -98,7 +106,7 @@ class NormalUpdate(Update):
         shocks = np.linalg.cholesky(precision) @ rng.standard_normal((*shift.shape, 1))
         coefficients = np.linalg.solve(precision, shift[..., None] + shocks)[..., 0]
         residual = coefficients @ self.weights[:-1] + self.weights[-1]
-        squares = (residual[:, None] @ gram @ residual[..., None])[:, 0, 0]
+        squares = np.vecdot(np.vecdot(gram, residual[:, None]), residual)
         # Rounding error sets a floor to what cross-products can show of a close fit.
         squares = np.maximum(squares, 1e-14 * rows * (residual**2).sum(axis=1))
         if prior.noise:

@@ -58,6 +58,20 @@ class Conditional:
             )
         return total
 
+    def near_peak(
+        self, equation: Equation, features: Array, trial: Values
+    ) -> tuple[Array, Array, Array]:
+        """The linear predictor, about where each row's likelihood peaks in it, and how sharply."""
+        regression, weights = equation.regression, self.state[equation.name]
+        values = ChainMap(dict(trial), self.values)
+        terms, response = [t.rows(values) for t in regression.terms], equation.response(values)
+        linear = list(np.moveaxis(self.linear(equation, features), -2, 0))
+        eta, *others = regression.plus_terms(linear, weights.theta, terms)
+        best = regression.family.rough_eta(response.limits[0], response.size) + 0 * eta[0]
+        step, others = 0.01 * equation.unit, [other[0] for other in others] + weights.extras
+        below, at, above = (response.score([best + by, *others]) for by in (-step, 0, step))
+        return eta, best, (2 * at - below - above) / step**2
+
     def whitened(self, equations: Sequence[Equation]) -> Array:
         """Normal equations' weights for their residuals over σ: (chains, equations, features)."""
         parts = [self.state[equation.name] for equation in equations]
@@ -66,6 +80,8 @@ class Conditional:
 
 class CellUpdate:
     """The unseen cells of one column in one batch."""
+
+    tight = False  # whether a likelihood that is not normal was last seen to hold many of them
 
     def __init__(
         self, basis: Basis, column: ImputedColumn, equations: Sequence[Equation], rows: Array

@@ -8,6 +8,7 @@ from ...arrays import Array
 from ...models.joint.basis import Basis
 from ...models.joint.column import ImputedColumn
 from ...models.joint.equation import Equation
+from ...models.variables import Values
 from .cell_update import CellUpdate, Conditional
 from .random_numbers import RandomNumbers
 
@@ -54,6 +55,14 @@ class ContinuousUpdate(CellUpdate):
             lower = np.maximum(lower, column.domain)
         self.lower, self.upper = column.latent(lower), column.latent(upper)
         self.limited = limited  # more narrowly than the column is
+        # Equations of other columns that are straight in this one, and may hold it tightly.
+        self.guides = [
+            equation
+            for equation in self.others
+            if not (equation.normal or equation.regression.family.support.labelled)
+            and (equation.name != column.name and equation.method == "logpdf")
+            and not equation.used[basis.positions(bent)].any()
+        ]
         self.stride, self.walks = np.ones(len(rows)), 1
         curved = [
             t for t in bent if any(c.factor.degree > 1 for c in t if c.factor.column == column.name)
@@ -87,6 +96,23 @@ class ContinuousUpdate(CellUpdate):
             shift = shift - at_zero * (at_one - at_zero)
         return shift / precision, precision**-0.5
 
+    def guided(self, given: Conditional, row: Values, mean: Array, sd: Array) -> tuple[Array, Array]:
+        """Narrowed to where a sharp likelihood, such as a large count's, peaks.
+
+        `row` has any other cells of the row that `given` leaves open.
+        """
+        ends = self.column.from_latent(np.arange(2.0))[:, None, None]
+        trial, self.tight = {**row, self.column.name: ends}, False
+        features, precision, shift = given.features(trial), sd**-2.0, mean / sd**2
+        for equation in self.guides:
+            (at_zero, at_one), best, weight = given.near_peak(equation, features, trial)
+            added = weight * (at_one - at_zero) ** 2
+            tight = (added > 3 * precision) & (weight * equation.unit**2 > 3)
+            precision = precision + np.where(tight, added, 0)
+            shift = shift + np.where(tight, weight * (at_one - at_zero) * (best - at_zero), 0)
+            self.tight |= bool(tight.mean() > 0.05)
+        return shift / precision, precision**-0.5
+
     def _excess(self, given: Conditional, u: Array) -> Array:
         """The log of the conditional density over the proposal's."""
         score = given.score(self.others, {self.column.name: self.value(u)})
@@ -106,9 +132,16 @@ class ContinuousUpdate(CellUpdate):
         (mean, sd), count = self._proposal(given), len(self.rows)
         if not self.others:
             return self.value(random.between(mean, sd, self.lower, self.upper))
-        u, trial = self.latent(now, random), random.between(mean, sd, self.lower, self.upper)
-        excess, tried = np.fmax(self._excess(given, np.array([u, trial])), -1e300)
-        jumped = random.accepts(tried - excess)
+        guiding = self.guides and not random.common and (self.tight or tuning > 0.6)
+        aim, width = self.guided(given, {}, mean, sd) if guiding else (mean, sd)
+        u, trial = self.latent(now, random), random.between(aim, width, self.lower, self.upper)
+        excess, tried = np.fmax(self._excess(given, both := np.array([u, trial])), -1e300)
+        gain = tried - excess
+        if guiding:
+            gain += np.diff(((both - aim) / width) ** 2 - ((both - mean) / sd) ** 2, axis=0)[0] / 2
+            if tuning == 1:  # from a start far out in a long tail, no such jump would be taken
+                gain = np.where(width < sd, np.inf, gain)
+        jumped = random.accepts(gain)
         u, excess = np.where(jumped, trial, u), np.where(jumped, tried, excess)
 
         def move(trial: Array) -> Array:

@@ -48,7 +48,7 @@ def tied(cells: Sequence[CellUpdate], state: State) -> list[CellUpdate]:
             sizes.append((size[:, 1:] if own else size[:, part.held]).max(initial=0))
         return max(sizes)
 
-    return [part for part in cells if leaning(part) > TIGHT]
+    return [part for part in cells if part.tight or leaning(part) > TIGHT]
 
 
 class RowUpdate:
@@ -70,6 +70,7 @@ class RowUpdate:
         # A cell with limits of its own goes first, so that the others make room for it.
         normal = (part for part in cells if isinstance(part, ContinuousUpdate) and part.plain)
         self.normal = sorted(normal, key=lambda part: not part.limited)
+        self.guided = any(part.tight for part in self.normal[-1:])
         self.plain = [
             equation
             for equation in self.equations
@@ -133,6 +134,9 @@ class RowUpdate:
             lower, upper = part.lower[self.places[name]], part.upper[self.places[name]]
             pulled = pull[:, j : j + 1, given.held] @ given.features(so_far)
             mean = -sd * (rest[:, j] + pulled[:, 0])
+            if part is self.normal[-1] and self.guided:
+                mean, sd = part.guided(given, so_far, mean, sd)
+                total -= np.log(sd)
             if random:
                 values[name] = part.column.from_latent(random.between(mean, sd, lower, upper))
             so_far[name] = values[name]

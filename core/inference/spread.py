@@ -1,0 +1,105 @@
+"""The posterior of a normal outcome's spread curve, with the location integrated out.
+
+Where the spread is small the location is held tight, and the other way about. A sampler that moves
+them in turn sticks in that funnel; here there is none.
+"""
+
+import numpy as np
+
+from ..arrays import CACHE_SIZED, Array, Generator, slices
+from ..families import Gaussian, LogGaussian
+from ..models.problem import Problem
+from .curves import factors_and_inverses, times
+from .target import Density, Target, possible
+
+INFORMATION = 1.5  # a row's, about log σ: 2, less what the location takes up
+
+
+def only_the_spread_is_open(problem: Problem) -> bool:
+    regression, outcome = problem.regression, problem.outcome
+    normal = issubclass(regression.family, Gaussian | LogGaussian) and not regression.family.extras
+    return normal and not (regression.terms or outcome.censored.any()) and outcome.entry is None
+
+
+class SpreadMarginal(Density):
+    """A point is θ from the spread's coefficients on, with its bends standardised."""
+
+    def __init__(self, problem: Problem, target: Target) -> None:
+        """`target` starts at about the peak."""
+        self.regression, self.prior = problem.regression, target.prior
+        self.location, self.spread = problem.rows.take(problem.usable).matrices
+        self.y, self.count = problem.rough_eta[problem.usable], self.location.shape[1]
+        self.curves = [curve for curve in self.regression.curves if curve.channel]
+        theta, root = target.whole(target.start[None]), self.prior.root[:, : self.count]
+        self.precision, self.shift = root.T @ root, self.prior.target @ root
+        self.bend = np.zeros(theta.shape[1])
+        self.bend[self.regression.spans[1]] = INFORMATION * (self.spread**2).sum(axis=0)
+        self.pull = theta[0] * (self.bend + self.prior.penalties(theta)[0])
+        self.start = (theta[0] * ~self.regression.penalised)[self.count :]
+        self.cost = self.location.size + self.count**2
+        self.skewed = range(self.spread.shape[1], len(self.start))
+
+    def _placed(self, points: Array) -> tuple[Array, Array]:
+        """θ without its location, and how far each entry of a point moves it."""
+        theta = np.hstack([np.zeros((len(points), self.count)), points])
+        widths = np.ones(theta.shape)
+        for curve in self.curves:
+            own = curve.span
+            widths[:, own] = (self.bend[own] + np.exp(-2 * theta[:, [curve.scale]])) ** -0.5
+            theta[:, own] = widths[:, own] * (theta[:, own] + widths[:, own] * self.pull[own])
+        return theta, widths
+
+    def _fitted(self, theta: Array) -> tuple[Array, Array, Array, Array]:
+        """Puts the best location into θ.
+
+        Returns the log density, the rows' weights and errors, and the precision's inverse factor.
+        """
+        logs, own = theta[:, self.regression.spans[1]] @ self.spread.T, np.arange(self.count)
+        weights = np.exp(-2 * logs)
+        precision = (self.location.T * weights[:, None]) @ self.location + self.precision
+        precision[:, own, own] += self.prior.penalties(theta)[:, own]
+        inverses = factors_and_inverses(precision)[1]
+        shift = (weights * self.y) @ self.location + self.shift
+        theta[:, own] = times(times(shift, inverses.swapaxes(1, 2)), inverses)
+        errors = self.y - theta[:, : self.count] @ self.location.T
+        total = np.log(inverses[:, own, own]).sum(axis=1) + self.prior.value(theta)
+        return total - (logs + weights * errors**2 / 2).sum(axis=1), weights, errors, inverses
+
+    def _blocks(self, count: int) -> list[slice]:
+        return list(slices(count, 4 * CACHE_SIZED // self.cost))
+
+    def value(self, theta: Array) -> Array:
+        theta, widths = self._placed(theta)
+        values = [self._fitted(theta[part])[0] for part in self._blocks(len(theta))]
+        return possible(np.concatenate(values) + np.log(widths).sum(axis=1))
+
+    def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
+        theta, widths = self._placed(theta)
+        value, weights, errors, inverses = self._fitted(theta)
+        gradient, shrinking = self.prior.gradient(theta), self.prior.penalties(theta)
+        leverages = ((inverses @ self.location.T) ** 2).sum(axis=1)
+        slopes = weights * (errors**2 + leverages) - 1
+        gradient[:, self.regression.spans[1]] += slopes @ self.spread
+        variances = widths**2
+        variances[:, : self.count] = (inverses**2).sum(axis=1)
+        # A scale widens its bends' posterior and, in the spread, carries them along with it.
+        carried = gradient * (theta + variances * self.pull)
+        carried[:, : self.count] = 0
+        by_scale = shrinking * variances * (1 + carried)
+        for curve in self.regression.curves:
+            gradient[:, curve.scale] += by_scale[:, curve.span].sum(axis=1)
+        return possible(value + np.log(widths).sum(axis=1)), (gradient * widths)[:, self.count :]
+
+    def derivatives(self, theta: Array) -> tuple[Array, Array]:
+        steps = 1e-5 * np.eye(len(theta) + 1, len(theta), -1)
+        gradients = self.value_and_gradient(theta + steps)[1]
+        hessian = (gradients[1:] - gradients[0]) / 1e-5
+        return gradients[0], (hessian + hessian.T) / 2
+
+    def completed(self, points: Array, rng: Generator) -> Array:
+        """Whole θs, with the location drawn exactly given the rest."""
+        theta = self._placed(points)[0]
+        for part in self._blocks(len(theta)):
+            inverses = self._fitted(theta[part])[3]
+            theta[part, : self.count] += times(rng.standard_normal(inverses.shape[:2]), inverses)
+        return theta
