@@ -1,5 +1,9 @@
-"""Simulation-based calibration: with θ from the prior, its rank among the draws is uniform."""
+"""Simulation-based calibration: with θ from the prior, its rank among the draws is uniform.
 
+Fewer runs, or single settings: python -m benchmarks.calibration 200 groups "curve and spread"
+"""
+
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
@@ -24,11 +28,17 @@ SETTINGS = {
     "hmc": ["weibull", "zero_inflated_poisson"],
     "blanks": ["normal", "poisson", "categorical"],
     "groups": ["normal", "binomial", "negative_binomial"],
-    "crossed": ["poisson"],
+    "groups by hmc": ["binomial"],
+    "groups with slopes": ["poisson"],
+    "crossed": ["normal", "poisson"],
     "groups and blanks": ["weibull"],
     "curve": ["normal", "poisson", "ordinal"],
     "curve and groups": ["normal"],
+    "curve by hmc": ["poisson"],
     "spread": ["normal", "beta"],
+    "curve and spread": ["normal", "gamma"],
+    "groups and spread": ["normal"],
+    "large counts and blanks": ["poisson"],
     "entry": ["weibull", "lognormal"],
 }
 PRIORS: dict[str, ParameterPrior] = {
@@ -44,8 +54,9 @@ PRIORS: dict[str, ParameterPrior] = {
     "width[1]": Gamma(6, 5),
     "width[2]": Gamma(6, 5),
     **{f"{k}:{term}": Normal(0, 0.6) for k in "123" for term in ("Intercept", "x")},
-    **{f"{spread}:x": Normal(0, 0.4) for spread in ("sigma", "precision")},
+    **{f"{spread}:x": Normal(0, 0.4) for spread in ("sigma", "precision", "shape")},
     "sigma:Intercept": Normal(0, 0.5),
+    "shape:Intercept": Normal(1, 0.4),
     "precision:Intercept": Normal(2, 0.4),
 }
 BEND = LogNormal(0.25, 0.5)
@@ -71,14 +82,17 @@ def ranks(
     groupings = "gh" if setting == "crossed" else "g" * ("groups" in setting)
     named = [*sides, *(extra.name for extra in family.extras)]
     prior = {key: PRIORS[key] for key in named} | {f"sd(Intercept | {g})": SD for g in groupings}
+    prior |= {"Intercept": Normal(9, 1)} if "large" in setting else {}
+    prior |= {"sd(x | g)": SD} if "slopes" in setting else {}
     curved = [p.prefix for p in family.predictors if "curve" in setting]
     prior |= {f"{prefix}sd(s(x))": BEND for prefix in curved}
     term = "s(x)" if curved else "x"
-    formula = " + ".join([f"y ~ {term}", *(f"(1 | {g})" for g in groupings)])
+    own = "1 + x" if "slopes" in setting else "1"
+    formula = " + ".join([f"y ~ {term}", *(f"({own} | {g})" for g in groupings)])
     formula += " | x" * ("presence:x" in prior)
     # Continuous outcomes are censored at both ends, except that groups keep their quicker route.
     whole = family.support.discrete or family.support.atoms or name == "beta"
-    quicker = setting == "groups" or (name == "normal" and curved)
+    quicker = setting in ("groups", "crossed") or (name == "normal" and curved)
     limits = (-np.inf, np.inf) if whole or quicker else (0.3, 3)
     keywords: dict[str, Any] = {} if whole else {"lower": "low", "upper": "high"}
     keywords |= {family.sized_by: "n"} if family.sized_by else {}
@@ -87,6 +101,7 @@ def ranks(
     keywords |= {"families": {"x": "normal"}} if "blanks" in setting else {}
     frame = pd.DataFrame({"x": rng.normal(size=ROWS), "n": rng.integers(1, 9, ROWS)})
     frame = frame.assign(g=np.arange(ROWS) % 5, h=np.arange(ROWS) // 5)
+    frame["x"] -= frame.x.mean()  # a group's intercept has its prior at the average row
     frame["entry"] = np.linspace(0, 2, ROWS)
     found: list[Array] = []
     while (run := len(found)) < runs:
@@ -94,7 +109,10 @@ def ranks(
         x = rng.normal(size=ROWS) if "blanks" in setting else frame.x.to_numpy()
         etas = [truth[a] + truth[b] * x for a, b in np.reshape(sides, (-1, 2))]
         for g in groupings:
-            etas[0] += rng.normal(0, truth[f"sd(Intercept | {g})"], 5)[frame[g]]
+            first, second = rng.normal(size=(2, 5))[:, frame[g]]
+            tie = rng.uniform(-1, 1)
+            etas[0] += truth[f"sd(Intercept | {g})"] * first
+            etas[0] += truth.get("sd(x | g)", 0) * (tie * first + (1 - tie**2) ** 0.5 * second) * x
         for eta, prefix in zip(etas, curved, strict=False):
             bends = Spline.learn(x).at(x)
             eta += bends @ rng.normal(0, truth[f"{prefix}sd(s(x))"], bends.shape[1])
@@ -112,7 +130,7 @@ def ranks(
         data["x"] = np.where(np.isin(np.arange(ROWS), smallest), np.nan, x)
         with (
             mock.patch.object(Resampling, "trusted", return_value=None)
-            if setting == "hmc"
+            if "hmc" in setting
             else nullcontext()
         ):
             posterior = fit(data, formula, name, prior=prior, draws=DRAWS, seed=run, **keywords)
@@ -155,15 +173,21 @@ def narrowed(draws: Array, factor: float = 0.6) -> Array:
     return draws.mean(axis=0) + factor * (draws - draws.mean(axis=0))
 
 
-def main(runs: int = 500) -> None:
+def main(runs: int = 500, *settings: str) -> None:
     print(f"{runs} data sets of {ROWS} rows a family, and a fifth as many in the other settings.")
     print("A p-value under 0.001 fails.")
     for setting, name in [
         (s, n) for s, own in {"plain": FAMILIES, **SETTINGS}.items() for n in own
     ]:
+        if settings and setting not in settings:
+            continue
         p = p_value(ranks(name, runs if setting == "plain" else runs // 5, seed=1, setting=setting))
         print(
             f"{f'{name}, {setting}':40} p = {p:.3f}  {'ok' if p > 0.001 else 'FAILS'}", flush=True
         )
     p = p_value(ranks("poisson", runs, lambda draws: narrowed(draws, 0.85)))
     print(f"{'control: 15% too narrow':40} p = {p:.1e}  {'caught' if p < 0.001 else 'MISSED'}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:2]), *sys.argv[2:])

@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from ..arrays import Numbers
+from ..arrays import Array, Numbers
 from .family import LOG, Natural
 from .support import FROM_ZERO
 from .weibull import Weibull
@@ -16,3 +16,7 @@ class Exponential(Weibull):
     extras = ()
     natural = Natural("rate", LOG, sign=-1)
     support = FROM_ZERO
+
+    def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
+        score, slopes = super().score_and_slopes(y)
+        return score, slopes[:1]

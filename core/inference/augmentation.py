@@ -34,15 +34,9 @@ def augmented_draws(problem: Problem, prior: JointPrior, draws: int, rng: Genera
     return Draws(problem.regression, theta[picked], "data augmentation", run=run, picked=picked)
 
 
-def columns_alone(
-    model: JointModel, modelled: list[str], filled: list[str], missingness: bool = False
-) -> Augmentation:
+def columns_alone(model: JointModel, modelled: list[str], filled: list[str]) -> Augmentation:
     """These columns' regressions over all the rows, with no outcome."""
     equations, rows = model.equations(modelled), np.arange(model.rows)
-    if missingness and model.not_at_random:
-        return Augmentation(
-            model, model.values, filled, [Part(rows, equations + model.missingness())]
-        )
     # Blanks at the end of a row's equations say nothing, and learning from them only slows the run.
     ends = np.zeros(model.rows, dtype=int)
     for place, equation in enumerate(equations, 1):

@@ -242,7 +242,9 @@ class CurveUpdate(Update):
         # Where one chain's spread is small, its curve is held far tighter than the quadratic says.
         location, rest = self.regression.spans[0], slice(self.regression.spans[0].stop, free)
         own = self._location_precision(target) + _diagonals(penalties[:, location])
-        self._hamiltonian(self.location_kernel, target, location, factors_and_inverses(own)[1], adapting)
+        self._hamiltonian(
+            self.location_kernel, target, location, factors_and_inverses(own)[1], adapting
+        )
         others = self.precision[rest, rest] + _diagonals(penalties[:, rest])
         self._hamiltonian(self.kernel, target, rest, factors_and_inverses(others)[1], adapting)
         return self._height(target, self.theta)

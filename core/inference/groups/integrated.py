@@ -23,6 +23,7 @@ MOST_BESIDE = 120  # effects of other terms, which take a dense column each
 MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
 ROUNDS = 4
+POOR, MOST_COUPLED = 0.4, 130  # an efficiency, and the parameters for which a whole Hessian pays
 EXPANDED, FEW = 24, 10  # draws to which a quadratic is fitted; parameters that are all coupled
 
 
@@ -122,6 +123,14 @@ class Integrated(Density):
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
         return by_differences(self.value, theta, FEW if len(theta) <= FEW else self.leading)
 
+    def coupled(self, point: Array) -> Ellipsoid | None:
+        """One step of Newton's method, with every second derivative."""
+        gradient, hessian = by_differences(self.value, point, len(point))
+        if not np.isfinite(hessian).all():
+            return None
+        shape = Ellipsoid.at_peak(point, hessian)
+        return replace(shape, centre=shape.place(gradient @ shape.root))
+
     def about(self, point: Array, rng: Generator) -> Array:
         """Points with these scales, and with slopes that scatter as the stand-ins expect."""
         z = rng.standard_normal((EXPANDED // 2, len(point)))
@@ -151,6 +160,10 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
     if not found:
         return None
     sampler = Resampling(found[0], Modes.single(found[1]), rng)
+    if sampler.efficiency < POOR and FEW < len(found[1].centre) <= MOST_COUPLED:
+        # The slopes are not independent after all, as those of several labels are not.
+        coupled = found[0].coupled(found[1].centre)
+        sampler = Resampling(found[0], Modes.single(coupled), rng) if coupled else sampler
     # The rule was chosen at the peak, and larger scales may need a finer one.
     if not (density := found[0].fine_enough(sampler.typical(2 * EXPANDED), rng)):
         return None

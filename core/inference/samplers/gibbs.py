@@ -223,8 +223,8 @@ class Gibbs(MarkovChains):
                     )
                     self.cells[name][:, slot, where] = batch.values[name][:, update.rows]
 
-    def mixed(self, length: int, most_thinning: int, slowest_allowed: float = 12) -> Run:
-        theta, lagging = self.until_mixed(length, most_thinning, slowest_allowed)
+    def mixed(self, length: int, most_thinning: int) -> Run:
+        theta, lagging = self.until_mixed(length, most_thinning)
         kept = (np.arange(self.chains)[:, None] * length + self.times).ravel()
         cells = {
             name: store.reshape(len(kept), -1)
@@ -238,14 +238,6 @@ def sample_joint(joint: Augmentation, draws: int, rng: Generator, fewest_kept: i
     """At least `draws` draws. The outcome's parameters are held to the strictest test."""
     gibbs = Gibbs(joint, _chains(joint, max(draws, FEWEST_JUDGED)), fewest_kept, rng)
     return gibbs.mixed(gibbs.length_for(draws), most_thinning=64)
-
-
-def sample_tables(joint: Augmentation, count: int, rng: Generator) -> Run:
-    """Enough draws for `count` completed tables that are as good as independent."""
-    chains = _chains(joint, 6 * count)
-    each = -(-count // chains)
-    length = max(24, 6 * each)
-    return Gibbs(joint, chains, count, rng).mixed(length, 12, slowest_allowed=0.8 * length / each)
 
 
 def _chains(joint: Augmentation, draws: int) -> int:

@@ -24,7 +24,8 @@ class Tuning:
 
 
 THOROUGH = Tuning(0.85, (0.75, 1.3), 40, thorough=True)
-QUICK = Tuning(0.75, (0.98, 0.98), 12, thorough=False)  # given completed rows, θ is close to normal
+# Given completed rows θ is close to normal, and overshooting makes up for the cells' lag behind it.
+QUICK = Tuning(0.85, (1.25, 1.25), 12, thorough=False)
 
 
 class HMC:
@@ -45,7 +46,7 @@ class HMC:
         rng, tuning = self.rng, self.tuning
         path = QUARTER * self.reach * rng.uniform(*tuning.path)
         steps = min(math.ceil(path / self.step_size), tuning.most_steps)
-        size = min(self.step_size, path / steps) if not adapting else min(self.step_size, path)
+        size = min(self.step_size, path / steps)
         # The odd short step frees a chain from a place too narrow for the usual one.
         chance = rng.random((len(start), 1))
         sizes = size * np.minimum((6 if tuning.thorough else 20) * chance, 0.85 + 0.3 * chance)

@@ -15,6 +15,7 @@ from .updates import Update
 R_HAT = 1.01
 CHAINS = 4  # the chains that run are many and short, so they are joined end to end into so many
 FEWEST_JUDGED = 1000
+SLOWEST = 12  # draws that may be worth only one, in a regression other than the outcome's
 
 
 class MarkovChains:
@@ -52,7 +53,7 @@ class MarkovChains:
             if not self.sweeps or turn == sweeps // 3:
                 self.settle()
             self.sweep(tuning=min(1, 3 * (turn + 4) ** -0.7))
-            if self.outcome in self.updates and turn >= sweeps // 3:
+            if self.outcome in self.updates and turn >= max(sweeps // 3, sweeps - 16):
                 seen.append(self.updates[self.outcome].theta[:, : len(self.names)].copy())
         if len(seen) * self.chains < FEWEST_JUDGED / 2:
             return 1
@@ -76,9 +77,7 @@ class MarkovChains:
             self.record(time, length)
         return {name: theta.reshape(-1, theta.shape[-1]) for name, theta in draws.items()}
 
-    def until_mixed(
-        self, length: int, most_thinning: int, slowest_allowed: float = 12
-    ) -> tuple[dict[str, Array], str | None]:
+    def until_mixed(self, length: int, most_thinning: int) -> tuple[dict[str, Array], str | None]:
         """The draws, and the regression other than the outcome's that lags, if one does.
 
         A run that mixes too slowly, or began too soon, becomes the warm-up of a longer one.
@@ -91,7 +90,7 @@ class MarkovChains:
             longest, needs = max(slowness.values(), default=1), np.zeros(1)
             if self.outcome in draws:
                 needs = shortfall(draws[self.outcome][:, : len(self.names)])
-            short = max(longest / slowest_allowed, needs.max())
+            short = max(longest / SLOWEST, needs.max())
             sound = all(update.sound for update in self.updates.values())
             if sound and short <= 1 and warmed >= 2.5 * longest * thinning:
                 return draws, None

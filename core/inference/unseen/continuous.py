@@ -99,7 +99,9 @@ class ContinuousUpdate(CellUpdate):
             shift = shift - at_zero * (at_one - at_zero)
         return shift / precision, precision**-0.5
 
-    def guided(self, given: Conditional, row: Values, mean: Array, sd: Array) -> tuple[Array, Array]:
+    def guided(
+        self, given: Conditional, row: Values, mean: Array, sd: Array
+    ) -> tuple[Array, Array]:
         """Narrowed to where a sharp likelihood, such as a large count's, peaks.
 
         `row` has any other cells of the row that `given` leaves open.

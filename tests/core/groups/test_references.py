@@ -9,6 +9,7 @@ from pytest import approx
 from scipy import special, stats
 
 from core import Gamma, LogNormal, Normal, as_table, fit
+from core.inference.groups import integrated
 from core.models.formula import parse_formula
 from core.models.model import Model
 from core.models.problem import prepare
@@ -52,8 +53,13 @@ MODELS = {
 }
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_agrees_with_jags(model):
+@pytest.mark.parametrize(
+    ("model", "integrating"),
+    [*((model, True) for model in MODELS), ("nested", False), ("crossed counts", False)],
+)
+def test_agrees_with_jags(model, integrating, monkeypatch):
+    if not integrating:
+        monkeypatch.setattr(integrated, "MOST_BESIDE", 0)
     frame, formula, keywords, priors = MODELS[model]
     names = prepared_names(frame, formula, keywords)
     posterior = fit(

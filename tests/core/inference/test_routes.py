@@ -18,7 +18,7 @@ from core.inference.spread import SpreadMarginal
 from core.inference.target import Target
 from core.models.joint_prior import JointPrior
 from tests.core.groups.support import clustered, grouped
-from tests.core.support import SIGMAS, assert_moments
+from tests.core.support import SIGMAS, assert_like_grid, assert_moments
 
 TOENAIL = "outcome ~ treatment * month + (1 | ID)"
 
@@ -71,13 +71,24 @@ def test_quadrature_agrees_with_hmc(family, formula, keywords, monkeypatch):
 
 
 def test_hundreds_of_groups_of_one_yes_or_no_are_resampled():
-    frame = clustered(400, 1)
-    frame["y"] = np.random.default_rng(1).random(400) < special.expit(frame.eta)
-    prior = {"sd(Intercept | g)": Gamma(1, 1)}
-    posterior = fit(frame, "y ~ x + (1 | g)", "binomial", prior=prior, draws=1000)
+    x, yeses = np.array([-2.0, 0, 2]), np.array([36, 60, 97])
+    y = np.arange(130) < yeses[:, None]
+    frame = pd.DataFrame({"g": range(390), "x": np.repeat(x, 130), "y": y.ravel()})
+    prior = {"Intercept": Normal(0, 2), "x": Normal(0, 1), "sd(Intercept | g)": Gamma(1, 1)}
+    posterior = fit(frame, "y ~ x + (1 | g)", "binomial", prior=prior, draws=2000)
     assert "resampling" in posterior.method
-    # Such rows say next to nothing of the sd, so its median stays near the prior's 0.69.
-    assert 0.55 < posterior.parameter("sd(Intercept | g)").median() < 1.1
+
+    def log_density(a, b, sd):
+        z = np.linspace(-5, 5, 61)
+        total = -(a**2) / 8 - b**2 / 2 - sd
+        for at, count in zip(x, yeses, strict=True):
+            eta = (a + b * at)[..., None] + sd[..., None] * z
+            chance = special.expit(eta) @ special.softmax(-(z**2) / 2)
+            total = total + count * np.log(chance) + (130 - count) * np.log1p(-chance)
+        return total
+
+    ranges = {"Intercept": (-1.8, 1.8), "x": (0.1, 3), "sd(Intercept | g)": (-8, 2.4, "log")}
+    assert_like_grid(posterior, log_density, 45, **ranges)
 
 
 def test_a_hundred_coefficients_are_resampled():
@@ -124,7 +135,9 @@ def test_blanks_beside_counts_in_the_millions():
     rng = np.random.default_rng(1)
     full = pd.DataFrame(rng.normal(size=(200, 2)), columns=["x", "z"])
     full["y"] = rng.poisson(np.exp(14 + (full.x + full.z) / 2))
-    frame = full.assign(x=full.x.mask(full.index < 20), z=full.z.mask(full.index.isin(range(15, 35))))
+    frame = full.assign(
+        x=full.x.mask(full.index < 20), z=full.z.mask(full.index.isin(range(15, 35)))
+    )
     posterior = fit(frame, "y ~ x + z", "poisson", draws=1000)
     complete = fit(frame.dropna(), "y ~ x + z", "poisson").summary().loc["x"]
     assert_moments(posterior, "x", *complete[["mean", "sd", "mcse"]])
