@@ -36,7 +36,11 @@ def _waves(rows: int) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 6, rows)
     y = np.sin(x) + np.exp(x / 6 - 1) * rng.normal(size=rows)
-    return pd.DataFrame({"x": x, "y": y, "rating": np.digitize(y, [-1, -0.3, 0.3, 1])})
+    frame = pd.DataFrame({"x": x, "y": y, "rating": np.digitize(y, [-1, -0.3, 0.3, 1])})
+    g = np.arange(rows) // 20
+    shifted = y + 0.5 * rng.normal(size=rows)[g]
+    blanked = frame.x.mask(rng.random(rows) < 0.1)
+    return frame.assign(g=g, shifted=shifted, grade=np.digitize(shifted, [-1, 0, 1]), holed=blanked)
 
 
 def _seconds(*arguments: Any, **keywords: Any) -> float:
@@ -55,6 +59,9 @@ def main() -> None:
         times = {
             "smooth": _seconds(frame, "y ~ s(x)"),
             "smooth and spread": _seconds(frame, "y ~ s(x)", spread="s(x)"),
+            "the same with groups": _seconds(frame, "shifted ~ s(x) + (1 | g)", spread="s(x)"),
+            "smooth with blanks": _seconds(frame, "y ~ s(holed)"),
+            "ordinal groups": _seconds(frame, "grade ~ x + (1 | g)", "ordinal"),
             "ordinal": _seconds(frame, "rating ~ x", "ordinal"),
             "ordinal smooth": _seconds(frame, "rating ~ s(x)", "ordinal"),
             "categorical": _seconds(frame, "rating ~ x", "categorical"),

@@ -2,6 +2,7 @@
 
 The data come from R's packages. NUTPIE_PYTHON names a Python that has nutpie and PyMC.
 Single cases: python -m benchmarks.sampling Pima lung
+With --quick, rstanarm is left out, and JAGS is tried only where its glm module applies.
 """
 
 import io
@@ -100,7 +101,8 @@ def peer(name: str, frame: pd.DataFrame, case: Case) -> tuple[float, Array] | st
         present, command = bool(python), [python, PEERS / "with_nutpie.py"]
     else:
         package, families = R_PEERS[name]
-        if families and (case.family not in families or terms or frame.isna().any(axis=None)):
+        plain = name == "JAGS" or not (terms or frame.isna().any(axis=None))
+        if not plain or (families is not None and case.family not in families):
             return "not tried"
         present, command = has_r_package(package), ["Rscript", PEERS / "samplers.R", name]
     if not present:
@@ -151,6 +153,9 @@ def compare(name: str, case: Case) -> float:
 
 
 def main(*names: str) -> None:
+    if "--quick" in names:
+        names = tuple(name for name in names if name != "--quick")
+        R_PEERS.update(JAGS=("rjags", {"normal", "binomial"}), rstanarm=("rstanarm", set()))
     cases = CASES | HELD_BACK
     ratios = pd.Series({name: compare(name, cases[name]) for name in names or cases})
     print(f"\nTimes as fast as the fastest peer\n{ratios.round(1).to_string()}")

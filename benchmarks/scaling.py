@@ -1,6 +1,6 @@
 """Time and memory at ten times the rows (target: 12 times at most), and at 1,000,000 × 10.
 
-Single parts: python -m benchmarks.scaling growth million imputing
+Single parts: python -m benchmarks.scaling growth coefficients million imputing
 """
 
 import io
@@ -20,6 +20,7 @@ from core import Posterior, checks, fit, impute, read_table
 from core.exports.spreadsheets import to_csv, to_excel
 from core.families import FAMILIES
 
+from .groups import simulated
 from .measuring import has_r_package, made_up, megabytes, rscript, seconds
 
 Work = Callable[[], object]
@@ -36,6 +37,10 @@ CHECKS: list[Callable[[Posterior], object]] = [
 def fitting(family: str, rows: int) -> Work:
     frame, keywords = made_up(family, rows, 10)
     return partial(fit, frame, **keywords)
+
+
+def grouped(family: str, rows: int) -> Work:
+    return partial(fit, simulated(rows // 10, 10, family), "y ~ x + (1 | g)", family)
 
 
 def predicting(family: str, rows: int) -> Work:
@@ -65,6 +70,7 @@ def growth(rows: int = 3000) -> None:
     tasks: dict[str, Callable[[int], Work]] = {
         f"fit, {family}": partial(fitting, family) for family in FAMILIES
     }
+    tasks |= {f"groups, {f}": partial(grouped, f) for f in ("normal", "poisson", "binomial")}
     tasks |= {f"predict, {family}": partial(predicting, family) for family in ("normal", "poisson")}
     tasks["impute"] = lambda rows: partial(impute, holed(rows)[1], 20)
     for check, family in product(CHECKS, ("normal", "poisson")):
@@ -81,6 +87,27 @@ def growth(rows: int = 3000) -> None:
             f"{held[1]:7.0f} MB {held[1] / held[0]:5.1f} x",
             flush=True,
         )
+
+
+def coefficients() -> None:
+    """Four times as many, from 12 to 48 and on to 196, and from 25 to 100."""
+    sizes = [12, 48, 196, 25, 100]
+
+    def times(name: str, work: Callable[[int], Work]) -> None:
+        spent = [seconds(work(size), 3) for size in sizes]
+        steps = (f"{spent[j + 1] / spent[j]:5.1f} x" for j in (0, 1, 3))
+        print(f"{name:34}", *steps, "  seconds:", *(f"{t:.3f}" for t in sorted(spent)), flush=True)
+
+    def slopes(family: str, size: int) -> Work:
+        frame, keywords = made_up(family, 2000, size - 1)
+        return partial(fit, frame, **keywords)
+
+    for family in ("binomial", "poisson", "negative_binomial", "zero_inflated_poisson", "gamma"):
+        times(f"{family}, 2,000 rows", partial(slopes, family))
+    times(
+        "poisson, x + C(g), 8 rows a group",
+        lambda size: partial(fit, simulated(size - 1, 8, "poisson"), "y ~ x + C(g)", "poisson"),
+    )
 
 
 def million() -> None:
@@ -124,7 +151,12 @@ def imputing(rows: int = 100_000, m: int = 20) -> None:
 
 
 def main(*names: str) -> None:
-    parts: dict[str, Work] = {"growth": growth, "million": million, "imputing": imputing}
+    parts: dict[str, Work] = {
+        "growth": growth,
+        "coefficients": coefficients,
+        "million": million,
+        "imputing": imputing,
+    }
     for name in names or parts:
         parts[name]()
 

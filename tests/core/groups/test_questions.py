@@ -66,7 +66,8 @@ def test_every_family_takes_groups_with_blanks_and_censoring(family):
     assert posterior.impute(1)[0][["x", "y"]].notna().all(axis=None)
     new = {"x": [0, None], "g": "a", "n": 10, "site": [3, 99]}
     assert np.isfinite(posterior.predict(new).interval()).all()
-    assert 0 < posterior.share_between_groups().median() < 0.1
+    # The largest, the beta's, is 0.096 in a long run, and has a Monte Carlo error of 0.005 here.
+    assert 0 < posterior.share_between_groups().median() < 0.096 + SIGMAS * 0.005
 
 
 def test_a_known_and_a_new_group_have_the_textbook_spread():
