@@ -28,10 +28,15 @@ class Quadratic:
 
     @classmethod
     def of(cls, matrix: Array, rows: TermRows, weights: Array, blocks: int) -> Self:
-        weighted = rows.matrix.T * weights
-        zx = np.array([sums_by(rows.index, column * matrix.T, blocks) for column in weighted])
-        zz = sums_by(rows.index, weighted[:, None] * rows.matrix.T, blocks)
-        return cls(matrix, rows, matrix.T * weights @ matrix, zx, zz)
+        """With a line of weights for each draw, the cross-products have a leading axis too."""
+        weighted, lead = matrix.T * weights[..., None, :], weights.shape[:-1]
+        if not rows.matrix.any():
+            zx, zz = np.zeros((*lead, 1, len(matrix.T), 1)), np.zeros((*lead, 1, 1, 1))
+            return cls(matrix, rows, weighted @ matrix, zx, zz)
+        zx = np.stack([sums_by(rows.index, z * weighted, blocks) for z in rows.matrix.T], axis=-3)
+        pairs = rows.matrix.T[:, None] * rows.matrix.T
+        zz = sums_by(rows.index, weights[..., None, None, :] * pairs, blocks)
+        return cls(matrix, rows, weighted @ matrix, zx, zz)
 
     def projected(self, pulls: Array) -> tuple[Array, Array]:
         """Xᵀ and Zᵀ times each line of `pulls`: (lines, coefficients), (lines, columns, blocks)."""
@@ -45,21 +50,29 @@ class Quadratic:
 
         `prior` is the precision of β, and the gradient of its log prior at zero.
         """
-        (draws, columns, _), blocks = root.shape, self.zz.shape[-1]
         scaled = root * sharpness[:, None, None]
-        pairs = np.einsum("nai,nbj->ijnab", scaled, root).reshape(-1, columns**2)
-        inner = (pairs @ self.zz.reshape(-1, blocks)).reshape(columns, columns, draws, blocks)
+        inner, border = self._through(scaled, root)
         factor = _cholesky_plus_identity(inner)
-        border = scaled.transpose(2, 0, 1).reshape(-1, columns) @ self.zx.reshape(columns, -1)
-        border = _forward(factor[:, :, :, None], border.reshape(columns, draws, -1, blocks))
+        border = _forward(factor[:, :, :, None], border)
         mean = _forward(factor, (scaled.swapaxes(1, 2) @ zy).swapaxes(0, 1).copy())
         precision = prior[0] + sharpness[:, None, None] * self.xx
         shift = prior[1] + sharpness[:, None] * xy
         for part, own in zip(border, mean, strict=True):
             precision -= part @ part.swapaxes(1, 2)
             shift -= (part @ own[..., None])[..., 0]
-        outer = _cholesky_or_nan(precision)
+        outer = cholesky_or_nan(precision)
         return Standardised(root, factor, border, mean, outer, _solve_lower(outer, shift))
+
+    def _through(self, scaled: Array, root: Array) -> tuple[Array, Array]:
+        """ZᵀZ and ZᵀX for v in the place of u, with the draws after the columns."""
+        if self.xx.ndim > 2:
+            inner = np.einsum("nai,nbj,nabg->ijng", scaled, root, self.zz)
+            return inner, np.einsum("nai,napg->inpg", scaled, self.zx)
+        (draws, columns, _), blocks = root.shape, self.zz.shape[-1]
+        pairs = np.einsum("nai,nbj->ijnab", scaled, root).reshape(-1, columns**2)
+        inner = (pairs @ self.zz.reshape(-1, blocks)).reshape(columns, columns, draws, blocks)
+        border = scaled.transpose(2, 0, 1).reshape(-1, columns) @ self.zx.reshape(columns, -1)
+        return inner, border.reshape(columns, draws, -1, blocks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +106,23 @@ class Standardised:
     def _dragged(self, slopes: Array) -> Array:
         return (slopes[:, None] @ self.border)[:, :, 0]
 
+    def slopes(self, z_slopes: Array) -> Array:
+        return _solve_upper(self.outer, self.outer_mean + z_slopes)
+
     def place(self, z_slopes: Array, z_effects: Array) -> tuple[Array, Array]:
-        slopes = _solve_upper(self.outer, self.outer_mean + z_slopes)
-        return slopes, _backward(self.factor, self.mean - self._dragged(slopes) + z_effects)
+        slopes = self.slopes(z_slopes)
+        return slopes, _backward(self.factor, self.centre(slopes) + z_effects)
+
+    def centre(self, slopes: Array) -> Array:
+        return self.mean - self._dragged(slopes)
+
+    def around(self, centre: Array, blocks: slice, z_effects: Array) -> Array:
+        """Several values of v at each draw: (columns, blocks, values, draws), as `z_effects` is."""
+        factor, centre = (
+            np.ascontiguousarray(part[..., blocks].swapaxes(-1, -2))[..., None, :]
+            for part in (self.factor, centre)
+        )
+        return _backward(factor, centre + z_effects)
 
     def locate(self, slopes: Array, v: Array) -> tuple[Array, Array]:
         """The inverse of `place`."""
@@ -139,7 +166,7 @@ def _backward(factor: Array, values: Array) -> Array:
 def _solve_lower(factor: Array, values: Array) -> Array:
     solved = np.empty((len(factor), factor.shape[1]))
     for i in range(factor.shape[1]):
-        known = np.einsum("nj,nj->n", factor[:, i, :i], solved[:, :i])
+        known = np.vecdot(factor[:, i, :i], solved[:, :i])
         solved[:, i] = (values[:, i] - known) / factor[:, i, i]
     return solved
 
@@ -149,11 +176,11 @@ def _solve_upper(factor: Array, values: Array) -> Array:
     return _solve_lower(factor.swapaxes(1, 2)[:, ::-1, ::-1], values[:, ::-1])[:, ::-1]
 
 
-def _cholesky_or_nan(matrices: Array) -> Array:
+def cholesky_or_nan(matrices: Array) -> Array:
     """Only scales so extreme that their density is as good as zero have no factor."""
     try:
         return np.linalg.cholesky(matrices)
     except np.linalg.LinAlgError:
         if len(matrices) == 1:
             return np.full(matrices.shape, np.nan)
-        return np.concatenate([_cholesky_or_nan(half) for half in np.array_split(matrices, 2)])
+        return np.concatenate([cholesky_or_nan(half) for half in np.array_split(matrices, 2)])

@@ -15,6 +15,7 @@ from .updates import Update
 R_HAT = 1.01
 CHAINS = 4  # the chains that run are many and short, so they are joined end to end into so many
 FEWEST_JUDGED = 1000
+SLOWEST = 12  # draws that may be worth only one, in a regression other than the outcome's
 
 
 class MarkovChains:
@@ -44,12 +45,19 @@ class MarkovChains:
         for update in self.updates.values():
             update.settle(first=not self.sweeps)
 
-    def warm_up(self, sweeps: int) -> None:
+    def warm_up(self, sweeps: int) -> float:
+        """Returns how many of its later sweeps were worth one draw of the outcome's θ."""
+        seen = []
         for turn in range(sweeps):
             report("Tuning the sampler", turn / sweeps)
             if not self.sweeps or turn == sweeps // 3:
                 self.settle()
             self.sweep(tuning=min(1, 3 * (turn + 4) ** -0.7))
+            if self.outcome in self.updates and turn >= max(sweeps // 3, sweeps - 16):
+                seen.append(self.updates[self.outcome].theta[:, : len(self.names)].copy())
+        if len(seen) * self.chains < FEWEST_JUDGED / 2:
+            return 1
+        return _slowness(np.stack(seen, axis=1).reshape(-1, len(self.names)), self.chains)
 
     def record(self, time: int, length: int) -> None:
         """Keep what else there is to keep of a draw."""
@@ -69,22 +77,20 @@ class MarkovChains:
             self.record(time, length)
         return {name: theta.reshape(-1, theta.shape[-1]) for name, theta in draws.items()}
 
-    def until_mixed(
-        self, length: int, most_thinning: int, slowest_allowed: float = 12
-    ) -> tuple[dict[str, Array], str | None]:
+    def until_mixed(self, length: int, most_thinning: int) -> tuple[dict[str, Array], str | None]:
         """The draws, and the regression other than the outcome's that lags, if one does.
 
         A run that mixes too slowly, or began too soon, becomes the warm-up of a longer one.
         """
-        self.warm_up(max((update.warm_up for update in self.updates.values()), default=1))
-        thinning = 1
+        slow = self.warm_up(max((update.warm_up for update in self.updates.values()), default=1))
+        thinning = min(math.ceil(slow / 3), 4, most_thinning)  # a run that is too short is wasted
         for attempt in itertools.count():
             warmed, draws = self.sweeps, self.run(length, thinning)
             slowness = {name: _slowness(theta, self.chains) for name, theta in draws.items()}
             longest, needs = max(slowness.values(), default=1), np.zeros(1)
             if self.outcome in draws:
                 needs = shortfall(draws[self.outcome][:, : len(self.names)])
-            short = max(longest / slowest_allowed, needs.max())
+            short = max(longest / SLOWEST, needs.max())
             sound = all(update.sound for update in self.updates.values())
             if sound and short <= 1 and warmed >= 2.5 * longest * thinning:
                 return draws, None
@@ -119,6 +125,11 @@ def shortfall(theta: Array) -> Array:
 def evenly(available: int, draws: int) -> Array:
     """Which of a run's draws to keep, as many for each of the joined chains."""
     return np.linspace(0, available - 1, CHAINS * -(-draws // CHAINS)).round().astype(int)
+
+
+def thinned(theta: Array, draws: int) -> Array:
+    kept = evenly(len(theta), draws)
+    return theta if len(kept) == len(theta) else theta[kept]
 
 
 def _slowness(theta: Array, chains: int) -> float:
