@@ -28,6 +28,9 @@ def likely_times(page: Page, table: Table) -> list[str]:
         named = [n for n in numeric if names_a_time(n) and table.frame[n].notna().all()]
         named = [name for name in numeric if table.frame[name].dtype.kind == "M"] + named
         named.sort(key=lambda name: (not is_clock(table, name), not is_calendar(table, name)))
+        whole = any(is_clock(table, n) or table.frame[n].dtype.kind == "M" for n in named)
+        if len(named) > 1 and not whole:  # a year and a month, say, neither of which will do
+            named.insert(0, ROW)
         rising = [name for name in numeric if (table.frame[name].diff()[1:] != 0).all()]
         rising = [name for name in rising if table.frame[name].is_monotonic_increasing]
         return list(dict.fromkeys([*named, *rising[: len(numeric) - 1], ROW, *numeric]))
