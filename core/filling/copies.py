@@ -1,6 +1,6 @@
 """Completed copies of a table, in its own types."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -49,17 +49,17 @@ def completed(
     count: int,
 ) -> list[pd.DataFrame]:
     """Only the columns with unseen cells are copied. A draw that is NaN leaves its cell blank."""
-    tables = [frame.copy(deep=False) for _ in range(count)]
+    parts: list[dict[Hashable, Any]] = [dict(frame.items()) for _ in range(count)]
     for name, draws in cells.items():
         column = columns[name]
         original = frame[name] if name in frame else pd.Series(column.values, frame.index)
         drawn = ~np.isnan(draws)
         original, draws = _in_common(original, column, np.nan_to_num(draws))
-        for table, values, own in zip(tables, draws, drawn, strict=True):
+        for part, values, own in zip(parts, draws, drawn, strict=True):
             filled = original.array.copy()
             filled[column.positions[own]] = values[own]
-            table[name] = pd.Series(filled, frame.index, original.dtype, copy=False)
-    return tables
+            part[name] = pd.Series(filled, frame.index, original.dtype, copy=False)
+    return [pd.DataFrame(part, copy=False).rename_axis(columns=frame.columns.name) for part in parts]
 
 
 def _in_common(original: pd.Series, column: ImputedColumn, draws: Array) -> tuple[pd.Series, Any]:

@@ -14,6 +14,7 @@ from .plan import Plan
 from .regressions.amounts import TransformedFit
 from .regressions.terms import Terms
 
+CLOSE = 0.3  # the share of a column's spread that its errors have
 MOST_INVERSIONS, BLOCK_SIZE = 2, 2**18
 LEAST_AGAINST = 0.08  # the share of rows in which the slope must clearly go the rarer way
 CLEAR, STEP, MOST_ROWS = 0.15, 0.5, 500  # a slope, in errors for one sd; and a step, in sds
@@ -37,10 +38,10 @@ def find_inversions(plan: Plan, fits: Mapping[str, FittedEquation], table: Array
 
 
 def _may_invert(plan: Plan, name: str, own: FittedEquation | None, other: FittedEquation) -> bool:
-    """Not if its own regression is the closer of the two."""
+    """Not if its own regression is close already, or the closer of the two."""
     if name not in plan.drawn or name in plan.structure.named_families or not (own and own.amount):
         return False
-    closer = _regression(other)[1].sigma < _regression(own)[1].sigma
+    closer = max(_regression(other)[1].sigma, CLOSE) < _regression(own)[1].sigma
     return closer and not plan.is_derived(name, other.equation.column.name)
 
 
