@@ -134,7 +134,10 @@ class ChainedEquations:
             )
         # Few rows leave the terms in doubt, so half of the kept fits then choose their own.
         again = training.table.shape[1] <= FEW_ROWS
-        fits = [training.sweep(k == 0 or (again and k == KEPT // 2), 0.4 + 0.6 * k / KEPT) for k in range(KEPT)]
+        fits = [
+            training.sweep(k == 0 or (again and k == KEPT // 2), 0.4 + 0.6 * k / KEPT)
+            for k in range(KEPT)
+        ]
         return cls(plan, fits, training.inversions)
 
     def draw(self, count: int, rng: Generator) -> dict[str, Array]:

@@ -59,7 +59,9 @@ def completed(
             filled = original.array.copy()
             filled[column.positions[own]] = values[own]
             part[name] = pd.Series(filled, frame.index, original.dtype, copy=False)
-    return [pd.DataFrame(part, copy=False).rename_axis(columns=frame.columns.name) for part in parts]
+    return [
+        pd.DataFrame(part, copy=False).rename_axis(columns=frame.columns.name) for part in parts
+    ]
 
 
 def _in_common(original: pd.Series, column: ImputedColumn, draws: Array) -> tuple[pd.Series, Any]:

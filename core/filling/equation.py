@@ -11,7 +11,7 @@ from ..arrays import Array, Generator
 from ..errors import listed
 from ..families.categorical import Categorical
 from ..models.joint.column import ImputedColumn, centre_and_spread
-from .learner import Learner, Predictors
+from .learner import Learner, Predictors, WholeColumn
 from .regressions.amounts import Amounts
 from .regressions.chances import Chances, ChancesFit
 from .regressions.regression import AmountFit, ColumnRegression, Fit, Unseen
@@ -71,6 +71,10 @@ class Equation:
         if len(options) > 1:
             ordered = name in structure.ordered and not len(rest)
             heap = learner(_chances(column, values[known], options, ordered), known)
+        if heap and amount:
+            heap.whole = amount.whole = WholeColumn(
+                heap.predictors.terms.main, known, values[known]
+            )
         barred = (options[:, None] < lower) | (options[:, None] > upper)
         log_odds = np.log(~barred * structure.likelihood(name, options, column.positions) + 1e-300)
         if heap and amount:  # an amount lies beside a heap at an end, and never on it

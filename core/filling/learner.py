@@ -11,6 +11,8 @@ from .regressions.regression import ColumnRegression, Fit
 from .regressions.terms import Search, Terms, with_bends, with_pairs
 from .structure import Structure
 
+CLOSE = 0.6  # the share of a column's variance that a straight line must explain to count so
+
 
 @dataclass(frozen=True, eq=False)
 class Predictors:
@@ -37,6 +39,24 @@ class Predictors:
         return np.sqrt(variance[rows] / np.median(variance))
 
 
+@dataclass(frozen=True, eq=False)
+class WholeColumn:
+    """A column's heaps and amounts together. A close line through them all helps each part."""
+
+    main: Array
+    rows: Array
+    values: Array
+
+    def index(self, table: Array) -> Array | None:
+        """That line, as weights on the scores."""
+        design, index = table[np.ix_(self.main, self.rows)], np.zeros(len(table))
+        gram = design @ design.T + 1e-3 * np.eye(len(design))
+        index[self.main] = np.linalg.solve(gram, design @ (self.values / self.values.std()))
+        index[0] = 0
+        explained = (index[self.main] @ design).var() - len(design) / len(self.rows)
+        return index if explained > CLOSE else None
+
+
 @dataclass(eq=False)
 class Learner(Generic[Fit]):
     """A regression of some seen rows, whose terms are searched for afresh now and then."""
@@ -45,11 +65,14 @@ class Learner(Generic[Fit]):
     rows: Array
     predictors: Predictors
     tuned: bool = False
+    whole: WholeColumn | None = None
 
     def search(self, table: Array, offered: Array, name: str, structure: Structure) -> None:
         regression, rows, count = self.regression, self.rows, table.shape[-1]
         terms, scores = (
-            Terms.plain(self.predictors.terms.main, count),
+            Terms.plain(
+                self.predictors.terms.main, count, self.whole.index(table) if self.whole else None
+            ),
             self.predictors.scores(table, rows),
         )
         design = terms.at(scores, rows)

@@ -132,7 +132,9 @@ class Plan:
         own = self.scores.owners[main] == name
         ordered = main[np.argsort(-self.copula.normal.ties[own].max(axis=0), kind="stable")]
         # A sum of skewed columns is found only if they all come in at once, as they are.
-        plain = [j + 1 for j in ordered if len(self.scores.columns[self.scores.owners[j]].curves) > 1]
+        plain = [
+            j + 1 for j in ordered if len(self.scores.columns[self.scores.owners[j]].curves) > 1
+        ]
         ordered = np.array([*ordered, *plain], dtype=int)
         return ordered[self.usable(name, without)[ordered]]
 

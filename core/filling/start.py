@@ -4,7 +4,7 @@ Chained equations move one cell at a time. Two blanks that are tied closely to e
 wherever they began, so they begin in the right place.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,7 +15,8 @@ from ..arrays import Array, Generator, runs, slices
 from ..models.joint.column import ImputedColumn, centre_and_spread
 from .scores import Scores
 
-MOST_ROWS, ROUNDS, QUANTILES = 4000, 8, 200
+MOST_ROWS, ROUNDS, QUANTILES = 4000, 8, 60
+TIED, FAR_CLOSER = 3, 1.5  # a standard column's precision; and a log of generalised variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,28 +76,59 @@ class JointNormal:
 
 
 @dataclass(frozen=True, eq=False)
+class Margin:
+    """The way from a column's values to standard ones, and back, as points to interpolate."""
+
+    there: tuple[Array, Array]
+    back: tuple[Array, Array]
+
+    @classmethod
+    def by_rank(cls, known: Array) -> Self:
+        count = min(len(known), QUANTILES)
+        quantiles = np.sort(known)[np.linspace(0, len(known) - 1, count).round().astype(int)]
+        scores = special.ndtri((np.arange(count) + 0.5) / count)
+        # Equal values take the mean of their scores.
+        distinct, twin, counts = np.unique(quantiles, return_inverse=True, return_counts=True)
+        means = np.bincount(twin, scores) / counts
+        return cls((distinct, means / centre_and_spread(means[twin])[1]), (scores, quantiles))
+
+    @classmethod
+    def straight(cls, known: Array) -> Self:
+        (centre, spread), ends = centre_and_spread(known), np.array([known.min(), known.max()])
+        return cls((ends, (ends - centre) / spread), ((ends - centre) / spread, ends))
+
+
+@dataclass(frozen=True, eq=False)
 class Copula:
-    """A number counts by the normal score of its rank, and a label by its indicators."""
+    """A number counts by its margin, and a label by its indicators."""
 
     scores: Scores
-    quantiles: Mapping[str, Array]  # of each column of numbers
+    margins: Mapping[str, Margin]
     normal: JointNormal
 
     @classmethod
     def learn(cls, scores: Scores, columns: Mapping[str, ImputedColumn], rng: Generator) -> Self:
-        quantiles = {}
-        for name in (name for name, own in scores.columns.items() if own.curves):
-            known = np.sort(columns[name].rough[~np.isnan(columns[name].rough)])
-            quantiles[name] = known[
-                np.linspace(0, len(known) - 1, min(len(known), QUANTILES)).round().astype(int)
-            ]
-        return cls(scores, quantiles, JointNormal.learn(_latent(scores, quantiles, columns), rng))
+        """By ranks, unless the columns are far closer tied as they are, like a sum's parts."""
+        numbers = (columns[name] for name, own in scores.columns.items() if own.curves)
+        known = {column.name: column.rough[~np.isnan(column.rough)] for column in numbers}
+
+        def under(margin: Callable[[Array], Margin]) -> Self:
+            margins = {name: margin(values) for name, values in known.items()}
+            return cls(scores, margins, JointNormal.learn(_latent(scores, margins, columns), rng))
+
+        ranked = under(Margin.by_rank)
+        sharpness = ranked.normal.precision.diagonal()[scores.curved[scores.main]]
+        if not (sharpness > TIED).any():
+            return ranked
+        straight = under(Margin.straight)
+        volumes = [np.linalg.slogdet(one.normal.covariance)[1] for one in (ranked, straight)]
+        return straight if volumes[1] < volumes[0] - FAR_CLOSER else ranked
 
     def draw(
         self, columns: Mapping[str, ImputedColumn], copies: int, rng: Generator
     ) -> dict[str, Array]:
         """By column, values of shape (copies, unseen cells). One with limits takes its stand-in."""
-        cells = self.normal.draw(_latent(self.scores, self.quantiles, columns), copies, rng)
+        cells = self.normal.draw(_latent(self.scores, self.margins, columns), copies, rng)
         sizes = [
             own.main * np.isnan(columns[n].rough).sum() for n, own in self.scores.columns.items()
         ]
@@ -104,39 +136,23 @@ class Copula:
         for (name, own), span in zip(self.scores.columns.items(), runs(sizes), strict=True):
             rough = columns[name].rough[columns[name].unseen]
             drawn = cells[:, span].reshape(copies, own.main, np.isnan(rough).sum())
-            if name in self.quantiles:
-                count = len(self.quantiles[name])
-                values = np.interp(drawn[:, 0], _normal_scores(count), self.quantiles[name])
+            if name in self.margins:
+                values = np.interp(drawn[:, 0], *self.margins[name].back)
             else:
                 shares = drawn * own.scale[:, None] + own.centre[:, None]
-                values = (
-                    shares.argmax(axis=1) if own.main > 1 else (shares[:, 0] > 0.5) * own.flagged[0]
-                )
+                values = own.flagged[shares.argmax(axis=1)] * (own.main > 1 or shares[:, 0] > 0.5)
             starts[name] = np.tile(rough, (copies, 1))
             starts[name][:, np.isnan(rough)] = values
         return starts
 
 
-def _normal_scores(count: int) -> Array:
-    return special.ndtri((np.arange(count) + 0.5) / count)
-
-
 def _latent(
-    scores: Scores, quantiles: Mapping[str, Array], columns: Mapping[str, ImputedColumn]
+    scores: Scores, margins: Mapping[str, Margin], columns: Mapping[str, ImputedColumn]
 ) -> Array:
     """A row for each main score, with NaN for a blank."""
     parts = []
     for name, own in scores.columns.items():
         values = columns[name].rough
-        if name in quantiles:
-            # Equal values take the mean of their scores.
-            distinct, twin, counts = np.unique(
-                quantiles[name], return_inverse=True, return_counts=True
-            )
-            means = np.bincount(twin, _normal_scores(len(twin))) / counts
-            parts.append(
-                np.interp(values, distinct, means / centre_and_spread(means[twin])[1]) + 0 * values
-            )
-        else:
-            parts.extend(own.at(values) + 0 * values)
-    return np.array(parts)
+        known = np.interp(values, *margins[name].there)[None] if name in margins else own.at(values)
+        parts.append(known + 0 * values)
+    return np.concatenate(parts)

@@ -51,15 +51,18 @@ class Terms:
     pairs: Array  # (2, pairs) of FACTOR
     reach: Array  # (2, pairs, 1): a product goes no further than it did in the rows that were seen
     borrowed: Array  # (terms, all rows): what a row's group or its neighbours say
+    index: Array | None = None  # weights on all the scores, whose sum is one more term
 
     @classmethod
-    def plain(cls, main: Array, rows: int) -> Self:
+    def plain(cls, main: Array, rows: int, index: Array | None = None) -> Self:
         none = straight(main[:0])
-        return cls(main, none, none.reshape(2, 0), np.empty((2, 0, 1)), np.empty((0, rows)))
+        return cls(main, none, none.reshape(2, 0), np.empty((2, 0, 1)), np.empty((0, rows)), index)
 
     def at(self, table: Array, rows: Array | slice) -> Array:
         """The design, (..., terms, rows), from the scores of these rows alone."""
         parts = [table.take(self.main, axis=-2)]
+        if self.index is not None:
+            parts.append((self.index @ table)[..., None, :])
         if self.singles.size:
             parts.append(evaluate(self.singles, table))
         if self.borrowed.size:
