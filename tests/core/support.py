@@ -18,12 +18,12 @@ def example(name):
     return pd.read_csv(EXAMPLES / f"{name}.csv")
 
 
-def simulated(family, rows=80, seed=0):
+def simulated(family, rows=80, seed=0, slope=0.4):
     """A table with predictors x and g, an outcome y, and the keywords that fit it."""
     rng, kind = np.random.default_rng(seed), settled(family)
     frame = pd.DataFrame({"x": rng.normal(size=rows), "g": rng.choice(["a", "b"], rows)})
     frame["n"] = rng.integers(5, 25, rows) if kind.sized_by == "trials" else rng.uniform(1, 3, rows)
-    eta = (0.6 + 0.4 * frame.x + 0.3 * (frame.g == "b")).to_numpy()
+    eta = (0.6 + slope * frame.x + 0.3 * (frame.g == "b")).to_numpy()
     extras = {"sigma": -0.3, "df": 1.5, "dispersion": -1.5, "shape": 0.4, "precision": 2.0}
     channels = [eta, 1.0, -0.5][: len(kind.predictors)] + [
         extras.get(e.name, 0) for e in kind.extras

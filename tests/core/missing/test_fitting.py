@@ -29,7 +29,7 @@ def assert_same(first, second, scale=1):
 @pytest.mark.parametrize("auxiliary", [(), ("a",)])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family_takes_holes_everywhere(family, auxiliary):
-    (full, keywords), (rng, e) = simulated(family, 400), normals(1, 400, seed=1)
+    (full, keywords), (rng, e) = simulated(family, 400, slope=1.2), normals(1, 400, seed=1)
     frame = full.assign(
         a=holed(full.x + e, rng, 0.1), x=holed(full.x, rng), y=holed(full.y, rng, 0.1)
     )
@@ -42,7 +42,7 @@ def test_every_family_takes_holes_everywhere(family, auxiliary):
         return
     posterior = fit(frame, "y ~ x", family, auxiliary=auxiliary, **keywords, **QUICK)
     slope = posterior.summary().loc["1:x" if family == "categorical" else "x"]
-    assert slope["mean"] == approx(0.4, abs=3.5 * slope["sd"])
+    assert slope["mean"] == approx(1.2, abs=min(3.5 * slope["sd"], 0.4))
     complete = fit(full, "y ~ x", family, **keywords).parameter(slope.name).mean()[0]
     assert slope["mean"] == approx(complete, rel=0.25)
     (table,) = posterior.impute(1)
