@@ -18,6 +18,7 @@ class Binomial(Family):
     natural = PROBABILITY
     sized_by = "trials"
     support = COUNTS
+    cumulant = np.log1p
 
     def logpdf(self, y: Numbers) -> Array:
         if np.all(self.size == 1) and np.max(y) <= 1:
@@ -25,7 +26,8 @@ class Binomial(Family):
         return y * self.eta - self.size * softplus(self.eta) + log_choose(self.size, y)
 
     def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
-        return self.logpdf(y), [y - self.size / (1 + np.exp(-self.eta))]
+        total = softplus(self.eta)
+        return y * self.eta - self.size * total, [y - self.size * np.exp(self.eta - total)]
 
     def cdf(self, y: Numbers) -> Array:
         below = special.betainc(self.size - y, y + 1, special.expit(-self.eta))

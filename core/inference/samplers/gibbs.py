@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -169,7 +169,7 @@ class Gibbs(MarkovChains):
         if equation.normal and all(isinstance(p, InverseChiSquared) for *_, p in prior.scalars):
             return NormalUpdate(equation, batches, chains, rng)
 
-        def target(chain: int | None) -> Target:
+        def target(chain: int | None, batches: Sequence[CompletedRows] = batches) -> Target:
             parts = [batch.equations[name].batch(*batch.of_chain(chain)) for batch in batches]
             likelihood, held = Likelihood(regression, parts), no_effects(regression, prior)
             return Target(likelihood, prior, equation.start, equation.unit, held=held)
@@ -179,7 +179,12 @@ class Gibbs(MarkovChains):
         if regression.terms:
             return GroupedUpdate(target, chains, rng)
         modes = self.joint.modes if name == self.joint.model.outcome else None
-        modes = modes or Modes.single(target(0).peak(tolerance=0.1))
+        if not modes:
+            # The first cells know nothing of their rows, so complete rows give the better start.
+            peak, complete = target(0).peak(tolerance=0.1), [b for b in batches if not b.cells]
+            if sum(batch.count for batch in complete) >= 5 * len(peak.centre):
+                peak = replace(peak, centre=target(0, complete).peak(peak.centre, 0.1).centre)
+            modes = Modes.single(peak)
         return HamiltonianUpdate(target, modes, chains, QUICK, rng)
 
     def state(self) -> State:
@@ -218,8 +223,8 @@ class Gibbs(MarkovChains):
                     )
                     self.cells[name][:, slot, where] = batch.values[name][:, update.rows]
 
-    def mixed(self, length: int, most_thinning: int, slowest_allowed: float = 12) -> Run:
-        theta, lagging = self.until_mixed(length, most_thinning, slowest_allowed)
+    def mixed(self, length: int, most_thinning: int) -> Run:
+        theta, lagging = self.until_mixed(length, most_thinning)
         kept = (np.arange(self.chains)[:, None] * length + self.times).ravel()
         cells = {
             name: store.reshape(len(kept), -1)
@@ -235,21 +240,13 @@ def sample_joint(joint: Augmentation, draws: int, rng: Generator, fewest_kept: i
     return gibbs.mixed(gibbs.length_for(draws), most_thinning=64)
 
 
-def sample_tables(joint: Augmentation, count: int, rng: Generator) -> Run:
-    """Enough draws for `count` completed tables that are as good as independent."""
-    chains = _chains(joint, 6 * count)
-    each = -(-count // chains)
-    length = max(24, 6 * each)
-    return Gibbs(joint, chains, count, rng).mixed(length, 12, slowest_allowed=0.8 * length / each)
-
-
 def _chains(joint: Augmentation, draws: int) -> int:
     """More chains share each call's overhead, but each has to be warmed up."""
     rows, normal = np.arange(joint.model.rows), all(e.normal for e in joint.equations.values())
     work = joint.incomplete(rows).sum() + (0 if normal else len(rows))
     best = min(math.sqrt(500 * draws / max(work, 1)), max(draws / 25, 20), 100)
     if any(equation.regression.multilevel for equation in joint.equations.values()):
-        best = min(best / 2, 20)  # their warm-up is long
+        best = min(best / 1.5, 40)  # their warm-up is long
     return CHAINS * max(round(best / CHAINS), 1)
 
 
