@@ -23,6 +23,15 @@ def slices(total: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, total)) for start in range(0, total, size))
 
 
+def draw_blocks(draws: int, cost: int, most: int | None = None) -> Iterator[slice]:
+    """For work of `cost` numbers a draw.
+
+    A block fits in the cache or, short of that, shares each call among as many as memory allows.
+    """
+    cached = min(8 * CACHE_SIZED // cost, most or draws)
+    return slices(draws, max(cached, min(48, 2**23 // cost)))
+
+
 def runs(sizes: Iterable[int], start: int = 0) -> list[slice]:
     """Slices of these sizes, end to end."""
     ends = itertools.accumulate(sizes, initial=start)

@@ -6,7 +6,7 @@ them in turn sticks in that funnel; here there is none.
 
 import numpy as np
 
-from ..arrays import CACHE_SIZED, Array, Generator, slices
+from ..arrays import Array, Generator, draw_blocks
 from ..families import Gaussian, LogGaussian
 from ..models.problem import Problem
 from .curves import factors_and_inverses, times
@@ -65,16 +65,18 @@ class SpreadMarginal(Density):
         total = np.log(inverses[:, own, own]).sum(axis=1) + self.prior.value(theta)
         return total - (logs + weights * errors**2 / 2).sum(axis=1), weights, errors, inverses
 
-    def _blocks(self, count: int) -> list[slice]:
-        return list(slices(count, 4 * CACHE_SIZED // self.cost))
-
     def value(self, theta: Array) -> Array:
         theta, widths = self._placed(theta)
-        values = [self._fitted(theta[part])[0] for part in self._blocks(len(theta))]
+        values = [self._fitted(theta[part])[0] for part in draw_blocks(len(theta), self.cost)]
         return possible(np.concatenate(values) + np.log(widths).sum(axis=1))
 
     def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
-        theta, widths = self._placed(theta)
+        parts = [self._with_gradient(theta[part]) for part in draw_blocks(len(theta), self.cost)]
+        values, gradients = zip(*parts, strict=True)
+        return np.concatenate(values), np.concatenate(gradients)
+
+    def _with_gradient(self, points: Array) -> tuple[Array, Array]:
+        theta, widths = self._placed(points)
         value, weights, errors, inverses = self._fitted(theta)
         gradient, shrinking = self.prior.gradient(theta), self.prior.penalties(theta)
         leverages = ((inverses @ self.location.T) ** 2).sum(axis=1)
@@ -99,7 +101,7 @@ class SpreadMarginal(Density):
     def completed(self, points: Array, rng: Generator) -> Array:
         """Whole θs, with the location drawn exactly given the rest."""
         theta = self._placed(points)[0]
-        for part in self._blocks(len(theta)):
+        for part in draw_blocks(len(theta), self.cost):
             inverses = self._fitted(theta[part])[3]
             theta[part, : self.count] += times(rng.standard_normal(inverses.shape[:2]), inverses)
         return theta

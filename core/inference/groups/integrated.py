@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import CACHE_SIZED, Array, Generator, runs, slices
+from ...arrays import Array, Generator, draw_blocks, runs
 from ...models.regression import Regression
 from ..modes import Modes
 from ..samplers.resampling import Resampling
@@ -93,9 +93,8 @@ class Integrated(Density):
     def weighed(self, points: Array, rng: Generator | None) -> tuple[Array, Array]:
         values = np.empty(len(points))
         theta = np.zeros((len(points), self.target.likelihood.regression.width))
-        size = 8 * CACHE_SIZED // max(stand_in.cost for stand_in in self.stand_ins)
-        size = min(size, self.rule.together) if self.rule else size
-        for part in slices(len(points), max(size, 48)):
+        cost = max(stand_in.cost for stand_in in self.stand_ins)
+        for part in draw_blocks(len(points), cost, self.rule.together if self.rule else None):
             values[part] = self._weigh(points[part], theta[part], rng)
         return possible(values), theta
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import CACHE_SIZED, Array, Generator, slices
+from ...arrays import Array, Generator, draw_blocks
 from ...models.joint_prior import JointPrior
 from ...models.problem import Problem
 from ...models.regression import Regression, Rows
@@ -210,16 +210,13 @@ class Marginal(Density):
             return replace(normal, outer_mean=0 * normal.outer_mean)
         return normal
 
-    def _blocks(self, count: int) -> list[slice]:
-        return list(slices(count, max(2 * CACHE_SIZED // self.cost, 32)))
-
     def value(self, theta: Array) -> Array:
         theta = self.scales.written(theta, self.anchor[None])
         sharpness = self.sharpness(theta)
         total = (self.scales.rows * np.log(sharpness) - self.squares * sharpness) / 2
         for which in self.scales.beside:
             total += self.scales.regression.effects_constant(theta, which)
-        for part in self._blocks(len(theta)):
+        for part in draw_blocks(len(theta), self.cost):
             total[part] += self.standardised(theta[part]).log_evidence
         return possible(total + self.prior.value(theta))
 
@@ -236,7 +233,7 @@ class Marginal(Density):
         regression = self.scales.regression
         theta = np.zeros((len(points), regression.width))
         theta[:, : regression.dimension] = self.scales.written(points, self.anchor[None])
-        for part in self._blocks(len(theta)):
+        for part in draw_blocks(len(theta), self.cost):
             normal = self.standardised(theta[part])
             shocks = map(rng.standard_normal, (normal.outer_mean.shape, normal.mean.shape))
             slopes, v = normal.place(*shocks)

@@ -4,8 +4,6 @@ Each is kept as often as its weight says, with its copies side by side as a Metr
 have them, so the usual diagnostics hold. Far fewer are thrown away than by Metropolis's rule.
 """
 
-from dataclasses import astuple
-
 import numpy as np
 from scipy import special
 
@@ -18,9 +16,10 @@ from .proposal import Proposal
 from .stopping import CHAINS, FEWEST_JUDGED, shortfall
 from .warp import Warp
 
-FEWEST_PROPOSED, COSTLY = 2000, 100_000
+FEWEST_PROPOSED = 2000
+COSTLY = 100_000  # numbers a draw, from which on only as many are proposed as can be judged
 CROWDED = 2.5  # copies of a typical draw, from which on one run is too few
-MANY = 14  # parameters
+MANY = 14  # parameters, past which the proposal is fitted by regression
 HEAVIEST = 60  # times the average weight: a funnel can hide behind a good k, but not behind this
 
 
@@ -44,9 +43,9 @@ class Resampling:
         proposal = Proposal.around(shapes, shares, df)
         if len(self.warps) < 2:
             return proposal
-        along, (centre, root) = self.peak.root[[w.place for w in self.warps]], astuple(shapes[0])
-        wider = root + 1.1 * np.linalg.pinv(along) @ along @ root
-        return proposal.adding(Ellipsoid(centre, wider), 0.15, df)
+        along, shape = self.peak.root[[warp.place for warp in self.warps]], shapes[0]
+        wider = shape.root + 1.1 * np.linalg.pinv(along) @ along @ shape.root
+        return proposal.adding(Ellipsoid(shape.centre, wider), 0.15, df)
 
     def _tilt(self, shape: Ellipsoid, dimension: int) -> None:
         """Among many parameters weighted moments are too noisy, so log weights are regressed."""

@@ -107,7 +107,7 @@ class ContinuousUpdate(CellUpdate):
         `row` has any other cells of the row that `given` leaves open.
         """
         ends = self.column.from_latent(np.arange(2.0))[:, None, None]
-        trial, self.tight = {**row, self.column.name: ends}, False
+        trial = {**row, self.column.name: ends}
         features, precision, shift = given.features(trial), sd**-2.0, mean / sd**2
         for equation in self.guides:
             (at_zero, at_one), best, weight = given.near_peak(equation, features, trial)
@@ -115,7 +115,6 @@ class ContinuousUpdate(CellUpdate):
             tight = (added > 3 * precision) & (weight * equation.unit**2 > 3)
             precision = precision + np.where(tight, added, 0)
             shift = shift + np.where(tight, weight * (at_one - at_zero) * (best - at_zero), 0)
-            self.tight |= bool(tight.mean() > 0.05)
         return shift / precision, precision**-0.5
 
     def _excess(self, given: Conditional, u: Array) -> Array:
@@ -148,8 +147,10 @@ class ContinuousUpdate(CellUpdate):
         gain = tried - excess
         if guiding:
             gain += np.diff(((both - aim) / width) ** 2 - ((both - mean) / sd) ** 2, axis=0)[0] / 2
+            narrowed = width < sd / 1.5
+            self.tight = bool(narrowed.mean() > 0.05) if tuning else self.tight
             if tuning == 1:  # from a start far out in a long tail, no such jump would be taken
-                gain = np.where(width < sd, np.inf, gain)
+                gain = np.where(narrowed, np.inf, gain)
         jumped = random.accepts(gain)
         u, excess = np.where(jumped, trial, u), np.where(jumped, tried, excess)
 
