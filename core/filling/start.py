@@ -107,12 +107,14 @@ class Copula:
     normal: JointNormal
 
     @classmethod
-    def learn(cls, scores: Scores, columns: Mapping[str, ImputedColumn], rng: Generator) -> Self:
+    def learn(
+        cls, scores: Scores, columns: Mapping[str, ImputedColumn], rng: Generator
+    ) -> "Copula":
         """By ranks, unless the columns are far closer tied as they are, like a sum's parts."""
         numbers = (columns[name] for name, own in scores.columns.items() if own.curves)
         known = {column.name: column.rough[~np.isnan(column.rough)] for column in numbers}
 
-        def under(margin: Callable[[Array], Margin]) -> Self:
+        def under(margin: Callable[[Array], Margin]) -> "Copula":
             margins = {name: margin(values) for name, values in known.items()}
             return cls(scores, margins, JointNormal.learn(_latent(scores, margins, columns), rng))
 
