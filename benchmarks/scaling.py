@@ -1,6 +1,7 @@
 """Time and memory at ten times the rows (target: 12 times at most), and at 1,000,000 × 10.
 
 Single parts: python -m benchmarks.scaling growth coefficients million imputing
+The part `fits` is growth without what follows a fit.
 """
 
 import io
@@ -66,7 +67,7 @@ def holed(rows: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return full, full.mask(rng.random(full.shape) < 0.1)
 
 
-def growth(rows: int = 3000) -> None:
+def growth(rows: int = 3000, only: str | tuple[str, ...] = "") -> None:
     tasks: dict[str, Callable[[int], Work]] = {
         f"fit, {family}": partial(fitting, family) for family in FAMILIES
     }
@@ -80,6 +81,8 @@ def growth(rows: int = 3000) -> None:
     tasks["to_excel"] = lambda rows: partial(to_excel, holed(rows)[1])
     print(f"From {rows:,} rows to {10 * rows:,}")
     for name, task in tasks.items():
+        if not name.startswith(only):
+            continue
         small, large = task(rows), task(10 * rows)
         spent, held = (seconds(small, 3), seconds(large)), (megabytes(small), megabytes(large))
         print(
@@ -157,8 +160,9 @@ def main(*names: str) -> None:
         "million": million,
         "imputing": imputing,
     }
+    fits = partial(growth, only=("fit", "groups"))
     for name in names or parts:
-        parts[name]()
+        (parts | {"fits": fits})[name]()
 
 
 if __name__ == "__main__":
