@@ -20,6 +20,8 @@ from pages.ui.panels.answer import Answer, fit_model, textbook_problem
 from pages.ui.run import show_page
 from pages.ui.text import Words, bold, capital, percent
 
+POOLED = "The regions differ, so this is for people from the whole country, not from one."
+
 
 def respond(page: Page) -> Answer:
     settings, source = page.settings, page.source
@@ -38,7 +40,8 @@ def respond(page: Page) -> Answer:
             if region := settings.choice("Region", "region", regions):
                 window = Window(region, region)
 
-    problem = textbook_problem(page, source, model)
+    # The question is about people from all the rows, so it is no fault if the rows differ.
+    problem = textbook_problem(page, source, model, adapt=False)
     words, will = Words("people saying yes", "poll", "polls", "people"), "say yes"
     if source.own:
         words, will = own_words(problem)
@@ -78,7 +81,11 @@ def respond(page: Page) -> Answer:
 
     query = Query(Table(fit.case), fit.level, count / 2, None if model.trials else count)
     views = {"The whole population": population}
-    return Answer(priors, fit, Exhibit(sentence, chart), predict=views, query=query)
+    found = Answer(priors, fit, Exhibit(sentence, chart), predict=views, query=query)
+    if source.own or window:
+        return found
+    page.notices.caption(POOLED)
+    return replace(found, doubt_family=False)
 
 
 def own_words(problem: Problem) -> tuple[Words, str]:

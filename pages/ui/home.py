@@ -33,8 +33,7 @@ def home() -> None:
         for number, (address, lesson) in enumerate(LESSONS.items(), 1):
             with st.container(border=True, key=f"card-{address}"):
                 st.page_link(f"pages/{address}.py", label=f"**{number}\\. {PAGES[address]}**")
-                st.html(_picture(address))
-                st.caption(lesson)
+                st.html(f'{_picture(address)}<p class="unseen-lesson">{as_html(lesson)}</p>')
 
 
 @cache
@@ -47,4 +46,4 @@ def headlines() -> dict[str, str]:
 def _picture(address: str) -> str:
     drawing = base64.b64encode((PICTURES / f"{address}.svg").read_bytes()).decode()
     source, said = f"data:image/svg+xml;base64,{drawing}", as_html(headlines()[address])
-    return f'<img class="unseen-picture" src="{source}" alt="{said}">'
+    return f'<img class="unseen-picture" src="{source}" decoding="async" alt="{said}">'

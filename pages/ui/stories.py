@@ -9,6 +9,9 @@ class Story(NamedTuple):
     try_this: str
     notice: str
 
+    def told(self) -> dict[str, str]:
+        return {"The data.": self.data, "Try this.": self.try_this, "Notice.": self.notice}
+
 
 STORIES = {
     "poll": Story(

@@ -10,7 +10,7 @@ from datetime import datetime
 _BOLD, _END = "\ue000", "\ue001"
 _MARKUP = re.compile(r"[\\`*\[\]<>$~|#&{}]|(?<![^\W_])_")
 # Streamlit finds links, emoji and arrows in the text that is left once backslashes are gone.
-_PAST_ESCAPING = re.compile(r":\S*[:\[]|://|www\.|@|--|^[-+=<>~]+$", re.I)
+_PAST_ESCAPING = re.compile(r":[\w/+-]+:|:\S*\[|://|www\.|@|--|^[-+=<>~]+$", re.I)
 
 
 @dataclass(frozen=True)

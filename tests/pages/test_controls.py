@@ -90,7 +90,9 @@ def test_a_pinned_model_that_differs_only_in_its_exposure_is_ranked(visit):
 
 def test_coverage_does_not_pass_for_a_check_of_fit(visit):
     counts = np.random.default_rng(1).negative_binomial(1, 0.05, 200)
-    text = visit("hurricanes", tab="Check", check="Coverage").upload(csv(n=counts)).text
+    page = visit("hurricanes", tab="Check", check="Coverage").upload(csv(n=counts))
+    assert "Negative binomial is used, since" in page.text
+    text = page.set({"model.family": "poisson"}).text
     assert "✓" not in text and "This is no check of fit" in text
     assert int(re.search(r"⚠ With each row predicted from the others, (\d+)%", text)[1]) < 60
 

@@ -1,13 +1,15 @@
 """From the page's choices to its fit, and the answer that it opens on."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from core import Analysis, Subset, Window
+from core import Analysis, InputError, Subset, Window
 from core.exports import Query
 from core.families import FAMILIES
+from core.lessons import weighed_misfit
 from core.models import Model, Problem, prepare
 
 from ..charts.axes import Axes
@@ -19,7 +21,7 @@ from ..fit import Exhibit, Fit
 from ..page import Page
 from ..preview import posterior_of
 from ..state.source import Source
-from .show import Views
+from .show import Views, say
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Answer:
     outlook: Outlook | None = None  # of a series
     caption: str = ""  # in place of the one on the plug-in, where the chart has none
     track_record: bool = False  # whether to work one out, and show it by the headline
+    doubt_family: bool = True  # False where the rows differ in a way that the new case will not
     just_beyond: bool = False  # the caption says that the case lies past the data
 
 
@@ -47,19 +50,33 @@ Respond = Callable[[Page], Answer]
 
 
 def textbook_problem(
-    page: Page, source: Source, model: Model, others: Sequence[str] = ()
+    page: Page, source: Source, model: Model, others: Sequence[str] = (), adapt: bool = True
 ) -> Problem:
-    """In the page's own family, or in another that the user has picked or adopted."""
+    """In the page's own family, unless the user picks another or their data clearly need one."""
     settings = page.settings
     settings.change(lambda work: work.about(model.formula.outcome))
-    adopted = settings.option(FAMILY, list(FAMILIES), model.family)
-    offered = {name: FAMILIES[name].label for name in (model.family, *others, adopted)}
+    model = with_imputation_settings(page, source.table, model)
+    first = _suited_family(page, source, model) if source.own and adapt else model.family
+    adopted = settings.option(FAMILY, list(FAMILIES), first)
+    offered = {name: FAMILIES[name].label for name in (model.family, *others, first, adopted)}
+    if adopted == first != model.family:
+        told = f"{offered[first]} is used, since it predicts these data clearly better than"
+        say(f"{told} {offered[model.family]}.", page.notices)
     if len(offered) > 1:
         with page.toolbar:
-            settings.choice("Family", FAMILY, offered, model.family)
-    return prepared(
-        page, source, with_imputation_settings(page, source.table, replace(model, family=adopted))
-    )
+            settings.choice("Family", FAMILY, offered, first)
+    return prepared(page, source, replace(model, family=adopted))
+
+
+def _suited_family(page: Page, source: Source, model: Model) -> str:
+    def judge() -> str:
+        with suppress(InputError):  # the fit will say what is wrong, if it still is
+            misfit = weighed_misfit(prepare(source.table, model))
+            if misfit.better and not misfit.passed:
+                return misfit.better.family
+        return model.family
+
+    return page.memory.recall("suited family", (source.table.digest, model), judge)
 
 
 def prepared(

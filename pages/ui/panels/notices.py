@@ -32,11 +32,12 @@ def show_notices(page: Page, answer: Answer, respond: Respond) -> None:
         unlike = recall("unlike", key, lambda: unlike_the_data(posterior, fit.case))
         for why in () if answer.just_beyond else unlike.values():
             say(f"⚠ This {fit.words.row} is unlike any in the data: {why}. Trust it less.")
-        misfit = recall("misfit", fit.data_key, lambda: weighed_misfit(fit.problem))
-        if misfit.better:
-            _offer(page, misfit, respond)
-        elif not misfit.passed:
-            say(f"⚠ {misfit.verdict}")
+        if answer.doubt_family:
+            misfit = recall("misfit", fit.data_key, lambda: weighed_misfit(fit.problem))
+            if misfit.better:
+                _offer(page, misfit, respond)
+            elif not misfit.passed:
+                say(f"⚠ {misfit.verdict}")
     told = recall("notes", fit.data_key, lambda: posterior.notes)
     with page.notes:
         caption = answer.caption or (PLUG_IN if fit.plug_in else NO_PLUG_IN)

@@ -6,12 +6,11 @@ from ..stories import STORIES
 from ..text import bold
 from .show import say
 
-HEADINGS = "The data.", "Try this.", "Notice."
-
 
 def tell_story(page: Page) -> None:
     if page.name == YOUR_DATA or page.data not in STORIES:
         return
-    places = page.story.container(border=True, key="story").columns(len(HEADINGS))
-    for place, heading, text in zip(places, HEADINGS, STORIES[page.data], strict=True):
+    told = STORIES[page.data].told()
+    places = page.story.container(border=True, key="story").columns(len(told))
+    for place, (heading, text) in zip(places, told.items(), strict=True):
         say(f"{bold(heading)} {text}", place)
