@@ -65,7 +65,7 @@ def token_of(page):
 
 
 def test_data_are_really_gone_when_the_promised_time_ends(open_link, tmp_path):
-    with watched(tmp_path, "--server.disconnectedSessionTTL", "6") as server:
+    with watched(tmp_path, "--server.disconnectedSessionTTL", "3") as server:
         page = open_link(f"{server.url}/your_data")
         paste(page, SECRET)
         upload(page, SECRET)
@@ -73,7 +73,7 @@ def test_data_are_really_gone_when_the_promised_time_ends(open_link, tmp_path):
         click(page, "Download")
         download(page, "Save the analysis")
         token, preview = token_of(page), '{"part": 0, "moves": {}}'
-        time.sleep(7)  # an open tab keeps them however long it is idle
+        time.sleep(4)  # an open tab keeps them however long it is idle
         assert ask(server, "/preview", preview, **token)[0] in (200, 204)
         assert secret_tables(tmp_path) > 0
         page.close()
