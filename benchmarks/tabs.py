@@ -74,7 +74,7 @@ def steps(page: Visit, content: str) -> Iterator[str]:
             yield offered["label"]
 
 
-def measure(kind: str, rows: int) -> dict[str, float]:
+def measure(kind: str, rows: int) -> None:
     page, content = Visit("your_data"), table(kind, rows).to_csv(index=False)
     times, start = {}, time.process_time()
     for name in steps(page, content):
@@ -86,7 +86,6 @@ def measure(kind: str, rows: int) -> dict[str, float]:
     for name, spent in times.items():
         if spent >= 0.5:
             print(f"  {name:60} {spent:6.2f} s {spent / fit:7.1f} fits", flush=True)
-    return times
 
 
 def main(*asked: str) -> None:

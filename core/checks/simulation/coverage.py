@@ -121,7 +121,9 @@ def coverage_by_size(
     effort = _effort(posterior)
     if sizes is None:
         fewest = int((~posterior.problem.regression.penalised).sum()) + 1
-        ends = effort.rows_a_parameter * fewest, max(200, 10 * fewest)
+        # With one row in a group, its effect cannot be told from that row's own error.
+        paired = min(2 * max((term.blocks for term in posterior.problem.groupings), default=0), 100)
+        ends = max(effort.rows_a_parameter * fewest, paired), max(200, 10 * fewest)
         sizes = np.geomspace(*ends, effort.sizes).round().astype(int).tolist()
     repeats = min(effort.repeats // 2, 2000) if repeats is None else repeats
     found = [coverage(posterior, truth, n, level, repeats, new_row) for n in dict.fromkeys(sizes)]

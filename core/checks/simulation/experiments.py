@@ -19,7 +19,7 @@ from ...posterior import Posterior
 from ...predictive import Mixture
 from ...priors import Prior, Reference
 from ...progress import step
-from ..common import FEW_DRAWS, few_draws, only_rows, refit
+from ..common import ROUGH_DRAWS, few_draws, only_rows, refit
 
 PLUG_IN, CLASSICAL, BAYESIAN = "plug-in", "corrected classical", "Bayesian"
 Intervals = dict[str, Array]  # by method, each of shape (2, repeats)
@@ -154,7 +154,7 @@ class Experiment:
             )
             case = self.cases.take(self.picks[[repeat]])
             with step("Fitting simulated samples", repeat / repeats), suppress(InputError):
-                fitted = refit(self.posterior, problem, self.posterior.prior, FEW_DRAWS)
+                fitted = refit(self.posterior, problem, self.posterior.prior, 2 * ROUGH_DRAWS)
                 found[PLUG_IN][:, [repeat]] = few_draws(fitted.best_fit, 1).predict(case).ppf(tails)
                 found[BAYESIAN][:, [repeat]] = (
                     few_draws(fitted.distribution).predict(case).ppf(tails)

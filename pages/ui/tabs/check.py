@@ -22,7 +22,7 @@ from .compare import compare_view
 
 MOST_TRUTHS = 12
 # Where each repeat is a fit of its own: at one sample size, and at each of several.
-REPEATS = {"Few repeats": (25, 10), "Many repeats (slow)": (200, 80)}
+REPEATS = {"Few repeats": (24, 8), "Many repeats (slow)": (200, 80)}
 NAMES = {"Intercept": "mean or intercept", "sigma": "spread (sigma)"}
 Result = TypeVar("Result")
 

@@ -20,7 +20,7 @@ from ..panels.show import side_by_side
 from ..state.work import Work
 
 MOST_PINNED = 5
-PATIENCE, FITS = 0.7, 4  # unasked, a family may take so many seconds or so many of the page's fits
+PATIENCE, FITS = 0.7, 3  # unasked, a family may take so many seconds or so many of the page's fits
 PATIENT = "rank slow families"
 
 
