@@ -53,13 +53,19 @@ class Scores:
     def weighing(
         cls, each: Array, below: Array, support: Support, outcome: Outcome, log_weights: Numbers
     ) -> Self:
-        """From each part's log likelihood, and its chance of a lower value."""
+        """From each part's log likelihood, and its chance of a lower value.
+
+        That chance is dear and need not be precise, so it may be given for the first parts only.
+        """
         if log_weights is None:
             log_weights = -np.log(len(each))
         terms = each + log_weights
         peak = np.nan_to_num(terms.max(axis=0), neginf=0)
         log = peak + np.log(np.exp(terms - peak).sum(axis=0))
-        below = (np.exp(log_weights) * np.atleast_2d(below)).sum(axis=0)
+        below, weights = np.atleast_2d(below), np.exp(log_weights)
+        if 1 < len(below) < len(each):
+            weights = weights[: len(below)] / weights[: len(below)].sum(axis=0)
+        below = (weights * below).sum(axis=0)
         massed = support.discrete | ~outcome.seen | np.isin(outcome.lower, support.atoms)
         return cls(log, below, np.where(massed, np.exp(log), 0))
 

@@ -1,8 +1,9 @@
 """A fitted table's unseen cells given all that was seen, each row's outcome included."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -48,6 +49,10 @@ class CompletedDraws:
                 inputs[name] = np.tile(inputs[name], (len(self.theta), 1))
                 inputs[name][:, blank] = self.run.cells[name][np.ix_(self.tables, places)]
         return inputs
+
+    def first(self, count: int) -> Self:
+        tables = None if self.tables is None else self.tables[:count]
+        return replace(self, theta=self.theta[:count], tables=tables)
 
     def given(self, positions: Array) -> Iterator[tuple[slice, Family]]:
         """Distributions of shape (draws, rows), for one slice of `positions` at a time."""

@@ -19,7 +19,7 @@ from ...progress import report
 from ..scores import Scores, chance_below, log_likelihood
 from .psis import CAUTIOUS_K, WORST_K, Weigh, smoothed
 
-NODES, REACH = 41, 6  # along one effect, out to so many of its prior's standard deviations
+NODES, REACH = 33, 6  # along one effect, out to so many of its prior's standard deviations
 WIDER = 1.8
 MOST_ROWS_IN_A_GROUP = 100  # in a larger one, no row sways the effect much more than the rest of θ
 
@@ -39,6 +39,12 @@ class GroupRows:
         regression = draws.problem.regression
         rows = regression.rows(draws.inputs(positions))
         return cls(draws, term, positions, rows, regression.channels(draws.theta, rows))
+
+    def take(self, rows: Array) -> "GroupRows":
+        channels = [c if c.shape[-1] == 1 else c[:, rows] for c in self.channels]
+        return GroupRows(
+            self.draws, self.term, self.positions[rows], self.rows.take(rows), channels
+        )
 
     @property
     def _place(self) -> int:
@@ -80,7 +86,8 @@ def row_without_its_effect(draws: CompletedDraws, position: int, weigh: Weigh) -
     term, members = _smallest_group(problem, position)
     if len(members) > MOST_ROWS_IN_A_GROUP:
         return None
-    group, own = (GroupRows.of(draws, term, at) for at in (members, np.array([position])))
+    group = GroupRows.of(draws, term, members)
+    own = group.take(members == position)
     effects = own.effects(problem.groups[term.key][own.positions])[..., 0]
     loads = own.matrix[:, 0].mean(axis=0)
     pulled = np.atleast_2d(np.cov(effects.T)) @ loads
@@ -98,13 +105,15 @@ def row_without_its_effect(draws: CompletedDraws, position: int, weigh: Weigh) -
     others = group.log_likelihood(group.eta + t[..., None] * (group.matrix @ direction))
     logs += others[..., members != position].sum(axis=-1)
     chances = special.softmax(np.fmax(logs, -1e300), axis=0)[..., None]
-    parts = own.at(own.eta + t[..., None] * (own.matrix @ direction))
+    eta = own.eta + t[..., None] * (own.matrix @ direction)
     outcome = problem.outcome.take(own.positions)
-    each = special.logsumexp(log_likelihood(parts, outcome) + np.log(chances), axis=0)
+    each = special.logsumexp(own.log_likelihood(eta) + np.log(chances), axis=0)
     log_weights, trusted = weigh(-each)
     if not trusted[0] or np.median(chances.max(axis=0)) > 0.45:  # the nodes are too far apart
         return None
-    below = (chances * np.nan_to_num(chance_below(parts, outcome))).sum(axis=0)
+    few = len(each) // 4
+    parts = own.at(eta[:, :few], [channel[:few] for channel in own.channels])
+    below = (chances[:, :few] * np.nan_to_num(chance_below(parts, outcome))).sum(axis=0)
     return Scores.weighing(each, below, parts.support, outcome, log_weights)
 
 

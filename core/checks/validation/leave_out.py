@@ -8,7 +8,6 @@ import pandas as pd
 from ...arrays import Array, distinct_rows
 from ...errors import InputError
 from ...families.distribution import Distribution
-from ...fitting import DRAWS
 from ...inference.sampling import RESAMPLING
 from ...models.outcome import Outcome
 from ...models.problem import Problem
@@ -25,9 +24,10 @@ from .psis import Weigh, cautious, smoothed, unsmoothed
 PSIS = "Pareto-smoothed importance sampling"
 MOST_REFITS, MOST_SLOW_REFITS = 20, 10
 # With many rows each moves the posterior little, so fewer draws serve.
-FEW_EVALUATIONS, MOST_EVALUATIONS, FEWEST_DRAWS = 200_000, 8_000_000, 100
-# These keep the Monte Carlo error of the sum near half a point.
+FEW_EVALUATIONS, MOST_EVALUATIONS, FEWEST_DRAWS = 200_000, 5_000_000, 100
+# These keep the Monte Carlo error of the sum under about a point.
 ENOUGH_DRAWS, DRAWS_A_PARAMETER = 400, 10
+GROUP_DRAWS = 200, 2000
 
 
 def leave_each_out(posterior: Posterior, positions: Array) -> tuple[Scores, str, list[str]]:
@@ -62,7 +62,8 @@ def leave_groups_out(
     if count < 2:
         raise InputError(f"'{column}' puts all the rows in one group. Choose another column.")
     if (term := own_term(problem, groups, positions)) and not problem.outcome_is_parent:
-        for wanted in (max(ENOUGH_DRAWS, FEW_EVALUATIONS // len(positions)), DRAWS):
+        first = int(np.clip(FEW_EVALUATIONS // len(positions), *GROUP_DRAWS))
+        for wanted in (first, GROUP_DRAWS[1]):
             if len(left := np.flatnonzero(np.isnan(scores.log))):
                 draws, rng = _affordable(posterior, len(left), wanted), randomness(posterior, 1)
                 drawn = posterior.completion.for_rows(positions[left], draws, rng)
@@ -140,9 +141,11 @@ class _Passes:
             return
         outcome, positions = self.posterior.problem.outcome, self.positions[rows]
         count = _affordable(self.posterior, len(rows), count)
-        for part, parts in self._draws(rows, count).given(positions):
+        draws = self._draws(rows, count)
+        for part, parts in draws.given(positions):
+            ((_, few),) = draws.first(max(count // 4, FEWEST_DRAWS)).given(positions[part])
             self._score(
-                rows[part], parts, log_likelihood(parts, outcome.take(positions[part])), weigh
+                rows[part], few, log_likelihood(parts, outcome.take(positions[part])), weigh
             )
 
     def without_group_effects(self, among: Array, weigh: Weigh) -> None:
