@@ -15,8 +15,8 @@ from ..arrays import Array, Generator, runs, slices
 from ..models.joint.column import ImputedColumn, centre_and_spread
 from .scores import Scores
 
-MOST_ROWS, ROUNDS, QUANTILES = 4000, 8, 60
-TIED, FAR_CLOSER = 3, 1.5  # a standard column's precision; and a log of generalised variance
+MOST_ROWS, ROUNDS, QUANTILES = 4000, 12, 60
+TIED, FAR_CLOSER = 3, 1.0  # a standard column's precision; and a log of generalised variance
 
 
 @dataclass(frozen=True, eq=False)

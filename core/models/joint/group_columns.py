@@ -87,10 +87,30 @@ def _of_column(
                 f"{GROUP_MEAN} {which} {place} {column.name}",
                 np.full(len(index), np.inf),
             )
-            means.append(ImputedColumn(name, Gaussian, found.others, -endless, endless))
+            values = found.others + _unseen_rows_share(problem, feature, index)
+            means.append(ImputedColumn(name, Gaussian, values, -endless, endless))
             unknown = np.full(term.blocks, np.nan)
             tied.append(GroupColumn(name, which, index, unknown, follower, follows))
     return means, tied
+
+
+def _unseen_rows_share(problem: Problem, x: Array, index: Array) -> Array:
+    """How far the mean of a row's whole group lies from that of its seen rows, itself left out.
+
+    The rows that went blank may differ from the rest, and their outcomes and predictors show how.
+    """
+    seen, sizes = ~np.isnan(x), np.bincount(index)
+    rows = np.vstack([problem.rough_eta, problem.rows.matrices[0].T])
+    rows = np.array([row for row in rows if np.isfinite(row).mean() > seen.mean()])
+    if not len(rows):
+        return np.zeros(len(x))
+    rows = np.nan_to_num(rows - np.nanmean(rows, axis=1, keepdims=True))
+    both, counts = np.vstack([np.nan_to_num(x), rows]) * seen, np.bincount(index, seen)[index]
+    within = (both - sums_by(index, both, len(sizes))[:, index] / np.maximum(counts, 1))[:, seen]
+    told = np.linalg.lstsq(within[1:].T, within[0], rcond=1e-8)[0] @ rows
+    of_all = (np.bincount(index, told)[index] - told) / np.maximum(sizes[index] - 1, 1)
+    of_seen = (np.bincount(index, told * seen)[index] - told * seen) / np.maximum(counts - seen, 1)
+    return of_all - of_seen
 
 
 def constant_values(

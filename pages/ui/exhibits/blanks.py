@@ -9,10 +9,10 @@ from core import Predictive, Table, as_table, missingness
 from core.models import level_name
 
 from ..charts.axes import Axes
-from ..charts.base import DATA, IMPUTED, bars, by_label, dots, downwards, faint, figure
+from ..charts.base import DATA, IMPUTED, PERCENTAGES, bars, by_label, dots, downwards, faint, figure
 from ..charts.distribution import Layer, distribution_chart
 from ..fit import Exhibit, dates_in
-from ..text import Words, bold, brief, counted, percent
+from ..text import Words, bold, brief, counted, percent, proportion
 
 MOST_PATTERNS, MOST_COLUMNS = 12, 14
 FEW_VALUES, MOST_BARS, MOST_COPIES = 12, 30, 5
@@ -33,7 +33,7 @@ def pattern(table: Table, names: Sequence[str], words: Words, most: int = MOST_P
         f"There {'is' if found.by_column.sum() == 1 else 'are'} "
         f"{bold(counted(int(found.by_column.sum()), 'blank', 'blanks'))} in {where}. Dropping "
         f"incomplete {rows} would lose {bold(f'{found.lost:,} of {found.rows:,}')} "
-        f"({found.lost / found.rows:.0%}); Unseen uses them all. Each line below is one "
+        f"({proportion(found.lost / found.rows)}); Unseen uses them all. Each line below is one "
         f"pattern of blanks{', commonest first' * (len(found.counts) > most)}."
     )
     across = by_label([f"{name} ({found.by_column[name]:,})" for name in shown])
@@ -91,14 +91,13 @@ def seen_and_filled(table: Table, name: str, tables: Tables, height: int = 320) 
         x, shares = np.arange(len(both)), list(both.to_numpy().T)
         x_axis, top = by_label(list(map(level_name, both.index))), shares[0].argmax()
         told = (
-            f"'{level_name(both.index[top])}' is {shares[0][top]:.0%} of the seen values, and "
-            f"{shares[1][top]:.0%} of the filled ones"
+            f"'{level_name(both.index[top])}' is {proportion(shares[0][top])} of the seen "
+            f"values, and {proportion(shares[1][top])} of the filled ones"
         )
     hatched = {"marker": {"color": IMPUTED, "pattern": {"shape": "/", "fillmode": "overlay"}}}
     traces = [
         bars(x, shares[0], faint(DATA, 0.7), "Seen"),
         bars(x, shares[1], IMPUTED, "Filled") | hatched,
     ]
-    y_axis = {"tickformat": "~%"}
-    chart = figure(traces, name, "Share of values", x_axis, y_axis, height, barmode="group")
+    chart = figure(traces, name, "Share of values", x_axis, PERCENTAGES, height, barmode="group")
     return Exhibit(f"{bold(name)}: {told}.", chart)

@@ -14,6 +14,7 @@ from core.models import Problem
 from ..charts.base import (
     IMPUTED,
     OTHER,
+    PERCENTAGES,
     POSTERIOR,
     TRUTH,
     area,
@@ -27,7 +28,7 @@ from ..charts.base import (
 )
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
-from ..text import bold, capital, number, percent, share, span
+from ..text import bold, capital, number, percent, proportion, share, span
 from . import blanks
 
 MOST_COEFFICIENTS = 20
@@ -127,16 +128,19 @@ def over_odds(fit: Fit, curve: pd.DataFrame, name: str, odds_ratio: float) -> Ex
     what, y_title = "prediction", capital(fit.words.outcome)
     if (label := fit.posterior.label) is not None:
         y_title = capital(what := f"chance of '{fit.label_names[label]}'")
+    ends = [percent(end) if prefix else number(end, width) for end in middle.iloc[[0, -1]]]
     sentence = (
         f"As the odds go from × {x[0]:.3g} to × {x[-1]:.3g}, the {what} goes from "
-        f"{bold(number(middle.iloc[0], width))} to {bold(number(middle.iloc[-1], width))}. "
+        f"{bold(ends[0])} to {bold(ends[1])}. "
         "The data cannot tell which is right."
     )
     x_axis = {"type": "log", "tickvals": x, "ticktext": [f"× {ratio:.3g}" for ratio in x]}
     rising = missingness.rising_columns(fit.problem)[name]
     title = f"Odds of a blank, for a larger '{name}'"
     title = title if rising is None else f"Odds of a blank, as '{name}' goes towards '{rising}'"
-    return Exhibit(sentence, figure(traces, title, y_title, x_axis))
+    return Exhibit(
+        sentence, figure(traces, title, y_title, x_axis, PERCENTAGES if prefix else None)
+    )
 
 
 def tested(found: ImputationTest, name: str) -> Exhibit:
@@ -144,7 +148,7 @@ def tested(found: ImputationTest, name: str) -> Exhibit:
     mine = columns.loc[name]
     errors = columns[["error", "plain_error"]].apply(
         lambda c: [
-            f"{percent(e)} wrong" if kind else number(e)
+            f"{proportion(e)} wrong" if kind else number(e)
             for e, kind in zip(c, columns["categories"], strict=True)
         ]
     )
@@ -153,7 +157,7 @@ def tested(found: ImputationTest, name: str) -> Exhibit:
         f"{mine['hidden']} known cells of '{name}' were hidden and imputed. The typical error is "
         f"{bold(errors.loc[name, 'error'])}, against {errors.loc[name, 'plain_error']} for filling "
         f"in {plain}, "
-        f"and {bold(percent(mine['coverage']))} of the {share(found.level)} intervals hold the "
+        f"and {bold(proportion(mine['coverage']))} of the {share(found.level)} intervals hold the "
         "truth."
     )
     table = pd.DataFrame(
@@ -162,7 +166,7 @@ def tested(found: ImputationTest, name: str) -> Exhibit:
             "Cells hidden": columns["hidden"],
             "Error": errors["error"],
             "Error of the mean or commonest": errors["plain_error"],
-            "Truth inside the interval": columns["coverage"].map(percent),
+            "Truth inside the interval": columns["coverage"].map(proportion),
             "Truth equals the mean or commonest": columns["plain_coverage"].map("{:.0%}".format),
         }
     )
