@@ -21,7 +21,7 @@ from core import fit, impute, pool
 from core.models.variables import encode
 from core.tables import Table
 
-ROWS, REPEATS, BATCH, DRAWS, COPIES = 500, 1000, 100, 1000, 10
+ROWS, REPEATS, BATCH, DRAWS, COPIES = 500, 400, 100, 1000, 10
 FIELDS = ["scenario", "repeat", "method", "term", "estimate", "lower", "upper"]
 ODDS_RATIO = 3.0  # of a blank, for one standard deviation of x, where it is not missing at random
 
@@ -58,7 +58,7 @@ SCENARIOS = {
     "not at random": LINEAR,
     "skewed": LINEAR,
     "bent": LINEAR,
-    "grouped": replace(LINEAR, formula="y ~ x + z + (1 | g)", r_formula=""),
+    "grouped": replace(LINEAR, formula="y ~ x + z + (1 | g)"),
 }
 
 
@@ -152,9 +152,10 @@ def run(results: Path, method: Callable[[str, range], pd.DataFrame], repeats: in
     results.mkdir(parents=True, exist_ok=True)
     for start in range(0, repeats, BATCH):
         for name in SCENARIOS:
-            # The fifth scenario is costly, and its effect is large enough to show in fewer.
-            skipped = name == "not at random" and (method is mice or start >= repeats / 10)
-            skipped |= method is mice and not SCENARIOS[name].r_formula
+            # These two are costly, and the first one's effect is large enough to show in fewer.
+            skipped = name in ("not at random", "grouped") and (
+                method is mice or start >= repeats / 2
+            )
             path = results / f"{method.__name__} {name} {start}.csv"
             if not skipped and not path.exists():
                 method(name, range(start, start + BATCH)).to_csv(path, index=False)
@@ -181,8 +182,8 @@ def report(results: Path) -> pd.DataFrame:
     return table.assign(passes=unbiased & table.coverage.between(0.93, 0.97))
 
 
-def main(repeats: int = 200) -> None:
-    """A tenth of the full run, without mice. That is too few to hold coverage to 93–97%."""
+def main(repeats: int = 100) -> None:
+    """A quarter of the full run, without mice. That is too few to hold coverage to 93–97%."""
     with tempfile.TemporaryDirectory() as folder:
         run(Path(folder), ours, repeats)
         print(report(Path(folder)).drop(columns="passes").round(3).to_string())
