@@ -31,7 +31,7 @@ from .groups import (
 from .kinds import Kind, kind_of
 from .shape import Shape
 from .shrinkage import can_shrink, is_crowded, shrunk_together
-from .time import find_time
+from .time import find_season, find_time
 
 FEWEST_SPARE_ROWS, MOST_COLUMNS_SEARCHED = 6, 50
 SMALL_COUNT = 30  # a median
@@ -180,9 +180,14 @@ def _as_series(table: Table, start: Model, time: str, stated: Stated) -> Suggest
     else:
         family, kind = offered[0], "is a measurement or a large count"
     told = f"'{outcome}' {kind}, so its series is in the {family_text(FAMILIES[family])} family."
-    formula = replace(_without(start, [time]).formula, series=Series(time))
+    choices = {} if stated.family else {"family": told}
+    if season := find_season(table, outcome, time):
+        choices["season"] = f"A pattern repeats every {season} periods."
+    formula = replace(
+        _without(start, [time]).formula, series=Series(time, season and float(season))
+    )
     model = replace(start, formula=formula, family=stated.family or family)
-    return Suggestion(model, {} if stated.family else {"family": told})
+    return Suggestion(model, choices)
 
 
 def _has_a_spread(shape: Shape) -> bool:

@@ -9,6 +9,7 @@ from ..tables import Table
 from .shape import Shape
 
 FEWEST_POINTS, TOO_SHORT_TO_TELL = 5, 15
+SEASONS, FEWEST_CYCLES = (4, 7, 12, 24, 52), 3
 
 
 def is_clock(table: Table, name: str) -> bool:
@@ -38,10 +39,34 @@ def chance_of_independence(residuals: Array, times: Array) -> float:
     errors, count = errors - errors.mean(), len(errors)
     if not (total := errors @ errors):
         return 1.0
-    lags = [lag for lag in (1, 4, 7, 12, 24, 52) if lag == 1 or 2 * lag <= count]
+    lags = [lag for lag in (1, *SEASONS) if lag == 1 or 2 * lag <= count]
     scores = [(errors[lag:] @ errors[:-lag] / total + 1 / count) * count**0.5 for lag in lags]
     first, *seasonal = special.ndtr(-np.array(scores))
     return float(min(1.25 * first, 5 * len(seasonal) * min(seasonal, default=np.inf), 1))
+
+
+def find_season(table: Table, outcome: str, time: str) -> int | None:
+    """The length of a pattern that repeats, where the time is a plain count that cannot say."""
+    if is_calendar(table, time) or not table.is_numeric(outcome):
+        return None
+    times = table.numbers(time)
+    order = np.argsort(times)
+    if not (np.diff(times[order]) == 1).all():
+        return None
+    changes = np.diff(table.numbers(outcome)[order])
+    if np.isfinite(changes).sum() < FEWEST_CYCLES * min(SEASONS):
+        return None
+    changes = np.nan_to_num(changes - np.nanmean(changes))
+    count, total = len(changes), changes @ changes or 1
+
+    def echo(lag: int) -> float:
+        return float(changes[lag:] @ changes[:-lag] / total)
+
+    # A change that merely lingers has no peak, and a cycle of another length has it elsewhere.
+    lags = [lag for lag in SEASONS if count >= FEWEST_CYCLES * lag - 1]
+    peaks = {lag: echo(lag) for lag in lags if echo(lag) > max(echo(lag - 1), echo(lag + 1))}
+    clear = max(3.5 / count**0.5, 0.25, 0.8 * max(peaks.values(), default=0))
+    return next((lag for lag, height in peaks.items() if height >= clear), None)
 
 
 def find_time(table: Table, shape: Shape) -> str | None:

@@ -44,3 +44,12 @@ def test_the_chart_holds_the_data_and_a_slider_leaves_the_reference_prior(visit)
         page.set(stated).set({"prior.Intercept": 2, "prior.Intercept.firmness": 1e4})
         (prior,) = (t for t in page.charts[0]["data"] if t["name"] == "The prior alone")
         assert prior["x"][np.argmax(prior["y"])] == pytest.approx(2, abs=0.2)
+
+
+def test_a_year_and_a_month_are_forecast_with_their_season(visit):
+    months = np.arange(60)
+    sales = 20 + 5 * np.sin(months * np.pi / 6) + np.random.default_rng(1).normal(size=60)
+    frame = pd.DataFrame({"year": 2000 + months // 12, "month": months % 12 + 1, "y": sales})
+    page = visit("your_data").upload(frame.to_csv(index=False), job=None).click("Forecast")
+    assert page.posterior.problem.model.formula.series.season == 12
+    assert page.click("No pattern").posterior.problem.model.formula.series.season is None

@@ -17,7 +17,7 @@ from core.progress import within
 
 from ..controls.groups import GROUPS
 from ..controls.model import as_settings
-from ..controls.series import TIME
+from ..controls.series import SEASON, TIME
 from ..controls.terms import PAIRS, SPREAD
 from ..fit import Fit
 from ..page import Page
@@ -66,6 +66,7 @@ def _other_choices(
     codes = {key: "plain" for key, form in forms.items() if form == "categories"}
     ways: dict[str, tuple[str, SettingValues]] = {
         "series": ("Not a series", {TIME: ""}),
+        "season": ("No pattern", {SEASON: ""}),
         "groups": ("No groups", {GROUPS: []}),
         "codes": ("Keep them as numbers", codes),
         "logs": ("No logarithm", logs),
