@@ -21,7 +21,10 @@ cases <- list(
   fgl = case("MASS"), Pima.te = case("MASS"), flchain = case("survival", "chapter"),
   TeachingRatings = case("AER", ids = "prof"), Soybean = case("nlme", ids = "Plot"),
   economics = case("ggplot2", ids = "date"), mpg = case("ggplot2", "model"),
-  HMDA = case("AER"), cpus = case("MASS", "name"), Wells = case("carData")
+  HMDA = case("AER"), cpus = case("MASS", "name"), Wells = case("carData"),
+  GSOEP9402 = case("AER"), CollegeDistance = case("AER"), crabs = case("MASS", "index"),
+  biopsy = case("MASS", "ID"), cancer = case("survival", "inst"), Medicaid1986 = case("AER"),
+  RatPupWeight = case("nlme", ids = "Litter"), gilgais = case("MASS")
 )
 
 plain <- function(x) {

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import check_seed
-from ..models.joint.joint_model import check_mentioned
+from ..models.joint.joint_model import check_mentioned, never_together
 from ..models.joint.settings import as_names
 from ..models.model import ImputationSettings
 from ..prediction.cells import summarise
@@ -89,8 +89,8 @@ class Filling:
         """`frame` is the table as its owner has it, for the columns that are not filled."""
         check_count(m)
         cells, own = self.draws(m), self.table.frame
-        frame = own if frame is None else frame.copy(deep=False)
-        for name in cells if frame is not own else ():
+        frame = (own if frame is None else frame).copy(deep=False)
+        for name in cells:
             frame[name] = own[name]
         found = doubts(self.plan.given, cells)
         notes = [*self.table.notes, *self.notes, *found.values()]
@@ -137,7 +137,7 @@ class Filling:
             for relation in plan.relations
             if set(relation.names) & set(self.fill)
         ]
-        notes += self.skips.notes(self.applies)
+        notes += self.skips.notes(self.applies) + never_together([plan.given[n] for n in self.fill])
         if stated := plan.structure.not_at_random:
             notes.append(stated.note(plan.given[stated.column].labels))
         return notes

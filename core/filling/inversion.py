@@ -48,13 +48,9 @@ def _may_invert(plan: Plan, name: str, own: FittedEquation | None, other: Fitted
 def _bent_by(plan: Plan, fitted: FittedEquation) -> list[str]:
     if fitted.heap or not (fitted.amount and isinstance(fitted.amount[1], TransformedFit)):
         return []
-    terms = fitted.amount[0].terms
+    terms, pooled = fitted.amount[0].terms, fitted.amount[0].pooled
     factors = np.concatenate([terms.singles, terms.pairs.ravel()])
-    return (
-        []
-        if fitted.amount[0].pooled is not None
-        else sorted(set(plan.scores.owners[factors["score"]]), key=str)
-    )
+    return list(dict.fromkeys(plan.scores.owners[factors["score"]])) if pooled is None else []
 
 
 def _regression(fitted: FittedEquation) -> tuple[Terms, TransformedFit]:

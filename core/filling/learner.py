@@ -11,7 +11,7 @@ from .regressions.regression import ColumnRegression, Fit
 from .regressions.terms import Search, Terms, with_bends, with_pairs
 from .structure import Structure
 
-CLOSE = 0.6  # the share of a column's variance that a straight line must explain to count so
+CLOSE = 0.6  # the share of a column's variance that a close line explains
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +69,13 @@ class Learner(Generic[Fit]):
 
     def search(self, table: Array, offered: Array, name: str, structure: Structure) -> None:
         regression, rows, count = self.regression, self.rows, table.shape[-1]
-        terms, scores = (
-            Terms.plain(
-                self.predictors.terms.main, count, self.whole.index(table) if self.whole else None
-            ),
-            self.predictors.scores(table, rows),
-        )
+        index = self.whole.index(table) if self.whole else None
+        terms = Terms.plain(self.predictors.terms.main, count, index)
+        scores = self.predictors.scores(table, rows)
         design = terms.at(scores, rows)
         if not self.tuned:
             regression.tune(design, np.ones(len(rows)))
+            self.tuned = True
         responses, residuals, weights = regression.working(design)
         search = Search(design, residuals, weights)
         if regression.bends:
@@ -93,16 +91,12 @@ class Learner(Generic[Fit]):
                     added = loan.terms[chosen] / loan.terms[chosen].std(axis=1, keepdims=True)
                     terms = replace(terms, borrowed=np.vstack([terms.borrowed, added]))
                     loans.append(loan)
-        self.predictors, self.tuned = (
-            replace(self.predictors, terms=terms, loans=tuple(loans)),
-            True,
-        )
+        self.predictors = replace(self.predictors, terms=terms, loans=tuple(loans))
         regression.tune(terms.at(scores, rows), self.predictors.widening(rows))
 
     def fit(self, table: Array) -> tuple[Predictors, Fit]:
-        return self.predictors, self.regression.fit(
-            self.predictors.design(table, self.rows), len(self.predictors.terms.main)
-        )
+        design, main = self.predictors.design(table, self.rows), len(self.predictors.terms.main)
+        return self.predictors, self.regression.fit(design, main)
 
 
 def _on_offer(

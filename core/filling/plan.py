@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Generator
+from ..errors import InputError
 from ..models.formula import Factor
 from ..models.joint.column import ImputedColumn
 from ..models.joint.column_choice import choose_column
@@ -47,6 +48,8 @@ class Plan:
         levels = find_levels(table, (Factor(name, categorical=name in holed) for name in names))
         # A group acts through its rows' averages, unless which group it is must be drawn too.
         apart = [n for n in groups if n in levels and (n in many or n not in holed)]
+        if len(apart) == len(names):
+            raise InputError("Every column only names groups of rows, so there is nothing to fill.")
         check_width(sum(max(len(levels.get(n, ())) - 1, 1) for n in names if n not in apart))
         limited = [name for name in names if _has_limits(table, name)]
         table = within_bounds(table, (one for one in settings.bounds if one.row is not None))

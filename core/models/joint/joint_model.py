@@ -93,13 +93,7 @@ class JointModel:
         """How these columns are imputed, and what the user should know of it."""
         columns = [self.columns[name] for name in imputed]
         notes = [f"'{column.name}' is imputed as {column.description}." for column in columns]
-        known = np.array([~column.blank for column in columns], dtype=np.float32)
-        apart = np.argwhere(np.triu(np.atleast_2d(known @ known.T) == 0, 1))
-        notes += [
-            f"{quoted(imputed[j] for j in pair)} are never seen in the same row, so the prior "
-            "decides how they are related."
-            for pair in apart.tolist()[:3]
-        ]
+        notes += never_together(columns)
         if stated := self.not_at_random:
             notes.append(stated.note(self.columns[stated.column].labels))
         return notes
@@ -137,8 +131,7 @@ class JointModel:
         """A parent's features, less those whose effect only the prior could supply."""
         features = self.basis.positions([(parent.coding(column.raw_parents),)])
         beside = parent.rough[~column.blank]
-        if not len(met := np.unique(beside[~np.isnan(beside)])):
-            return features
+        met = np.unique(beside[~np.isnan(beside)])
         if parent.labels is None:
             return features * (len(met) > 1)
         return [features[int(code) - 1] for code in met[1:]]
@@ -183,6 +176,17 @@ class JointModel:
         count = len(prior.target) // (len(parents) + 1)
         regression = Regression(family, (self.basis.design_of([0, *parents]),) * count)
         return Equation(name, regression, self.basis, *start)
+
+
+def never_together(columns: Sequence[ImputedColumn]) -> list[str]:
+    """A note on each of the first few such pairs."""
+    known = np.array([~column.blank for column in columns], dtype=np.float32)
+    apart = np.argwhere(np.triu(np.atleast_2d(known @ known.T) == 0, 1))
+    return [
+        f"{quoted(columns[j].name for j in pair)} are never seen in the same row, so they are "
+        "taken to be related only through the other columns."
+        for pair in apart.tolist()[:3]
+    ]
 
 
 def choose_columns(

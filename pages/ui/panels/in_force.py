@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from core import Bounds
+from core import Bounds, missingness
 
 from ..fit import Fit
 from ..page import Page
-from ..text import bold, short
+from ..text import bold, number, short
 from .answer import Answer
 from .show import notes
 
@@ -28,8 +28,12 @@ def show_in_force(page: Page, answer: Answer) -> None:
 def _about_blanks(fit: Fit) -> Iterator[str]:
     model = fit.analysis.model
     if odds := model.not_at_random:
-        times = short(odds.odds_ratio)
-        yield f"Larger values of '{odds.column}' have {times} times the odds of a blank."
+        label, times = missingness.rising_columns(fit.problem).get(odds.column), odds.odds_ratio
+        if label is None:
+            yield f"Larger values of '{odds.column}' have {short(times)} times the odds of a blank."
+        else:
+            times = missingness.between_labels(fit.problem, odds.column, times)
+            yield f"In '{odds.column}', a '{label}' has {number(times)} times the odds of a blank."
     for bounds in model.bounds:
         yield _limits(fit, bounds)
 

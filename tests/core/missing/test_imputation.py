@@ -136,6 +136,7 @@ def test_pooled_analyses_match_the_posterior():
         ({"a": [1, None]}, {"seed": -1}, "seed must be"),
         ({"a": [None, None]}, {}, "no values to learn from"),
         ({"a": []}, {}, "no rows"),
+        ({"school": [None, *map("s{}".format, list(range(70)) * 3)]}, {}, "nothing to fill"),
         ({"a": [1, None], "b": [None, None]}, {"columns": ["a", "b"]}, "'b' cannot be used"),
         ({"a": [1, None]}, {"whole": ["b"]}, "'b' is given"),
     ],
