@@ -122,7 +122,7 @@ def ranks(
         if setting == "entry":
             y = law.isf(rng.random(ROWS) * law.sf(frame.entry.to_numpy() + 1e-300))
         # Choosing among data sets by their data alone leaves the ranks uniform.
-        if family.support.labelled and len(set(y)) < 4:
+        if (family.support.labelled and len(set(y)) < 4) or ("hurdle" in name and not y.any()):
             continue
         data = frame.assign(**_censored(y, *limits))
         # Blanks follow the outcome, so that dropping their rows would fail.

@@ -60,6 +60,20 @@ def sums_by(index: Array, values: Array, groups: int) -> Array:
     return sums.reshape(*values.shape[:-1], groups)
 
 
+def grams(matrix: Array, weights: Array) -> Array:
+    """XᵀWX for each line of `weights`. For many, one large product beats one for each."""
+    size = matrix.shape[1]
+    if weights.ndim == 1 or len(weights) < size:
+        return (matrix.T * weights[..., None, :]) @ matrix
+    first, second = np.triu_indices(size)
+    upper, whole = np.zeros((len(weights), len(first))), np.empty((len(weights), size, size))
+    for rows in slices(len(matrix), max(2 * CACHE_SIZED // len(first), 64)):
+        columns = np.ascontiguousarray(matrix[rows].T)
+        upper += weights[:, rows] @ (columns[first] * columns[second]).T
+    whole[:, first, second] = whole[:, second, first] = upper
+    return whole
+
+
 def differences(
     function: Callable[[Array], Array], steps: Array, coupled: int | None = None
 ) -> tuple[list[Array], dict[tuple[int, int], Array]]:

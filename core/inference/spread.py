@@ -6,7 +6,7 @@ them in turn sticks in that funnel; here there is none.
 
 import numpy as np
 
-from ..arrays import Array, Generator, draw_blocks
+from ..arrays import Array, Generator, draw_blocks, grams
 from ..families import Gaussian, LogGaussian
 from ..models.problem import Problem
 from .curves import factors_and_inverses, times
@@ -36,7 +36,7 @@ class SpreadMarginal(Density):
         self.bend[self.regression.spans[1]] = INFORMATION * (self.spread**2).sum(axis=0)
         self.pull = theta[0] * (self.bend + self.prior.penalties(theta)[0])
         self.start = (theta[0] * ~self.regression.penalised)[self.count :]
-        self.cost = self.location.size + self.count**2
+        self.cost = len(self.y) + self.count**2
         self.skewed = range(self.spread.shape[1], len(self.start))
 
     def _placed(self, points: Array) -> tuple[Array, Array]:
@@ -56,7 +56,7 @@ class SpreadMarginal(Density):
         """
         logs, own = theta[:, self.regression.spans[1]] @ self.spread.T, np.arange(self.count)
         weights = np.exp(-2 * logs)
-        precision = (self.location.T * weights[:, None]) @ self.location + self.precision
+        precision = grams(self.location, weights) + self.precision
         precision[:, own, own] += self.prior.penalties(theta)[:, own]
         inverses = factors_and_inverses(precision)[1]
         shift = (weights * self.y) @ self.location + self.shift
@@ -71,7 +71,8 @@ class SpreadMarginal(Density):
         return possible(np.concatenate(values) + np.log(widths).sum(axis=1))
 
     def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
-        parts = [self._with_gradient(theta[part]) for part in draw_blocks(len(theta), self.cost)]
+        blocks = draw_blocks(len(theta), self.location.size)
+        parts = [self._with_gradient(theta[part]) for part in blocks]
         values, gradients = zip(*parts, strict=True)
         return np.concatenate(values), np.concatenate(gradients)
 

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from ...arrays import Array, sums_by
+from ...arrays import Array, grams, sums_by
 from ...models.terms.term import TermRows
 
 
@@ -29,14 +30,14 @@ class Quadratic:
     @classmethod
     def of(cls, matrix: Array, rows: TermRows, weights: Array, blocks: int) -> Self:
         """With a line of weights for each draw, the cross-products have a leading axis too."""
-        weighted, lead = matrix.T * weights[..., None, :], weights.shape[:-1]
-        if not rows.matrix.any():
-            zx, zz = np.zeros((*lead, 1, len(matrix.T), 1)), np.zeros((*lead, 1, 1, 1))
-            return cls(matrix, rows, weighted @ matrix, zx, zz)
-        zx = np.stack([sums_by(rows.index, z * weighted, blocks) for z in rows.matrix.T], axis=-3)
-        pairs = rows.matrix.T[:, None] * rows.matrix.T
-        zz = sums_by(rows.index, weights[..., None, None, :] * pairs, blocks)
-        return cls(matrix, rows, weighted @ matrix, zx, zz)
+        (count, columns), size = rows.matrix.shape, matrix.shape[1]
+        pairs = rows.matrix[:, :, None] * np.hstack([matrix, rows.matrix])[:, None]
+        places = rows.index[:, None] + blocks * np.arange(pairs[0].size)
+        starts, shape = np.arange(count + 1) * pairs[0].size, (count, blocks * pairs[0].size)
+        sums = weights @ sparse.csr_array((pairs.ravel(), places.ravel(), starts), shape)
+        sums = sums.reshape(*weights.shape[:-1], columns, size + columns, blocks)
+        zx, zz = map(np.ascontiguousarray, np.split(sums, [size], axis=-2))
+        return cls(matrix, rows, grams(matrix, weights), zx, zz)
 
     def projected(self, pulls: Array) -> tuple[Array, Array]:
         """Xᵀ and Zᵀ times each line of `pulls`: (lines, coefficients), (lines, columns, blocks)."""

@@ -86,7 +86,7 @@ class StandIn:
 
     @property
     def cost(self) -> int:
-        return self.marginal.cost + self.follows_spread * self.marginal.quadratic.matrix.size
+        return self.marginal.cost + self.follows_spread * len(self.rows)
 
     def _offset(self, anchor: Array, theta: Array) -> Array:
         channel = self.scales.channel
