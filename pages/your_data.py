@@ -75,10 +75,8 @@ def respond(page: Page) -> Answer:
             model = with_imputation_settings(page, source.table, model)
     if model.formula.series:
         return forecast_answer(page, source, model)
-    problem, outcome = (
-        prepared(page, source, model),
-        worded(page.data, f"'{model.formula.outcome}'"),
-    )
+    problem = prepared(page, source, model)
+    outcome = worded(page.data, f"'{model.formula.outcome}'")
     starts = positions(problem, prior) if prior else {}
     if "Intercept" in starts:  # it is in sight, and so weak that its digits do not matter
         starts["Intercept"] = tidy(starts["Intercept"][0], 4), tidy(starts["Intercept"][1], 2)

@@ -53,3 +53,5 @@ def test_a_year_and_a_month_are_forecast_with_their_season(visit):
     page = visit("your_data").upload(frame.to_csv(index=False), job=None).click("Forecast")
     assert page.posterior.problem.model.formula.series.season == 12
     assert page.click("No pattern").posterior.problem.model.formula.series.season is None
+    page.upload(frame[::-1].to_csv(index=False), job=None)  # its rows run backwards
+    assert next(box for box in page.app.selectbox if box.label == "Over").value == "year"

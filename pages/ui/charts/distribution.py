@@ -116,10 +116,8 @@ def distribution_chart(
         "range": [-0.045 * top * (strips + 0.7), top],
         "tickvals": np.arange(0, top, step_for(top, 3)),
         "tickformat": "~%" if main.discrete else ".2~g" if top < 50 else ".2~r",
+        "showticklabels": bool(main.discrete or top > 1e-3),  # a price's density is all zeros
     }
-    y_axis["showticklabels"] = bool(
-        main.discrete or top > 1e-3
-    )  # as for prices, they would be noise
     y_title = "Probability" if main.discrete else "Probability density"
     chart = figure(traces, title, y_title, x_axis, y_axis, height)
     return _with_atoms(chart, layers[0], 0.7 * pad) if main.atoms else chart

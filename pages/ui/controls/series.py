@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core import Subset, Table
 from core.choice import is_calendar, is_clock, names_a_time
@@ -28,14 +29,21 @@ def likely_times(page: Page, table: Table) -> list[str]:
         named = [n for n in numeric if names_a_time(n) and table.frame[n].notna().all()]
         named = [name for name in numeric if table.frame[name].dtype.kind == "M"] + named
         named.sort(key=lambda name: (not is_clock(table, name), not is_calendar(table, name)))
-        whole = any(is_clock(table, n) or table.frame[n].dtype.kind == "M" for n in named)
-        if len(named) > 1 and not whole:  # a year and a month, say, neither of which will do
+        if len(named) > 1 and not is_clock(table, named[0]) and _rise_together(table, named):
             named.insert(0, ROW)
         rising = [name for name in numeric if (table.frame[name].diff()[1:] != 0).all()]
         rising = [name for name in rising if table.frame[name].is_monotonic_increasing]
         return list(dict.fromkeys([*named, *rising[: len(numeric) - 1], ROW, *numeric]))
 
     return page.memory.recall("times", table.digest, rank)
+
+
+def _rise_together(table: Table, names: list[str]) -> bool:
+    """As a year and a month do, neither of which is the time by itself."""
+    if table.frame[names[0]].dtype.kind == "M":
+        return False
+    orders = (pd.MultiIndex.from_frame(table.frame[order]) for order in (names, names[::-1]))
+    return any(times.is_monotonic_increasing and times.is_unique for times in orders)
 
 
 def numbered(page: Page, source: Source) -> Source:

@@ -1,6 +1,7 @@
 // Ties this browser tab to its work on the server, and keeps the address bar in step with that.
 const [TOKEN, LOST_AFTER] = ["unseen token", 2000];
 const pageInAddress = () => location.pathname.split("/").at(-1);
+const jobIn = (link) => new URLSearchParams(link).get("job");
 
 // A menu lies at the very end of the document, so Tab would pass through the whole page first.
 function tabIntoMenu(event) {
@@ -36,6 +37,8 @@ function writeAddress(tab, { page, link }) {
   if (link === null || page !== pageInAddress()) return;
   const search = link && `?${link}`;
   const stepped = tab.written?.page === page && tab.written.link !== link;
+  // A job's button may lie far down a phone's page, and its answer starts at the top.
+  if (stepped && jobIn(link) !== jobIn(tab.written.link)) document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
   tab.written = { page, link };
   if (search !== location.search) history[stepped ? "pushState" : "replaceState"]({}, "", location.pathname + search);
 }

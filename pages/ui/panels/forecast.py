@@ -14,6 +14,7 @@ from ..exhibits import forecast
 from ..exhibits.forecast import Outlook, fitted_series
 from ..page import Page
 from ..state.source import Source
+from ..stories import worded
 from ..text import Words
 from .answer import Answer, fit_model, prepared
 
@@ -33,7 +34,7 @@ def fit_outlook(
 
 
 def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
-    saved, outcome = page.work.as_saved, f"'{model.formula.outcome}'"
+    saved, outcome = page.work.as_saved, worded(page.data, f"'{model.formula.outcome}'")
     with page.toolbar:
         window = saved.window if saved else pick_subset(page, source.table, model)
     problem = prepared(page, source, model, window)
