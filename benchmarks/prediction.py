@@ -65,9 +65,9 @@ def measure(family: str, fitted_rows: int, rows: int) -> dict[str, float]:
     }
 
 
-def main(rows: int = 100_000) -> None:
+def main(rows: int = 20_000) -> None:
     # A fit to few rows is less sure, so its new rows need finer rules.
-    for fitted_rows, new_rows in [(500, rows), (100, rows // 50), (40, rows // 50)]:
+    for fitted_rows, new_rows in [(500, rows), (100, rows // 20), (40, rows // 20)]:
         table = pd.DataFrame({name: measure(name, fitted_rows, new_rows) for name in FAMILIES}).T
         print(f"\n{new_rows:,} new rows from a fit to {fitted_rows}")
         print(table.to_string(float_format="{:.3g}".format), flush=True)

@@ -6,7 +6,7 @@ gets a finer one, and then all the draws. No row looks at another, so none depen
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,8 +21,12 @@ from .quantiles import invert_discrete
 Condense = Callable[[Rows], tuple[Mixture, Array]]
 MOST_COMPONENTS = 36  # of the coarse rule, which serves nearly every row
 MOST_CHANNELS = 3
+# Nodes along each channel, where there are one, two and three.
+COARSE: list[tuple[int, ...]] = [(6,), (5, 5), (4, 3, 3)]
+FINE: list[tuple[int, ...]] = [(16,), (9, 7), (7, 7, 5)]
 FEW_DRAWS, CLOSE_CALLS_AT_ONCE = 500, 16
 MOST_UNEVEN = 1.65  # mean square over squared mean: past this, rare draws carry a tail
+FINER = 0.1  # the fine rule's error as a share of the coarse one's, on rows that either serves
 LEVELS = np.array([[0.025], [0.5], [0.975]])
 
 
@@ -30,33 +34,39 @@ LEVELS = np.array([[0.025], [0.5], [0.975]])
 class Condensed(Mixture):
     """A tiny error in the cdf can move a count by one, so close calls go to all the draws."""
 
-    every_draw: Callable[[Array], Mixture] = field(kw_only=True)  # for some of the rows
+    # Each is for some of the rows.
+    every_draw: Callable[[Array], Mixture] = field(kw_only=True)
+    finer: "Callable[[Array], Condensed] | None" = field(default=None, kw_only=True)
 
     def ppf(self, q: Array) -> Array:
         found = super().ppf(q)
         if not self.discrete:
             return found
-        for reaches, counts in [(True, found.copy()), (False, found - 1)]:
-            close = np.argwhere(self._is_close(counts, q))
-            for part in slices(len(close), CLOSE_CALLS_AT_ONCE):
-                points, rows = close[part].T
-                level, whole = q[points, rows][None], self.every_draw(rows)
-                wrong = ((whole.cdf(counts[points, rows][None]) >= level) != reaches)[0]
-                if wrong.any():
-                    at = points[wrong], rows[wrong]
-                    cdf = self.every_draw(rows[wrong]).cdf
-                    found[at] = invert_discrete(cdf, q[at][None], found[at][None], np.ones(1))[0]
+        wrong = np.argwhere(~self._reaches(found, q) | self._reaches(found - 1, q))
+        for part in slices(len(wrong), CLOSE_CALLS_AT_ONCE):
+            at = tuple(wrong[part].T)
+            cdf = self.every_draw(at[1]).cdf
+            found[at] = invert_discrete(cdf, q[at][None], found[at][None], np.ones(1))[0]
         return found
 
-    def _is_close(self, counts: Array, q: Array) -> Array:
-        """Whether the cdf is within about three times the rule's worst measured error of q.
+    def _reaches(self, counts: Array, q: Array, margin: float = 1) -> Array:
+        """Whether the cdf over all the draws does.
 
-        That error follows the cdf's scatter from draw to draw, and outgrows it in a far tail.
+        A call is close within about three times the rule's worst measured error, which follows
+        the cdf's scatter from draw to draw, and outgrows it in a far tail.
         """
         each = within_support(self.parts, "cdf", counts[:, None])
         cdf = self._weigh(each)
         sd = np.sqrt(self._weigh((each - cdf[:, None]) ** 2))
-        return np.abs(cdf - q) <= sd * (0.15 + 0.25 * sd / np.minimum(q, 1 - q))
+        close = np.abs(cdf - q) <= margin * sd * (0.15 + 0.25 * sd / np.minimum(q, 1 - q))
+        reaches, calls = cdf >= q, np.argwhere(close)
+        for part in slices(len(calls), CLOSE_CALLS_AT_ONCE):
+            at = tuple(calls[part].T)
+            if self.finer:
+                reaches[at] = self.finer(at[1])._reaches(counts[at][None], q[at][None], FINER)[0]
+            else:
+                reaches[at] = self.every_draw(at[1]).cdf(counts[at][None])[0] >= q[at]
+        return reaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +84,7 @@ class Condenser:
 
     def coarse(self, rows: Rows) -> tuple[Mixture, Array]:
         """For rows whose density in each tail changes little from draw to draw; and which do."""
-        rule = self._rule(self._few, rows, [(6,), (5, 5), (4, 3, 3)])
+        rule = self._rule(self._few, rows, COARSE)
         probes = self._centre(rows).ppf(np.tile(LEVELS[::2], len(rows)))
         if self.regression.family.support.discrete:
             probes = np.array([probes[0].clip(0, (probes[1] - 1).clip(0)), probes[1].clip(1)])
@@ -85,11 +95,18 @@ class Condenser:
         support = self.regression.family.support
         if support.atoms:
             served &= (probes[1] > support.lower) & (probes[0] < support.upper)
-        return self._mixture(rule[..., served], rows.take(served)), served
+        rows = rows.take(served)
+
+        def finer(at: Array) -> Condensed:
+            return self._mixture(self._rule(self.theta, rows.take(at), FINE), rows.take(at))
+
+        # In three channels the fine rule is too little better to settle a close call.
+        found = self._mixture(rule[..., served], rows)
+        return replace(found, finer=finer if len(self.regression.spans) < 3 else None), served
 
     def fine(self, rows: Rows) -> tuple[Mixture, Array]:
         """For rows whose own quantiles it gets right to about the draws' Monte Carlo error."""
-        rule = self._rule(self.theta, rows, [(16,), (9, 7), (7, 7, 5)])
+        rule = self._rule(self.theta, rows, FINE)
         found = self._mixture(rule, rows)
         probes = Mixture.ppf(found, np.tile(LEVELS, len(rows)))
         probes[2] -= found.discrete & (probes[2] > 0)
@@ -121,7 +138,7 @@ class Condenser:
                 moments[:, side, part] = values.mean(axis=0), _mean(values, values)
         return moments
 
-    def _mixture(self, rule: Array, rows: Rows) -> Mixture:
+    def _mixture(self, rule: Array, rows: Rows) -> Condensed:
         family, (weights, *nodes) = self.regression.family, rule
         parts, guide = family.at(nodes, rows.size), self._centre(rows)
 

@@ -38,7 +38,7 @@ def test_only_rows_far_from_the_data_keep_every_draw():
     assert quick.sample(4000, np.random.default_rng(0)).mean(axis=0) == approx(quick.mean(), 0.06)
 
 
-@pytest.mark.parametrize("family", ["poisson", "zero_inflated_negative_binomial"])
+@pytest.mark.parametrize("family", ["negative_binomial", "zero_inflated_negative_binomial"])
 def test_a_counts_quantile_is_that_of_all_the_draws_however_close_the_call(family):
     frame, keywords = simulated(family, 40)
     posterior, new = fit(frame, "y ~ x", family, **keywords), frame.head(10)
