@@ -144,7 +144,7 @@ def test_values_missing_not_at_random_move_the_imputations(visit):
     link = {"tab": "Missing values", "missing": "Not at random", "impute.odds for": "ozone_ppb"}
 
     def imputed_median(page):
-        return float(page.text.split("where seen and **")[1].split("**")[0])
+        return float(re.search(r"and ([\d.]+) where filled", page.text)[1])
 
     page = visit("your_data", **link)
     at_random, headline = imputed_median(page), page.headline
