@@ -180,7 +180,7 @@ def lesson(server: Server, seconds: float, busy: bool) -> None:
     print(f"  server memory in each third of the run: {', '.join(thirds)} MB")
 
 
-def main(seconds: float = 300) -> None:
+def main(seconds: float = 120) -> None:
     for busy in (False, True):
         with serve() as server:
             lesson(server, seconds, busy)

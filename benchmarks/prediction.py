@@ -15,7 +15,7 @@ from core.families import FAMILIES
 from .measuring import made_up, megabytes, seconds
 
 LEVELS = np.array([[0.025], [0.5], [0.975]])
-DRAWN_ROWS, CHECKED_ROWS = 2000, 100  # the slow ways take the same time for every row
+DRAWN_ROWS, CHECKED_ROWS = 1000, 50  # the slow ways take the same time for every row
 
 
 def summarised(posterior: Posterior, new: pd.DataFrame) -> Array:
@@ -65,9 +65,9 @@ def measure(family: str, fitted_rows: int, rows: int) -> dict[str, float]:
     }
 
 
-def main(rows: int = 20_000) -> None:
+def main(rows: int = 5_000) -> None:
     # A fit to few rows is less sure, so its new rows need finer rules.
-    for fitted_rows, new_rows in [(500, rows), (100, rows // 20), (40, rows // 20)]:
+    for fitted_rows, new_rows in [(500, rows), (100, rows // 10), (40, rows // 10)]:
         table = pd.DataFrame({name: measure(name, fitted_rows, new_rows) for name in FAMILIES}).T
         print(f"\n{new_rows:,} new rows from a fit to {fitted_rows}")
         print(table.to_string(float_format="{:.3g}".format), flush=True)

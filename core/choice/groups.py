@@ -55,7 +55,7 @@ def names_not_measures(residuals: Residuals, table: Table, name: str) -> bool:
     if not (table.is_numeric(name) and could_group(table, name)) or names.names_a_time(name):
         return False
     codes = group_codes(table, name)
-    if codes.max() < 8:
+    if codes.max() < 8 or names.hints(name, names.MEASURE):
         return False
     values = np.nan_to_num(table.numbers(name))
     curve = bends(values, 5)

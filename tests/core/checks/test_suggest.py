@@ -104,6 +104,12 @@ def test_repeated_identifiers_are_groups_and_never_a_slope(name, listed):
     assert model.formula == f"reaction_ms ~ day + (1 + day | {name})"
 
 
+def test_a_measure_that_each_group_shares_stays_a_slope():
+    sleep = example("sleep_study").frame
+    sleep["height"] = 150 + pd.factorize(sleep["subject"])[0] * 2
+    assert "height + (1" in suggest(sleep, "reaction_ms", ["day", "height"]).formula
+
+
 def test_a_placebo_given_to_whole_groups_seldom_looks_real():
     """Without the groups it does in 42%. At 5%, more than 7 of 50 has a chance of 0.3%."""
     sleep, rng, real = example("sleep_study").frame, np.random.default_rng(0), 0
