@@ -10,7 +10,7 @@ import pandas as pd
 from .errors import InputError, quoted
 from .filling.copies import Imputed, check_count, drawn_name
 from .filling.filling import Filling
-from .filling.skips import Skip
+from .filling.structure.skips import Skip
 from .filling.usable import fillable_columns
 from .models.joint.settings import Bounds, NotAtRandom, as_not_at_random
 from .models.model import ImputationSettings

@@ -15,7 +15,7 @@ from .families.distribution import within_support
 from .families.labelled import Labelled
 from .filling.copies import Imputed, check_count, completed, cut_short, keeping_records
 from .filling.doubts import doubts
-from .filling.skips import Applies, Skips, skips_of
+from .filling.structure.skips import Applies, Skips, skips_of
 from .inference.diagnostics import diagnose
 from .inference.estimate import estimate, left_to_prior
 from .inference.parameters import Draws, ParameterDistribution

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..filling.copies import Imputed, cut_short, drawn_name
-from ..filling.skips import Applies
+from ..filling.structure.skips import Applies
 from ..fitting import solve
 from ..imputation import Filling, long_form
 from ..models.formula import Factor, Grouping

@@ -13,7 +13,7 @@ from ..models.joint.column import ImputedColumn
 from ..models.outcome import event_codes
 from ..models.problem import Problem
 from ..models.variables import as_dates
-from .skips import Skip
+from .structure.skips import Skip
 
 MOST_TABLES = 1000
 

@@ -18,7 +18,7 @@ from .regressions.regression import AmountFit, ColumnRegression, Fit, Unseen
 from .regressions.stated import Stated
 from .regressions.terms import Terms
 from .scores import ColumnScores, heaps_of
-from .structure import Structure
+from .structure.keys import Structure
 
 MOST_ROWS, MOST_MAIN = 20_000, 60  # that one regression learns from
 GRID_STEP = 0.25

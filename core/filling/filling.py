@@ -22,7 +22,7 @@ from .copies import Imputed, check_count, completed
 from .doubts import doubts
 from .plan import Plan
 from .scores import heaps_of
-from .skips import Applies, Skips
+from .structure.skips import Applies, Skips
 from .usable import fillable_columns, usable_columns
 
 DRAWS, MOST_DRAWN = 400, 600_000  # of each cell, to summarise it; and of all of them together

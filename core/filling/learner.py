@@ -6,10 +6,10 @@ from typing import Generic
 import numpy as np
 
 from ..arrays import Array, sums_by
-from .borrowing import Loan, from_groups, from_neighbours
 from .regressions.regression import ColumnRegression, Fit
 from .regressions.terms import Search, Terms, with_bends, with_pairs
-from .structure import Structure
+from .structure.borrowing import Loan, from_groups, from_neighbours
+from .structure.keys import Structure
 
 CLOSE = 0.6  # the share of a column's variance that a close line explains
 

@@ -18,11 +18,18 @@ from ..models.joint.settings import within_bounds
 from ..models.model import ImputationSettings
 from ..models.variables import find_levels
 from ..tables import Table
-from .derived import Relation, find_relations
 from .scores import ColumnScores, Scores
-from .skips import find_skips
 from .start import Copula, JointNormal
-from .structure import FEWEST_GROUPS, Constant, Structure, find_clock, find_constants, find_keys
+from .structure.derived import Relation, find_relations
+from .structure.keys import (
+    FEWEST_GROUPS,
+    Constant,
+    Structure,
+    find_clock,
+    find_constants,
+    find_keys,
+)
+from .structure.skips import find_skips
 from .usable import MOST_LABELS, check_width, names_groups
 
 MOST_DIGITS = 6

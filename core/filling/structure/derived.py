@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Generator
-from ..errors import quoted
-from ..models.joint.column import ImputedColumn
+from ...arrays import Array, Generator
+from ...errors import quoted
+from ...models.joint.column import ImputedColumn
 
 MOST_PARTS, SPARE_ROWS, MOST_ROWS = 30, 8, 400
 CLOSE = 0.1  # rounding may leave this share of a column's standard deviation, and no more

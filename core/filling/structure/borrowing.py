@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Generator
-from ..models.joint.group_columns import GroupMeans
+from ...arrays import Array, Generator
+from ...models.joint.group_columns import GroupMeans
 
 MOST_GROUPINGS = 2  # for one column
 LEAST_MEMORY = 0.15  # the correlation between neighbours that is worth a look

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
-from ..models import names
-from ..models.joint.column import ImputedColumn
-from ..models.joint.group_columns import constant_values
-from ..models.joint.settings import NotAtRandom
+from ...arrays import Array
+from ...models import names
+from ...models.joint.column import ImputedColumn
+from ...models.joint.group_columns import constant_values
+from ...models.joint.settings import NotAtRandom
 from .skips import Skips
 
 FEWEST_GROUPS, MOST_KEYS = 8, 30

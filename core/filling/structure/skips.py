@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import InputError, quoted
-from ..models import names
-from ..models.joint.column import ImputedColumn
-from ..models.problem import Problem
-from ..models.variables import level_name
-from ..tables.values.answers import says_no
-from .scores import heaps_of
+from ...arrays import Array
+from ...errors import InputError, quoted
+from ...models import names
+from ...models.joint.column import ImputedColumn
+from ...models.problem import Problem
+from ...models.variables import level_name
+from ...tables.values.answers import says_no
+from ..scores import heaps_of
 
 Applies = Mapping[str, bool] | None  # whether a column applies to the rows that never have it
 

@@ -1,0 +1,1 @@
+"""How a table hangs together: groups, time, derived columns and skipped questions."""
