@@ -1,6 +1,5 @@
 """The home page. Its pictures are the examples' real answers, drawn by benchmarks/pictures.py."""
 
-import base64
 import json
 from functools import cache
 
@@ -33,7 +32,8 @@ def home() -> None:
         for number, (address, lesson) in enumerate(LESSONS.items(), 1):
             with st.container(border=True, key=f"card-{address}"):
                 st.page_link(f"pages/{address}.py", label=f"**{number}\\. {PAGES[address]}**")
-                st.html(f'{_picture(address)}<p class="unseen-lesson">{as_html(lesson)}</p>')
+                st.html(_picture(address))
+                st.caption(lesson)
 
 
 @cache
@@ -42,8 +42,7 @@ def headlines() -> dict[str, str]:
     return json.loads((PICTURES / "headlines.json").read_text(encoding="utf-8"))
 
 
-@cache
 def _picture(address: str) -> str:
-    drawing = base64.b64encode((PICTURES / f"{address}.svg").read_bytes()).decode()
-    source, said = f"data:image/svg+xml;base64,{drawing}", as_html(headlines()[address])
-    return f'<img class="unseen-picture" src="{source}" decoding="async" alt="{said}">'
+    """The browser fetches it after the words, which do not wait for it."""
+    said = as_html(headlines()[address])
+    return f'<img class="unseen-picture" src="pictures/{address}.svg" alt="{said}">'

@@ -28,6 +28,7 @@ def test_an_installed_wheel_serves_every_page(open_link, tmp_path):
     with serve(command, env=env) as installed:
         page = open_link(installed.url)
         expect(page.locator(".unseen-picture")).to_have_count(len(PAGES))
+        page.wait_for_function("[...document.images].every((image) => image.naturalWidth)")
         for address in PAGES:
             page.goto(f"{installed.url}/{address}?level=95")
             expect(page.locator(".js-plotly-plot .main-svg").first).to_be_visible()

@@ -1,6 +1,6 @@
-"""Our own routes: uploads, downloads, previews and Plotly's script.
+"""Our own routes: uploads, downloads, previews, Plotly's script and the home page's pictures.
 
-All but the last serve one visit, whose token only its tab is told.
+The first three serve one visit, whose token only its tab is told.
 """
 
 import io
@@ -15,7 +15,8 @@ from plotly.io.json import to_json_plotly
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from core import InputError
 from core.exports import Origin, is_saved, open_analysis
@@ -23,6 +24,7 @@ from core.tables import OpenQuestion
 
 from ..catalogue import PAGES
 from ..elements import PLOTLY, most_upload_bytes
+from ..home import PICTURES
 from ..state.reopening import reopen
 from ..state.source import Refused, read
 from ..state.visit import Visit, find_visit
@@ -116,10 +118,11 @@ def _route(name: str, serve: Callable[[Request, Visit], Awaitable[Response]], mo
     return Route(_path(name), endpoint, methods=["POST"], max_body_size=most)
 
 
-def routes() -> list[Route]:
+def routes() -> list[Route | Mount]:
     return [
         _route("upload", _upload, most_upload_bytes()),
         _route("download", _download, MOST_BYTES_ASKED),
         _route("preview", _preview, MOST_BYTES_ASKED),
         Route(_path(PLOTLY), _plotly),
+        Mount(_path("pictures"), StaticFiles(directory=PICTURES)),
     ]
