@@ -31,6 +31,7 @@ SETTINGS = {
     "groups by hmc": ["binomial"],
     "groups with slopes": ["poisson"],
     "crossed": ["normal", "poisson"],
+    "nested": ["poisson"],
     "groups and blanks": ["weibull"],
     "curve": ["normal", "poisson", "ordinal"],
     "curve and groups": ["normal"],
@@ -79,7 +80,7 @@ def ranks(
     family, rng = settled(name), np.random.default_rng(seed)
     family = family.with_varying_spread() if "spread" in setting else family
     sides = [f"{p.prefix}{term}" for p in family.predictors for term in ("Intercept", "x")]
-    groupings = "gh" if setting == "crossed" else "g" * ("groups" in setting)
+    groupings = "gh" if setting in ("crossed", "nested") else "g" * ("groups" in setting)
     named = [*sides, *(extra.name for extra in family.extras)]
     prior = {key: PRIORS[key] for key in named} | {f"sd(Intercept | {g})": SD for g in groupings}
     prior |= {"Intercept": Normal(9, 1)} if "large" in setting else {}
@@ -101,6 +102,8 @@ def ranks(
     keywords |= {"families": {"x": "normal"}} if "blanks" in setting else {}
     frame = pd.DataFrame({"x": rng.normal(size=ROWS), "n": rng.integers(1, 9, ROWS)})
     frame = frame.assign(g=np.arange(ROWS) % 5, h=np.arange(ROWS) // 5)
+    if setting == "nested":
+        frame = frame.assign(g=np.arange(ROWS) // 2, h=np.arange(ROWS) // 6)
     frame["x"] -= frame.x.mean()  # a group's intercept has its prior at the average row
     frame["entry"] = np.linspace(0, 2, ROWS)
     found: list[Array] = []
@@ -109,7 +112,7 @@ def ranks(
         x = rng.normal(size=ROWS) if "blanks" in setting else frame.x.to_numpy()
         etas = [truth[a] + truth[b] * x for a, b in np.reshape(sides, (-1, 2))]
         for g in groupings:
-            first, second = rng.normal(size=(2, 5))[:, frame[g]]
+            first, second = rng.normal(size=(2, frame[g].max() + 1))[:, frame[g]]
             tie = rng.uniform(-1, 1)
             etas[0] += truth[f"sd(Intercept | {g})"] * first
             etas[0] += truth.get("sd(x | g)", 0) * (tie * first + (1 - tie**2) ** 0.5 * second) * x

@@ -11,11 +11,12 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Generator, draw_blocks, runs
-from ...models.regression import Regression
+from ...models.regression import Regression, Rows
 from ..modes import Modes
 from ..samplers.resampling import Resampling
 from ..target import Density, Ellipsoid, Target, by_differences, possible
 from .marginal import Scales
+from .nesting import Nesting
 from .quadrature import NODES, Quadrature
 from .stand_in import StandIn, scales_of, scattered, settled
 
@@ -40,8 +41,20 @@ def integrable(target: Target) -> list[Scales]:
         if own or curved or _follows_spread(regression, channel):
             scales = scales_of(target, largest if largest in own else None, channel)
             beside = tuple(j for j in own if j != largest)
-            found.append(replace(scales, with_curves=True, beside=beside))
+            outer = _outer_sd(target, largest) if beside and largest in own else None
+            found.append(replace(scales, with_curves=True, beside=beside, outer=outer))
     return found
+
+
+def _outer_sd(target: Target, which: int) -> int | None:
+    """The place in θ of the sd of the largest term that holds this one."""
+    regression = target.likelihood.regression
+    nestings = Nesting.among(regression, Rows.joined([b.rows for b in target.likelihood.batches]))
+    outers = [nesting.outer for nesting in nestings if nesting.inner == (which, 0)]
+    if not outers:
+        return None
+    term, column = max(outers, key=lambda outer: regression.terms[outer[0]].blocks)
+    return regression.scale_spans[term].start + column
 
 
 def _follows_spread(regression: Regression, channel: int) -> bool:

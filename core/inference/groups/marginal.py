@@ -25,6 +25,7 @@ class Scales:
     One term keeps its blocks apart. The effects of any `beside` it count among the slopes.
     Where most groups are single rows, the data fix only σ² + sd². That ridge is straight in the
     log of the sum and the log of the ratio, a change of coordinates whose Jacobian is constant.
+    The sds of two nested terms lie on such a ridge too.
     """
 
     regression: Regression
@@ -35,6 +36,7 @@ class Scales:
     with_curves: bool = False
     beside: tuple[int, ...] = ()
     channel: int = 0
+    outer: int | None = None  # the place in θ of the sd of a term that this one lies within
 
     @cached_property
     def slopes(self) -> Array:
@@ -98,22 +100,30 @@ class Scales:
         variance = np.exp(2 * theta[:, self.own.start])
         return np.sqrt(1 + LOGIT_TO_PROBIT**2 * variance)
 
-    def read(self, theta: Array) -> Array:
-        point = theta[:, self.positions]
+    @cached_property
+    def _rival(self) -> tuple[int, float] | None:
+        """The place and the power of what shares a ridge with the term's first sd."""
         if self.noise and self.ridge:
-            noise, sd = self.log_noise(theta), point[:, 1].copy()
-            point[:, 0], point[:, 1] = np.logaddexp(2 * noise, 2 * sd) / 2, sd - noise
-        return point
+            return self.noise
+        return None if self.outer is None or self.ridge else (self.outer, 1)
+
+    def read(self, theta: Array) -> Array:
+        named = theta[:, : self.regression.dimension].copy()
+        if self._rival:
+            (place, power), own = self._rival, self.own.start
+            rival, sd = power * theta[:, place], theta[:, own]
+            named[:, place], named[:, own] = np.logaddexp(2 * rival, 2 * sd) / 2, sd - rival
+        return named[:, self.positions]
 
     def written(self, point: Array, theta: Array) -> Array:
         """A copy of θ without its effects, with these scales in it."""
         named = np.empty((len(point), self.regression.dimension))
         named[:] = theta[:, : self.regression.dimension]
         named[:, self.positions] = point
-        if self.noise and self.ridge:
-            noise = point[:, 0] - np.logaddexp(0, 2 * point[:, 1]) / 2
-            named[:, self.noise[0]] = noise / self.noise[1]
-            named[:, self.positions[1]] = noise + point[:, 1]
+        if self._rival:
+            (place, power), own = self._rival, self.own.start
+            rival = named[:, place] - np.logaddexp(0, 2 * named[:, own]) / 2
+            named[:, place], named[:, own] = rival / power, rival + named[:, own]
         return named
 
 

@@ -140,7 +140,7 @@ class StandIn:
                     break
             if not reached > before + 0.5:
                 break
-        plain = replace(self.scales, with_noise=False, yes_no=False, with_curves=False)
+        plain = replace(self.scales, with_noise=False, yes_no=False, with_curves=False, outer=None)
         if not plain.positions:
             return theta
         held = replace(self.marginal, scales=plain)
