@@ -51,7 +51,8 @@ def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
         values = column.tidy(values, column.lower[position], column.upper[position])
     if not listed and column.options is None:
         drawn = Predictive.of(Sample(values, column.whole, column.family.support.atoms))
-        endless = column.on_log and np.isinf(min(column.upper[position], column.bounds[1]))
+        top = min(column.upper[position], column.bounds[1])
+        endless = np.isinf(top) and not column.family.mean_survives_mixing
         held = problem.outcome.seen[position] and name in problem.values
         if endless and not held:  # a log-t has no mean
             drawn = replace(drawn, known_mean=lambda: np.full(1, np.inf))

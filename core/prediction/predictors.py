@@ -96,7 +96,7 @@ class PredictorModels:
             if column.options is None:
                 lower, upper = column.limits(*cases.limits(name, rows))
                 if family.link is IDENTITY:
-                    lacking[rows] |= column.on_log & np.isinf(upper)
+                    lacking[rows] |= np.isinf(upper) & (not column.family.mean_survives_mixing)
                 else:
                     lacking[rows] |= upper - lower > 20 * np.nanstd(column.values)
         return lacking

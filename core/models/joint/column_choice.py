@@ -10,6 +10,7 @@ from ...errors import InputError, quoted
 from ...families import FAMILIES, Family, Gaussian
 from ...families.categorical import Categorical
 from ...families.cube_root import CubeRootGaussian
+from ...families.gamma import GammaFamily
 from ...tables import Table
 from ..formula import Factor
 from ..model import ImputationSettings
@@ -79,7 +80,7 @@ def choose_column(
     if (
         not free
         and len(known) == len(seen)
-        and family in NORMAL
+        and family in (*NORMAL, GammaFamily)
         and pilot.overshoots > CLEARLY_NONE
     ):
         top = float(seen.max() + (seen.max() - np.quantile(seen, 0.98)))

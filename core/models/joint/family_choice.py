@@ -10,16 +10,19 @@ from ...families import Exponential, Family, Gaussian, LogGaussian
 from ...families.beta import BetaFamily
 from ...families.categorical import Categorical
 from ...families.cube_root import CubeRootGaussian
+from ...families.gamma import GammaFamily
 from ...families.hurdle import HurdleGamma
 from ...families.negative_binomial import NegativeBinomial
 from ...families.poisson import Poisson
 from .pilots import Pilot, pilots
 
 NARROW = 2.0  # whole numbers with a smaller spread are weighed one by one, not rounded
+STEADY = 0.98  # the share of its spread that earlier columns leave
 LEAST_ZEROS, LARGE = 0.05, 20  # whole amounts as large as this are no counts
 PILOT_OF: dict[type[Family], str] = {
     LogGaussian: "log",
     CubeRootGaussian: "root",
+    GammaFamily: "gamma",
     HurdleGamma: "zeros",
 }
 Choice = tuple[type[Family], str]
@@ -57,6 +60,10 @@ def best_family(
             and (not whole or seen.std() >= NARROW)
         ):
             best = CubeRootGaussian, "it is positive and skewed, much as a gamma is"
+            # A gamma's spread grows with its mean. That matters only if the mean moves.
+            moves = (found["root"].noise or 1) < STEADY
+            if moves and found["gamma"].score > found["root"].score - 1 / len(seen):
+                best = GammaFamily, "it is positive and skewed, and spreads more where it is larger"
     if limited or len(distinct) < 2:
         return best
     heaped = unsigned and distinct[0] == 0 and counts[0] >= max(4, LEAST_ZEROS * len(seen))

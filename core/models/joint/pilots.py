@@ -23,6 +23,7 @@ class Pilot:
     noise: float | None  # the share of its spread that is left
     bends: tuple[Coding, ...] = ()
     overshoots: float = 0.0  # how many of its rows it expects beyond the largest that was seen
+    as_gamma: float = 0.0  # of a log: what `score` gains if the errors are the logs of gamma values
 
 
 def pilots(x: Array, earlier: Sequence[ImputedColumn], curving: bool) -> dict[str, Pilot]:
@@ -38,6 +39,8 @@ def pilots(x: Array, earlier: Sequence[ImputedColumn], curving: bool) -> dict[st
         logs = float(np.log(y).mean())
         found["log"] = plain.fit(np.log(y), -logs)
         found["root"] = plain.fit(np.cbrt(y), -math.log(3) - 2 * logs / 3)
+        score, overshoots = found["log"].score + found["log"].as_gamma, found["root"].overshoots
+        found["gamma"] = replace(found["log"], score=score, overshoots=overshoots)
     elif np.nanmin(x) == 0 and y.any():  # only its curves are of use
         found["zeros"] = plain.fit(np.log(y + y.mean() / 10))
     return found
@@ -91,7 +94,21 @@ class _Parents:
         )
         score = jacobian - math.log(share * spread * math.sqrt(2 * math.pi * math.e))
         beyond = special.ndtr((y - left - y.max() - MARGIN * spread) / (share * spread)).sum()
-        return Pilot(score - 2 * len(bends) / len(y), noise, tuple(bends), float(beyond))
+        return Pilot(
+            score - 2 * len(bends) / len(y),
+            noise,
+            tuple(bends),
+            float(beyond),
+            _gain_as_gamma(left),
+        )
+
+
+def _gain_as_gamma(errors: Array) -> float:
+    """The shape is by Minka's approximation to its maximum likelihood."""
+    gap = max(float(special.logsumexp(errors)) - math.log(len(errors)), 1e-10)
+    shape = (3 - gap + math.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
+    score = shape * (math.log(shape) - 1 - gap) - math.lgamma(shape)
+    return score + 0.5 * math.log(2 * math.pi * math.e * max(float(errors.var()), 2e-10))
 
 
 def _orthonormal(features: Array) -> Array:

@@ -9,6 +9,7 @@ from pytest import approx
 from scipy.special import expit
 
 from core import fit, impute
+from core.missingness import column_models
 from tests.core.missing.support import holed, normals
 
 
@@ -81,14 +82,17 @@ def test_a_rating_stays_on_its_scale_and_follows_its_order():
     assert all((table.rating.cat.codes - rating.codes).abs().max() <= 2 for table in tables)
 
 
-def test_a_gamma_like_predictor_keeps_its_slope():
-    """Taken as log-normal it is over 5% too steep. The standard error here is about 1%."""
-    rng, e = normals(1, 4000)
-    x = rng.gamma(3, 0.5, 4000)
-    y = x + e
-    frame = pd.DataFrame({"x": pd.Series(x).mask(rng.random(4000) < expit(y - 2)), "y": y})
-    slope = fit(frame, "y ~ x", draws=400).summary()["mean"]["x"]
-    assert slope == approx(np.polyfit(x, y, 1)[0], abs=0.03)
+@pytest.mark.parametrize("growth, family", [(0, "cube_root"), (0.3, "gamma")])
+def test_a_gamma_like_predictor_keeps_its_slope(growth, family):
+    """As a log-normal it is over 5% too steep, and as a cube root that grows, 3.4%. Error: 1%."""
+    rng, z, e = normals(2, 4000)
+    x = rng.gamma(3, np.exp(growth * z) / 2)
+    full = pd.DataFrame({"x": x, "z": z, "y": x + 0.5 * z + e})
+    frame = full.assign(x=full.x.mask(rng.random(4000) < expit(0.7 * full.y - 1.6)))
+    posterior = fit(frame, "y ~ x + z", draws=200)
+    assert column_models(posterior.problem)[-1].family.name == family
+    expected = fit(full, "y ~ x + z").summary()["mean"]["x"]
+    assert posterior.summary()["mean"]["x"] == approx(expected, abs=0.03)
 
 
 def test_a_fits_predictor_follows_its_curve():
