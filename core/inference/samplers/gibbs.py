@@ -181,8 +181,10 @@ class Gibbs(MarkovChains):
         modes = self.joint.modes if name == self.joint.model.outcome else None
         if not modes:
             # The first cells know nothing of their rows, so complete rows give the better start.
+            # Not for labels, such as whether a cell is blank: those rows may lack one of them.
             peak, complete = target(0).peak(tolerance=0.1), [b for b in batches if not b.cells]
-            if sum(batch.count for batch in complete) >= 5 * len(peak.centre):
+            plenty = sum(batch.count for batch in complete) >= 5 * len(peak.centre)
+            if plenty and not regression.family.support.labelled:
                 peak = replace(peak, centre=target(0, complete).peak(peak.centre, 0.1).centre)
             modes = Modes.single(peak)
         return HamiltonianUpdate(target, modes, chains, QUICK, rng)

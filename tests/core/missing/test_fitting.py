@@ -12,7 +12,9 @@ from benchmarks.missing_data import ODDS_RATIO, SCENARIOS, estimates, simulate
 from core import InputError, Normal, Reference, fit
 from core.families import FAMILIES
 from core.fitting import solve
+from core.inference.samplers.gibbs import Gibbs
 from core.missingness import column_models, resolved
+from core.models.joint.equation import IS_BLANK
 from core.models.problem import prepare
 from tests.core.missing.support import OZONE, SOLAR, WARMTH, air, holed, normals
 from tests.core.support import SIGMAS, example, simulated
@@ -77,6 +79,14 @@ def test_the_true_odds_ratio_removes_the_bias():
     for settings, unbiased in (({"not_at_random": stated}, True), ({}, False)):
         mean, lower, upper = estimates("not at random", frame, full[:50], **settings).T
         assert (np.abs(mean - [1, 1, 0.5]) < 0.85 * (upper - lower)).all() == unbiased
+
+
+def test_the_odds_of_a_blank_start_near_their_posterior():
+    """From the complete rows they would start at no chance of one, which outlasts the warm-up."""
+    frame = simulate("not at random", 0)[1]
+    run = fit(frame, "y ~ x + z", not_at_random=("x", 3), **QUICK).distribution.run
+    start = Gibbs(run.joint, 8, 40, np.random.default_rng(0)).updates[IS_BLANK].theta
+    assert start[:, 0].mean() == approx(run.theta[IS_BLANK][:, 0].mean(), abs=1)
 
 
 def test_an_outcome_that_hides_its_large_values():
