@@ -47,7 +47,7 @@ def press(page: Page, turn: int) -> dict[str, float]:
     return page.evaluate("__result")
 
 
-def measure(page: Page, presses: int = 20, warm_up: int = 3) -> tuple[float, float]:
+def measure(page: Page, presses: int = 13, warm_up: int = 2) -> tuple[float, float]:
     """Median milliseconds until the first chart that changes, and the last, are painted."""
     timings = [press(page, turn) for turn in range(warm_up + presses)][warm_up:]
     page.close()
@@ -85,7 +85,7 @@ def main(pages: tuple[str, ...] = ADDRESSES) -> None:
         for address in pages:
             url = f"{server.url}/{address}"
             first = times[address] = measure(open_timed(browser, url))[0]
-            last = measure(open_timed(browser, url, TALL))[1]
+            last = measure(open_timed(browser, url, TALL))[1] if address in PAGES else np.nan
             print(f"{address:34} {first / bare:10.2f} {last / bare:10.2f}", flush=True)
         for address in [a for a in ("food_expenditure", "highway_accidents") if a in times]:
             large = measure(with_rows(open_timed(browser, f"{server.url}/{address}"), 100_000))
