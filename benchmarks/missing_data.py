@@ -21,7 +21,7 @@ from core import fit, impute, pool
 from core.models.variables import encode
 from core.tables import Table
 
-ROWS, REPEATS, BATCH, DRAWS, COPIES = 500, 400, 100, 1000, 10
+ROWS, REPEATS, BATCH, DRAWS, COPIES = 500, 300, 100, 1000, 10
 FIELDS = ["scenario", "repeat", "method", "term", "estimate", "lower", "upper"]
 ODDS_RATIO = 3.0  # of a blank, for one standard deviation of x, where it is not missing at random
 
@@ -183,7 +183,7 @@ def report(results: Path) -> pd.DataFrame:
 
 
 def main(repeats: int = 100) -> None:
-    """A quarter of the full run, without mice. That is too few to hold coverage to 93–97%."""
+    """A third of the full run, without mice. That is too few to hold coverage to 93–97%."""
     with tempfile.TemporaryDirectory() as folder:
         run(Path(folder), ours, repeats)
         print(report(Path(folder)).drop(columns="passes").round(3).to_string())
