@@ -69,14 +69,16 @@ def case(folder: Path, name: str) -> dict[str, object]:
     ours = impute(holed, COPIES)
     spent = time.process_time() - start
     theirs, forests = ([copy for _, copy in one.groupby(".imp")] for one in (long, read("rf")))
+    # mice passes over a column that others give away, so that one is scored for nobody.
+    scored = holed.fillna({name: full[name] for name in theirs[0].columns[theirs[0].isna().any()]})
     worse = faithful(full, theirs) & ~faithful(full, ours)
     return {
         "data": name,
         "rows": len(full),
         "columns": full.shape[1],
-        "mice": score(full, holed, theirs),
-        "ours / mice": score(full, holed, ours) / score(full, holed, theirs),
-        "forests / mice": score(full, holed, forests) / score(full, holed, theirs),
+        "mice": score(full, scored, theirs),
+        "ours / mice": score(full, scored, ours) / score(full, scored, theirs),
+        "forests / mice": score(full, scored, forests) / score(full, scored, theirs),
         "coverage": coverage(full, holed, impute(holed, FOR_INTERVALS)),
         "seconds": spent,
         "times as fast": long[".seconds"][0] / spent,

@@ -1,4 +1,4 @@
-"""Time and memory at ten times the rows (target: 12 times at most), and at 1,000,000 × 10.
+"""Time and memory at ten times the rows, and at 1,000,000 × 10.
 
 Single parts: python -m benchmarks.scaling growth coefficients million imputing
 The part `fits` is growth without what follows a fit.
@@ -120,7 +120,7 @@ def million() -> None:
         spent = seconds(work)
         held = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
-        print(f"1,000,000 x 10, {family}: {spent:.1f} s, {held:.0f} MB (target: 2,000)", flush=True)
+        print(f"1,000,000 x 10, {family}: {spent:.1f} s, {held:.0f} MB", flush=True)
 
 
 def imputing(rows: int = 100_000, m: int = 20) -> None:
@@ -150,7 +150,7 @@ def imputing(rows: int = 100_000, m: int = 20) -> None:
         )
         theirs, cells = rscript("-e", script).split("\n", 1)
     show("mice", float(theirs), pd.read_csv(io.StringIO(cells)).to_numpy().T)
-    print(f"  {float(theirs) / ours:.1f} times as fast (target: 10)")
+    print(f"  {float(theirs) / ours:.1f} times as fast")
 
 
 def main(*names: str) -> None:

@@ -21,6 +21,7 @@ from .target import Density, Target
 
 RESAMPLING, HAMILTONIAN = "importance resampling", "Hamiltonian Monte Carlo"
 MOST_CHAINS = 20
+USUAL, PATIENT, CHEAP = 16, 128, 2000  # the most sweeps for a draw; and a density's cost
 
 
 def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> Draws:
@@ -83,11 +84,11 @@ def sample(
 def by_hmc(
     density: Density, modes: Modes, names: Sequence[str], draws: int, rng: Generator
 ) -> Array:
-    return _mixed(
-        HamiltonianUpdate(lambda _: density, modes, MOST_CHAINS, THOROUGH, rng), names, draws
-    )
+    update = HamiltonianUpdate(lambda _: density, modes, MOST_CHAINS, THOROUGH, rng)
+    # Where a sweep costs little, a hard posterior is worth far more of them before giving up.
+    return _mixed(update, names, draws, PATIENT if density.cost <= CHEAP else USUAL)
 
 
-def _mixed(update: Update, names: Sequence[str], draws: int) -> Array:
+def _mixed(update: Update, names: Sequence[str], draws: int, most_thinning: int = USUAL) -> Array:
     sampler = MarkovChains({"θ": update}, len(update.theta), "θ", names)
-    return sampler.until_mixed(sampler.length_for(draws), most_thinning=16)[0]["θ"]
+    return sampler.until_mixed(sampler.length_for(draws), most_thinning)[0]["θ"]

@@ -11,6 +11,7 @@ from scipy import integrate, special, stats
 from core import Candidates, InputError, NormalInverseChiSquared, Predictive, fit
 from core.families import FAMILIES
 from core.predictive import Mixture
+from core.predictive.condensed import Condensed
 from tests.core.support import SIGMAS, assert_share, example, fitted, simulated
 
 LEVELS = np.array([1e-4, 0.025, 0.3, 0.5, 0.8, 0.975, 1 - 1e-4])
@@ -174,10 +175,16 @@ def test_predictive_agrees_with_itself(kind):
     assert value.cdf([-np.inf, np.inf]) == approx([0, 1])
     assert value.pdf([-np.inf, np.inf]).tolist() == [0, 0]
     if value.discrete:
-        # A regression's quantile is that of all the draws, and its cdf that of a condensed rule.
-        error = np.minimum(LEVELS / 4, (1 - LEVELS) / 4).clip(max=0.002) * ("regression" in kind)
-        assert (value.cdf(y) >= LEVELS - error - 1e-9).all()
-        assert (value.cdf(y - 1) < LEVELS + error).all()
+        # A regression's quantile is that of all the draws, and its own cdf is a condensed rule's.
+        whole = value
+        while isinstance(whole, Predictive):
+            whole = whole.blocks[0][1]()
+        whole = (
+            Predictive.of(whole.every_draw(np.zeros(1, int)))
+            if isinstance(whole, Condensed)
+            else value
+        )
+        assert (whole.cdf(y) >= LEVELS - 1e-9).all() and (whole.cdf(y - 1) < LEVELS).all()
         counts = np.arange(y[0], y[-1] + 1)
         assert np.cumsum(value.pdf(counts)) == approx(value.cdf(counts) - value.cdf(y[0] - 1))
         assert not value.pdf(y + 0.5).any()
