@@ -85,7 +85,7 @@ def complete_rows_only(posterior: Posterior) -> Posterior:
 def rising_columns(problem: Problem) -> dict[str, str | None]:
     """Those that can be missing not at random. Of two labels, the one that counts as the larger."""
     model, found = problem.model, dict[str, str | None]()
-    if problem.complete.all() and problem.outcome.informative.all() and not model.auxiliary:
+    if problem.usable.all() and not model.auxiliary:
         return found
     with np.errstate(all="ignore"):
         columns = {**problem.joint_model.columns, model.formula.outcome: problem.shown_outcome}

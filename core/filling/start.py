@@ -132,7 +132,8 @@ class Copula:
         """By column, values of shape (copies, unseen cells). One with limits takes its stand-in."""
         cells = self.normal.draw(_latent(self.scores, self.margins, columns), copies, rng)
         sizes = [
-            own.main * np.isnan(columns[n].rough).sum() for n, own in self.scores.columns.items()
+            own.main * int(np.isnan(columns[n].rough).sum())
+            for n, own in self.scores.columns.items()
         ]
         starts = {}
         for (name, own), span in zip(self.scores.columns.items(), runs(sizes), strict=True):

@@ -101,3 +101,17 @@ def test_a_click_while_an_upload_is_being_read(page):
     expect(page.locator("h1")).to_contain_text("'n'")
     settle(page)
     expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_a_picker_whose_script_loads_late_keeps_its_choice(open_link, server):
+    page, held = open_link("about:blank"), []
+    page.route(re.compile("Multiselect"), lambda request: held.append(request))
+    page.goto(f"{server.url}/highway_accidents?tab=Check")
+    page.get_by_role("radio", name="Residuals").click()
+    expect(page).to_have_url(re.compile("check=Residuals"))
+    (request,) = held
+    request.continue_()
+    settle(page)
+    page.get_by_role("radio", name="Backtest").click()
+    expect(page).to_have_url(re.compile("check=Backtest$"))
+    expect(page.get_by_test_id("stMultiSelect").first).to_contain_text("Speed limit")

@@ -110,7 +110,7 @@ class Skips:
 def skips_of(problem: Problem) -> Skips:
     """Where the outcome is never seen, a number's slope still has a say. A label's has none."""
     name = problem.model.formula.outcome
-    if problem.complete.all() and problem.outcome.informative.all():
+    if problem.usable.all() and not problem.model.auxiliary:
         return Skips({}, [])
     columns = {**problem.joint_model.columns, name: problem.shown_outcome}
     found = [

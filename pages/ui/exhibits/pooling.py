@@ -11,6 +11,7 @@ from ..charts.base import (
     OTHER,
     PLUG_IN,
     POSTERIOR,
+    PRIOR,
     Spec,
     dots,
     faint,
@@ -66,9 +67,12 @@ def one_person(fit: Fit, sentence: str, newcomer: Predictive, x_title: str) -> E
         points = future.median(), *future.interval(fit.level)
         traces.append(upright(whiskers([at], points, colour, name)))
         reach += [points[1][0], points[2][0]]
+    if before := fit.before:  # it may run off the chart, whose range the data set
+        points = before.median(), *before.interval(fit.level)
+        traces.append(upright(whiskers([when - gap], points, PRIOR, "The prior alone")))
     room = (max(reach) - min(reach)) / 10
     held = fit.axes.hold("lines", (min(reach), max(reach)), (min(reach) - room, max(reach) + room))
-    axes = {"range": [ends[0] - gap, ends[1] + 2 * gap]}, {"range": held}
+    axes = {"range": [ends[0] - 2 * gap, ends[1] + 2 * gap]}, {"range": held}
     return Exhibit(
         sentence, figure(traces, x_title, capital(fit.words.outcome), *axes, height=ANSWER_HEIGHT)
     )

@@ -122,7 +122,8 @@ class Settings:
     ) -> dict[str, Any]:
         """The arguments that make a widget show `shown`, and write its changes to `key`.
 
-        `store` gives the settings for a value, where they are more than that.
+        `store` gives the settings for a value, where they are more than that. Give the widget
+        `shown` as its default too: one whose script loads late starts from that, and sends it back.
         """
         name = self.widget(key)
         if name not in st.session_state or st.session_state[name] != shown:
@@ -185,7 +186,12 @@ class Settings:
     def typed(self, label: str, key: str, default: float, width: int = 170) -> float:
         value, step = float(self.number(key, default)), step_for(abs(default), 10)
         st.number_input(
-            markdown(label), step=step, format="%.10g", width=width, **self.bind(key, value)
+            markdown(label),
+            value=value,
+            step=step,
+            format="%.10g",
+            width=width,
+            **self.bind(key, value),
         )
         return value
 
@@ -217,18 +223,20 @@ class Settings:
         chosen = self.options(key, options, default)
         if self.drawing:
             bound = {"format_func": partial(worded, self.data), **self.bind(key, chosen), **more}
-            st.multiselect(markdown(label), options, select_all=False, wrap=True, **bound)
+            st.multiselect(markdown(label), options, chosen, select_all=False, wrap=True, **bound)
         return chosen
 
 
 def as_list(label: str, names: Mapping[str, str], **widget: Any) -> None:
-    st.selectbox(markdown(label), names, format_func=lambda option: plain(names[option]), **widget)
+    place = list(names).index(st.session_state[widget["key"]])
+    st.selectbox(markdown(label), names, place, lambda option: plain(names[option]), **widget)
 
 
 def as_buttons(label: str, names: Mapping[str, str], **widget: Any) -> None:
     st.segmented_control(
         markdown(label),
         names,
+        default=st.session_state[widget["key"]],
         required=True,
         format_func=lambda option: markdown(names[option]),
         label_visibility="collapsed",

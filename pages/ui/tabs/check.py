@@ -258,5 +258,5 @@ class _Checks:
 
 def _called(fit: Fit, parameter: str) -> str:
     if parameter in fit.problem.regression.slope_names and not parameter.endswith("Intercept"):
-        return f"slope of {parameter}"
+        return f"slope of {fit.called(parameter)}"
     return NAMES.get(parameter, parameter.replace("_probability", " probability"))
