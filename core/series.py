@@ -221,7 +221,7 @@ class SeriesPosterior(Posterior):
             )
         found = self._own_rows(at).forecast(self.times[at])
         found.require_answers()
-        return as_recorded(found, self.problem.shown_outcome, at[0], self.seed)
+        return as_recorded(found, self.problem.shown_outcome, int(at[0]), self.seed)
 
     def _filled(self, count: int | None, seed: int) -> tuple[dict[str, Any], dict[str, Array]]:
         column = self.problem.shown_outcome

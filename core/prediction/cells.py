@@ -84,7 +84,7 @@ def _outcome(completion: Completion, position: int) -> Predictive:
     column, marginal = problem.shown_outcome, distribution.predict(rows)
     lower, upper = column.unrounded.limits(column.lower[at], column.upper[at])
     free = regression.family.support.discrete or regression.family.support.atoms
-    if outcome.censored[0] or not (free or np.isinf([lower, upper]).all()):
+    if outcome.censored[0] or not (free or (np.isinf(lower) & np.isinf(upper)).all()):
         limits = (outcome.lower, outcome.upper) if free else (lower, upper)
         marginal = distribution.censored(rows, *limits)
     models = PredictorModels(problem, completion.distribution.run, completion.seed)

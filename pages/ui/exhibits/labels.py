@@ -60,7 +60,7 @@ def shares_seen(fit: Fit) -> Layer:
         outcome = fit.problem.outcome
         places = np.arange(len(outcome.labels or ()))
         counts = np.bincount(outcome.lower[outcome.seen].astype(int), minlength=len(places))
-        return Predictive.of(Choices(places, counts / max(counts.sum(), 1)))
+        return Predictive.of(Choices(places, counts / max(int(counts.sum()), 1)))
 
     seen = fit.memory.recall("shares seen", fit.data_key, shares)
     return Layer(f"Data: share of all {fit.words.rows}", seen, DATA)

@@ -137,6 +137,6 @@ def _total(fit: Fit, rows: Table) -> str:
     except InputError:
         return "None of these rows can be predicted, so there is no total."
     what = "number of yeses" if fit.future.labels else "total"
-    which = counted(answered.sum(), "row", "rows")
+    which = counted(int(answered.sum()), "row", "rows")
     which = f"these {which}" if answered.all() else f"the {which} with a prediction"
     return f"Over {which} the {what} is about {bold(fit.centre(total))}; {fit.range(total)}."
