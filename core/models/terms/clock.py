@@ -15,6 +15,7 @@ LAST_DAY = 2_932_000  # from 1970, in the year 9997
 MOST_HARMONICS = 10
 UNITS = {7: "week", 1: "day", 1 / 24: "hour", 1 / 1440: "minute", 1 / 86400: "second"}
 MONTHS = {1: "month", 3: "quarter", 6: "half-year", 12: "year"}
+DAY, MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,8 @@ class Clock:
             moments = np.round(ticks * 86400).astype("datetime64[s]")
         elif self.ticks == "months":
             months = ticks.round().astype("datetime64[M]")
-            ends = (months + 1).astype("datetime64[D]") - 1
-            moments = np.minimum(months.astype("datetime64[D]") + self.day - 1, ends)
+            ends = (months + MONTH).astype("datetime64[D]") - DAY
+            moments = np.minimum(months.astype("datetime64[D]") + (self.day - 1) * DAY, ends)
         else:
             moments = np.busday_offset(np.datetime64("1970-01-01"), ticks.round().astype(int))
         times = pd.DatetimeIndex(moments.astype("datetime64[s]"), name=self.column)
@@ -177,7 +178,7 @@ def _of_months(name: str, step: int, day: int) -> Clock:
 def _of_dates(name: str, distinct: Array) -> Clock:
     days = np.floor(distinct).astype("datetime64[D]")
     months = days.astype("datetime64[M]")
-    into, left = (days - months).astype(int), (months + 1 - days).astype(int)
+    into, left = (days - months).astype(int), (months + MONTH - days).astype(int)
     four_weekly = (np.diff(distinct) == 28).all() and len(days) > 2
     # The first or last working day of a month wanders by a few days.
     if np.diff(months).astype(int).min() > 0 and not four_weekly:
