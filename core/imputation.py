@@ -45,9 +45,8 @@ def impute(
     given = data if isinstance(data, pd.DataFrame) else table.frame
     tables = filling.tables(m, given.set_axis(table.frame.columns, axis=1))
     unused = [name for name in table.frame if name not in filling.plan.filled]
-    if (left := [n for n in unused if tables[0][n].isna().any()]) and (columns, fill) == (
-        None,
-    ) * 2:
+    left = [name for name in unused if tables[0][name].isna().any()]
+    if left and columns is None and fill is None:
         warnings.warn(
             f"Blanks remain in {quoted(left)}. The result's `notes` say why.", stacklevel=2
         )

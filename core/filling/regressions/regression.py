@@ -15,7 +15,7 @@ class Unseen:
     lower: Array
     upper: Array
     widening: Numbers = 1.0  # of the spread, where a row has less to borrow from than most
-    log_odds: Numbers = 0.0  # (piles, cells), beside what the regression says
+    log_odds: Numbers = 0.0  # (heaps, cells), beside what the regression says
 
 
 class AmountFit:
