@@ -92,8 +92,10 @@ def test_typed_rows_outlast_a_new_predictor_and_a_reload(page):
     page.set_viewport_size({"width": 1366, "height": 1500})
     upload(page, LINE)
     click(page, "Many rows", "radio")
-    grid = page.get_by_test_id("stDataFrame").first.bounding_box()
-    page.mouse.click(grid["x"] + 200, grid["y"] + 52)
+    grid = page.get_by_test_id("stDataFrame").first
+    expect(cell := grid.get_by_test_id("glide-cell-1-0")).to_be_attached()
+    grid.click(position={"x": 200, "y": 52})
+    expect(cell).to_be_focused()
     page.keyboard.press("Enter")
     page.locator("#portal input").fill("3.25")
     then_rerun(page, lambda: page.keyboard.press("Enter"))
@@ -121,6 +123,7 @@ def test_back_holds_long_after_a_button(open_link, server):
 def test_the_open_pages_own_link_changes_nothing(open_link, server):
     page = open_link(f"{server.url}/hurricanes?prior.rate=20&tab=Data")
     address, answer = page.url, headline(page).inner_text()
+    expect(page.locator("h1")).not_to_be_in_viewport()  # it opens on the tab
     open_example(page, "Hurricanes")
     expect(page).to_have_url(address)
     click(page, "The maths", "tab")

@@ -18,9 +18,13 @@ from .model_card import show_track_record
 from .notices import show_notices
 from .show import draw, say, side_by_side
 
-# A link to a tab opens on it.
-SCROLL_TO_TABS = """<script>setTimeout(() => document.querySelector('[data-testid="stTabs"]')
-    ?.scrollIntoView({behavior: "smooth", block: "start"}), 700)</script>"""
+# A link to a tab opens on it, unless the visitor has begun to use the page by then.
+SCROLL_TO_TABS = """<script>{
+    const tabs = () => document.querySelector('[data-testid="stTabs"]');
+    const wait = setTimeout(() => tabs()?.scrollIntoView(), 700);
+    for (const act of ["pointerdown", "keydown", "wheel"])
+        addEventListener(act, () => clearTimeout(wait), {once: true, capture: true});
+}</script>"""
 
 
 def present(page: Page, respond: Respond) -> None:
