@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,15 @@ CACHE_SIZED = 2**15  # elements in a temporary that stays in the processor's cac
 # Once it has freed a block this large, glibc reuses smaller ones. Until then it asks the kernel
 # for fresh pages for each temporary, which takes several times as long as the arithmetic.
 np.empty(2**21)
+
+
+def single(array: Numbers) -> Array:
+    """With seven digits, on which arithmetic is twice as fast."""
+    return np.asarray(array, dtype=np.float32)
+
+
+def is_single(array: Numbers) -> bool:
+    return getattr(array, "dtype", None) == np.float32
 
 
 def slices(total: int, size: int) -> Iterator[slice]:
@@ -81,13 +91,20 @@ def differences(
 
     Mixed ones are taken only for pairs with one of the first `coupled` entries.
     """
-    count, axes = len(steps), np.eye(len(steps))
+    count, (pairs, shifts) = len(steps), _shifts(len(steps), coupled)
+    values = function(shifts * steps)
+    up, down = (values[1:] - values[0]).reshape(2, -1, *values.shape[1:])
+    bend, steps = up + down, steps.reshape(-1, *[1] * (values.ndim - 1))
+    own, (a, b) = bend[:count], np.reshape(pairs, (-1, 2)).astype(np.intp).T
+    mixed = (bend[count:] - own[a] - own[b]) / (2 * steps[a] * steps[b])
+    second = {(j, j): part for j, part in enumerate(own / steps**2)}
+    return list((up - down)[:count] / (2 * steps)), second | dict(zip(pairs, mixed, strict=True))
+
+
+@lru_cache(maxsize=32)
+def _shifts(count: int, coupled: int | None) -> tuple[list[tuple[int, int]], Array]:
+    """None, one along each axis, one along each of these pairs, and the opposites of those."""
     pairs = [(a, b) for a in range(count)[:coupled] for b in range(a + 1, count)]
-    ups = np.array([*axes, *(axes[a] + axes[b] for a, b in pairs)]) * steps
-    values = function(np.concatenate([0 * ups[:1], ups, -ups]))
-    up, down = np.split(values[1:] - values[0], 2)
-    bend = up + down
-    second = {(a, a): bend[a] / steps[a] ** 2 for a in range(count)}
-    for (a, b), both in zip(pairs, bend[count:], strict=True):
-        second[a, b] = (both - bend[a] - bend[b]) / (2 * steps[a] * steps[b])
-    return [(up[a] - down[a]) / (2 * steps[a]) for a in range(count)], second
+    axes = np.eye(count)
+    ups = np.array([*axes, *(axes[a] + axes[b] for a, b in pairs)])
+    return pairs, np.concatenate([0 * ups[:1], ups, -ups])

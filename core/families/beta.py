@@ -1,3 +1,4 @@
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from scipy import special
 
 from ..arrays import Array, Generator, Numbers
 from ..priors import Gamma, LogNormal
+from .counting import log_gamma
 from .family import LOGIT, Extra, Family
 from .support import Support
 
@@ -89,14 +91,15 @@ class BetaFamily(Family):
         (a, b), (none, between, whole), top = self._shapes, self._log_chances, self.support.upper
         share = np.where((y == 0) | (y == top), 0.5, y / top)
         density = (a - 1) * np.log(share) + (b - 1) * np.log1p(-share) - self._log_beta()
-        return np.where(y == 0, none, np.where(y == top, whole, density + between - np.log(top)))
+        density = density + (between - math.log(top))
+        return np.where(y == 0, none, np.where(y == top, whole, density))
 
     def _log_beta(self) -> Array:
         """Log gammas are quicker, until their difference loses its digits."""
         if np.max(self.precision) > 1e6:
             return special.betaln(*self._shapes)
-        a, b = map(special.gammaln, self._shapes)
-        return a + b - special.gammaln(self.precision)
+        a, b = map(log_gamma, self._shapes)
+        return a + b - log_gamma(self.precision)
 
     def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]] | None:
         if self.support.atoms:

@@ -31,7 +31,7 @@ class BetaBinomial(Family):
 
     @property
     def shapes(self) -> tuple[Array, Array]:
-        a, b = (special.expit(sign * self.eta) / self.dispersion for sign in (1, -1))
+        a, b = (1 / self.dispersion / (1 + np.exp(sign * self.eta)) for sign in (-1, 1))
         return np.maximum(a, 1e-300), np.maximum(b, 1e-300)
 
     def logpdf(self, y: Numbers) -> Array:

@@ -43,7 +43,7 @@ class Categorical(Labelled):
         """Of each level after the first, the total of all, and the log of their unit."""
         unit = np.maximum(self.eta.max(axis=0), 0) if self.eta.max() > 700 else 0.0
         odds = np.exp(self.eta - unit if np.ndim(unit) else self.eta)
-        return odds, reduce(np.add, odds, np.asarray(np.exp(-unit))), unit
+        return odds, reduce(np.add, odds, np.asarray(np.exp(-unit), odds.dtype)), unit
 
     @cached_property
     def chances(self) -> Array:
@@ -55,7 +55,7 @@ class Categorical(Labelled):
 
     def _chosen(self, y: Numbers) -> Array:
         codes = np.arange(1, len(self.eta) + 1).reshape(-1, *[1] * (self.eta.ndim - 1))
-        return (y == codes).astype(float)
+        return (y == codes).astype(self.eta.dtype)
 
     def logpdf(self, y: Numbers) -> Array:
         if np.ndim(y) >= self.eta.ndim:

@@ -1,12 +1,9 @@
 """Numerics that the count families share."""
 
-from collections.abc import Callable
-from functools import wraps
-
 import numpy as np
 from scipy import special
 
-from ..arrays import Array, Generator, Numbers
+from ..arrays import Array, Generator, Numbers, is_single
 from ..priors import Gamma
 from .family import Extra
 
@@ -17,21 +14,28 @@ DISPERSION = Extra(
 STIRLING = 1e4  # from here on his series is closer than a difference of log gammas
 
 
-def _tabled(function: Callable[[Numbers, Numbers], Array]) -> Callable[[Numbers, Numbers], Array]:
-    """Small counts repeat, so for each draw of `a` each is worked out once."""
-
-    @wraps(function)
-    def tabled(a: Numbers, k: Numbers) -> Array:
-        if np.ndim(k) == 1 and np.ndim(a) == 2 and a.shape[1] == 1 and 2 * k.max() + 2 < len(k):
-            return function(a, np.arange(k.max() + 1)).take(k.astype(np.intp), axis=1)
-        return function(a, k)
-
-    return tabled
+def _few_steps(a: Numbers, k: Numbers) -> Array | None:
+    """0, 1, … up to the largest count, if they are few and the rows share each draw's `a`."""
+    if np.ndim(k) == 1 and np.ndim(a) > 1 and a.shape[-1] == 1 and k.max() < 3 * len(k):
+        return np.arange(k.max(), dtype=a.dtype)
+    return None
 
 
-@_tabled
+def _summed_to(terms: Array, k: Array) -> Array:
+    """The sum of the first k terms, for each k."""
+    sums = np.zeros((*terms.shape[:-1], terms.shape[-1] + 1), terms.dtype)
+    np.cumsum(terms, axis=-1, out=sums[..., 1:])
+    return sums.take(k.astype(np.intp), axis=-1)
+
+
 def log_ways(a: Numbers, k: Numbers) -> Array:
     """log[a (a+1) … (a+k−1) / k!], with its digits kept however large `a` or `k` may be."""
+    if (j := _few_steps(a, k)) is not None:
+        return _summed_to(np.log((a + j) / (j + 1)), k)
+    if is_single(a):
+        (start, before), (end, after) = _stirling(a), _stirling(a + k)
+        rise = (end - 0.5) * np.log1p(k / start) + k * (np.log(start) - 1)
+        return rise + (after - before) - special.gammaln(k + 1)
     direct = special.gammaln(a + k) - special.gammaln(a) - special.gammaln(k + 1)
     if np.max(a + k) < STIRLING:
         return direct
@@ -41,9 +45,28 @@ def log_ways(a: Numbers, k: Numbers) -> Array:
     return np.where(large < STIRLING, direct, stirling)
 
 
-@_tabled
+def log_gamma(x: Array) -> Array:
+    if not is_single(x):
+        return special.gammaln(x)
+    raised, rest = _stirling(x)
+    return (raised - 0.5) * np.log(raised) - raised + rest + 0.9189385
+
+
+def _stirling(x: Array) -> tuple[Array, Array]:
+    """x + 3, where his series has five decimals, and its small terms with the way back to x.
+
+    That is all that single precision can use, and takes a sixth of `gammaln`'s time.
+    """
+    raised = x + 3
+    inverse = 1 / raised
+    series = inverse * (1 / 12 - inverse * inverse * (1 / 360))
+    return raised, series - np.log(x * (x * raised + 2))
+
+
 def log_ways_slope(a: Numbers, k: Numbers) -> Array:
     """Of `log_ways`, in log a."""
+    if (j := _few_steps(a, k)) is not None:
+        return _summed_to(a / (a + j), k)
     direct = a * (special.digamma(a + k) - special.digamma(a))
     if np.max(a) < STIRLING:
         return direct

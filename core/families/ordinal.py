@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from ..arrays import Array, Numbers
+from ..arrays import Array, Numbers, is_single, single
 from ..priors import Gamma
 from .counting import softplus
 from .family import Extra
@@ -60,6 +60,7 @@ class Ordinal(Labelled):
     @cached_property
     def _edges(self) -> Array:
         edges = np.array(np.broadcast_arrays(-FAR, *_cuts(self.widths), FAR))
+        edges = single(edges) if is_single(self.eta) else edges
         return edges.reshape(
             len(edges), *[1] * (np.ndim(self.eta) + 1 - edges.ndim), *edges.shape[1:]
         )

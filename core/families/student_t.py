@@ -26,7 +26,7 @@ class StudentT(Family):
 
     def logpdf(self, y: Numbers) -> Array:
         width = self.sigma * np.sqrt(self.df)
-        constant = np.log(width) + special.betaln(0.5, self.df / 2)
+        constant = np.log(width) + special.betaln(np.float32(0.5), self.df / 2)
         return np.log1p(((y - self.eta) / width) ** 2) * (-(self.df + 1) / 2) - constant
 
     def cdf(self, y: Numbers) -> Array:

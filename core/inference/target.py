@@ -140,9 +140,14 @@ class Target(Density):
         return np.hstack([theta, np.broadcast_to(self.held, (len(theta), self.held.shape[1]))])
 
     def value(self, theta: Array) -> Array:
-        theta = self.whole(theta)
+        return self._with_prior(self.likelihood.value, self.whole(theta))
+
+    def weighed(self, points: Array, rng: Generator) -> tuple[Array, Array]:
+        return self._with_prior(self.likelihood.rounded_value, self.whole(points)), points
+
+    def _with_prior(self, likelihood: Callable[[Array], Array], theta: Array) -> Array:
         prior = self.prior.value(theta[:, : self.prior.dimension])
-        return possible(self.likelihood.value(theta) + self.prior_weight * prior)
+        return possible(likelihood(theta) + self.prior_weight * prior)
 
     def value_and_gradient(self, theta: Array) -> tuple[Array, Array]:
         free, theta = theta.shape[1], self.whole(theta)

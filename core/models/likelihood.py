@@ -2,11 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from ..arrays import CACHE_SIZED, Array, Numbers, differences, distinct_rows, slices
+from ..arrays import (
+    CACHE_SIZED,
+    Array,
+    Numbers,
+    differences,
+    distinct_rows,
+    is_single,
+    single,
+    slices,
+)
 from ..families import Family
 from ..families.support import Support
 from .outcome import Outcome
@@ -14,6 +24,7 @@ from .regression import Regression, Rows
 from .variables import LOWER, UPPER
 
 Curvature = dict[tuple[int, int], Array]  # by pair of channels, the first no later than the second
+PROBES, ROUNDING = 12, 0.01  # draws that single precision is tried on; its most error in their logs
 
 
 def censoring_kinds(outcome: Outcome, support: Support) -> list[tuple[Array, str, tuple[str, ...]]]:
@@ -46,13 +57,30 @@ class Response:
         score = getattr(given, self.method)(*self.limits)
         return score if self.entry is None else score - given.logsf(self.entry)
 
+    def total(self, channels: Sequence[Numbers], repeats: Array) -> Array:
+        """The sum of the rows' scores. In single precision it is only up to a constant."""
+        cumulant, eta, y = self.family.cumulant, channels[0], self.limits[0]
+        # The two sums nearly cancel, which leaves too few digits if the counts are large.
+        if cumulant and self._plain and is_single(eta) and y.ndim == 1 and y @ repeats < 1e4:
+            return eta @ (y * repeats) - cumulant(np.exp(eta)) @ (self.size * repeats)
+        return self.score(channels) @ repeats
+
+    @property
+    def _plain(self) -> bool:
+        return self.method == "logpdf" and self.entry is None
+
+    def in_single(self) -> "Response":
+        entry = None if self.entry is None else single(self.entry)
+        limits = tuple(map(single, self.limits))
+        return Response(self.family, self.method, limits, single(self.size), entry)
+
     def take(self, rows: Array) -> "Response":
         limits, entry = tuple(limit[rows] for limit in self.limits), self.entry
         entry = None if entry is None else entry[rows]
         return Response(self.family, self.method, limits, self.size[rows], entry)
 
     def _closed_form(self, channels: Sequence[Numbers]) -> tuple[Array, list[Array]] | None:
-        if self.method != "logpdf" or self.entry is not None:
+        if not self._plain:
             return None
         return self.family.at(channels, self.size).score_and_slopes(*self.limits)
 
@@ -92,6 +120,10 @@ class Batch:
     repeats: Array
     by_chain: bool = False  # each θ has its own completion of these rows
 
+    def in_single(self) -> "Batch":
+        rows, response = self.rows.in_single(), self.response.in_single()
+        return Batch(rows, response, single(self.repeats), self.by_chain)
+
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
@@ -122,15 +154,39 @@ class Likelihood:
         return sum(len(batch.rows) for batch in self.batches)
 
     def _blocks(self, theta: Array) -> Iterator[tuple[slice, Batch, list[Numbers]]]:
+        room = CACHE_SIZED * (3 if is_single(theta) else 1)
         for batch in self.batches:
-            together = len(theta) if batch.by_chain else CACHE_SIZED // len(batch.rows)
+            together = len(theta) if batch.by_chain else room // len(batch.rows)
             for draws in slices(len(theta), together):
                 yield draws, batch, self.regression.channels(theta[draws], batch.rows)
 
     def value(self, theta: Array) -> Array:
         total = np.zeros(len(theta))
         for draws, batch, channels in self._blocks(theta):
-            total[draws] += batch.response.score(channels) @ batch.repeats
+            total[draws] += batch.response.total(channels, batch.repeats)
+        return total
+
+    @cached_property
+    def _single(self) -> "Likelihood":
+        return Likelihood(self.regression, [batch.in_single() for batch in self.batches])
+
+    def rounded_value(self, theta: Array) -> Array:
+        """`value` to within ROUNDING, by single precision wherever a trial shows that to serve."""
+        if len(theta) * self.rows < 2 * CACHE_SIZED or len(theta) < 4 * PROBES:
+            return self.value(theta)
+        # Digits are lost first where an extra, such as a shape, is very large or very small.
+        extras = theta[:, self.regression.coefficients : self.regression.spans[-1].stop]
+        spaced = np.arange(PROBES) * len(theta) // PROBES
+        probes = theta[np.concatenate([spaced, extras.argmin(axis=0), extras.argmax(axis=0)])]
+        exact = self.value(probes)
+        errors = self._single.value(single(probes)) - exact
+        shift, depth = errors[best := np.fmax(exact, -np.inf).argmax()], exact[best] - exact
+        wrong = np.isfinite(errors) & (abs(errors - shift) > ROUNDING * (1 + depth / 10))
+        if wrong.any() or not np.isfinite(shift):
+            return self.value(theta)
+        total = self._single.value(single(theta)) - shift
+        if (overflowed := ~np.isfinite(total)).any():
+            total[overflowed] = self.value(theta[overflowed])
         return total
 
     def value_and_gradient(self, theta: Array, unit: float) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Generator, Numbers, runs
+from ..arrays import Array, Generator, Numbers, runs, single
 from ..families import Family
 from ..families.family import LOG, SIGMA, Natural
 from .formula import Interaction
@@ -38,6 +38,11 @@ class Rows:
             None if self.offset is None else self.offset[..., rows],
             self.seed,
         )
+
+    def in_single(self) -> "Rows":
+        terms = tuple(TermRows(single(term.matrix), term.index) for term in self.terms)
+        offset = None if self.offset is None else single(self.offset)
+        return Rows(tuple(map(single, self.matrices)), single(self.size), terms, offset, self.seed)
 
     @classmethod
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":
