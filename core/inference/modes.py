@@ -19,6 +19,7 @@ from .groups.marginal import Marginal
 from .target import Density, Ellipsoid, Target
 
 CONFLICT = 3  # of the prior's standard deviations
+SAME = 2  # standard deviations from a peak, within which its own draws cover any other
 NEGLIGIBLE = 12  # in log mass, with room for the error of Laplace's approximation
 
 
@@ -37,10 +38,11 @@ class Modes:
     def climbing(cls, density: Density, first: Ellipsoid, starts: Iterable[Array]) -> "Modes":
         peaks = [first]
         for start in starts:
-            peak = density.peak(start)
-            new = all(np.linalg.norm(known.locate(peak.centre)) > 0.5 for known in peaks)
-            if new and _is_a_peak(density, peak):
-                peaks.append(peak)
+            for peak in density.climb(start, 1e-3):
+                if any(np.linalg.norm(known.locate(peak.centre)) < SAME for known in peaks):
+                    break
+            else:
+                peaks += [peak] * _is_a_peak(density, peak)
         if len(peaks) == 1:
             return cls.single(first)
         masses = density.value(np.array([peak.centre for peak in peaks]))
@@ -74,7 +76,7 @@ def _is_a_peak(density: Density, peak: Ellipsoid) -> bool:
     return bool(top - min(sides) < NEGLIGIBLE)
 
 
-def find_modes(problem: Problem, target: Target, tolerance: float = 1e-3) -> Modes:
+def find_modes(problem: Problem, target: Target, tolerance: float = 0.03) -> Modes:
     first = target.peak(tolerance=tolerance)
     modes = Modes.climbing(target, first, _other_fits(problem, target, first))
     starts = [start for peak in modes.peaks for start in _following_the_prior(target, peak)]

@@ -1,6 +1,6 @@
 """The log posterior that the samplers explore, and the normal approximation at its peak."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +15,8 @@ from ..models.problem import Problem
 from ..models.regression import Regression
 from ..progress import report
 
+STEP_LENGTHS = 0.5 ** np.arange(60)
+
 
 @dataclass(frozen=True, eq=False)
 class Ellipsoid:
@@ -27,7 +29,7 @@ class Ellipsoid:
     def at_peak(cls, centre: Array, hessian: Array) -> Self:
         """Curvature of the wrong sign counts by its size, so a Newton step always goes uphill."""
         scale = np.sqrt(np.maximum(np.abs(np.diag(hessian)), 1e-300))
-        curvatures, directions = np.linalg.eigh(-hessian / np.outer(scale, scale))
+        curvatures, directions = np.linalg.eigh(-hessian / scale / scale[:, None])
         widths = np.maximum(np.abs(curvatures), 1e-13) ** -0.5
         # The symmetric root changes smoothly with the prior, so the draws do too.
         return cls(centre, (directions * widths) @ directions.T / scale[:, None])
@@ -88,25 +90,31 @@ class Density:
         raise NotImplementedError
 
     def peak(self, start: Array | None = None, tolerance: float = 1e-3) -> Ellipsoid:
-        """By Newton's method, shortening any step that fails to climb."""
-        theta = self.start if start is None else start
-        value, shape = self.value(theta[None])[0], Ellipsoid(theta, np.eye(len(theta)))
+        *_, last = self.climb(self.start if start is None else start, tolerance)
+        return last
+
+    def climb(self, theta: Array, tolerance: float) -> Iterator[Ellipsoid]:
+        """Each place that Newton's method reaches, shortening any step that fails to climb."""
+        value = self.value(theta[None])[0]
+        yield Ellipsoid(theta, np.eye(len(theta)))
         for turn in range(200):
             report("Finding the best fit", turn / (turn + 5))
             gradient, hessian = self.derivatives(theta)
             if not np.isfinite(hessian).all():
-                break
+                return
             shape = Ellipsoid.at_peak(theta, hessian)
             step = shape.root @ (gradient @ shape.root)
             if gradient @ step < tolerance:
-                return Ellipsoid(theta + step, shape.root)
-            for length in 0.5 ** np.arange(60):
+                yield Ellipsoid(theta + step, shape.root)
+                return
+            for length in STEP_LENGTHS:
                 if (reached := self.value((theta + length * step)[None])[0]) > value:
                     break
             else:
-                break
+                yield shape
+                return
             theta, value = theta + length * step, reached
-        return shape
+            yield Ellipsoid(theta, shape.root)
 
 
 @dataclass(frozen=True, eq=False)

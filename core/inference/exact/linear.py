@@ -23,6 +23,7 @@ from ..parameters import HeldOutRows, ParameterDistribution
 from .marginals import GammaPower
 
 MOST_COMPLETIONS = 5000
+SCORES = np.linspace(-6, 6, 241)  # log σ is all but straight between these normal scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +91,11 @@ class NormalLinear(ParameterDistribution):
     def draw(self, count: int, rng: Generator) -> Array:
         uniform = stratified(rng, count, self.regression.dimension + 1)
         chosen = np.searchsorted(np.cumsum(self.weights)[:-1], uniform[:, 0])
-        sigma = self.scale[chosen] * GammaPower(self.df / 2, self.df / 2, -0.5).ppf(uniform[:, 1])
-        coefficients = special.ndtri(uniform[:, 2:]) * sigma[:, None]
+        scores = special.ndtri(uniform[:, 1:])
+        # Inverting the gamma for each draw would take longer than the whole fit.
+        ratios = GammaPower(self.df / 2, self.df / 2, -0.5).ppf(special.ndtr(SCORES))
+        sigma = self.scale[chosen] * np.exp(np.interp(scores[:, 0], SCORES, np.log(ratios)))
+        coefficients = scores[:, 1:] * sigma[:, None]
         for part in np.unique(chosen):
             shocks = coefficients[chosen == part] @ self._spread[part].T
             coefficients[chosen == part] = self.coefficients[part] + shocks

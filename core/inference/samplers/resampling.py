@@ -20,6 +20,7 @@ FEWEST_PROPOSED = 2000
 COSTLY = 100_000  # numbers a draw, from which on only as many are proposed as can be judged
 CROWDED = 2.5  # copies of a typical draw, from which on one run is too few
 MANY = 14  # parameters, past which the proposal is fitted by regression
+RETRIES = 4
 HEAVIEST = 60  # times the average weight: a funnel can hide behind a good k, but not behind this
 
 
@@ -74,10 +75,14 @@ class Resampling:
             self.proposal = self._around(shapes, own.sum(axis=1), 6.0 + 1.5 * dimension)
             if self.efficiency > 0.5 and turn:
                 break
-        # One more component goes where the last draws were too few, as along a tail on one side.
+        self._cover_the_heaviest()
+
+    def _cover_the_heaviest(self) -> None:
+        """One more component goes where the last draws were too few, as along a tail."""
         excess = np.sqrt(np.maximum(self.weights - np.quantile(self.weights, 0.97), 0))
         if excess.any():
-            self.proposal = self.proposal.adding(self._matched(shapes[0], excess * self.weights))
+            shape = self._matched(self.proposal.components[0].shape, excess * self.weights)
+            self.proposal = self.proposal.adding(shape)
 
     def _matched(self, shape: Ellipsoid, weights: Array) -> Ellipsoid:
         total = weights.sum()
@@ -102,15 +107,26 @@ class Resampling:
         return values + stretch - self.proposal.log_density(z)
 
     def trusted(self, draws: int) -> Array | None:
+        """A run that fails has shown where the proposal is thin, so the next begins afresh."""
+        theta = self._run(draws, brief=True)
+        for _ in range(RETRIES if len(self.peak.centre) <= MANY and len(self.log_weights) else 0):
+            if theta is not None:
+                break
+            self._cover_the_heaviest()
+            self.log_weights, self.crowding, self.efficiency = np.zeros(0), [], 1.0
+            theta = self._run(draws, brief=False)
+        return theta
+
+    def _run(self, draws: int, brief: bool) -> Array | None:
         """Uneven weights may be the edge of a tail that is missed, as a longer run would show."""
         fewest = FEWEST_PROPOSED if self.target.cost < COSTLY else FEWEST_JUDGED
         count, runs = CHAINS * -(-max(draws, fewest) // CHAINS), list[Array]()
         while len(runs) < 4 and not self.hopeless:
             kept = self.advance(count)
-            if not runs and self.crowding[0] < CROWDED and self.sound:
+            if brief and not runs and self.crowding[0] < CROWDED and self.sound:
                 return self.theta[kept]
             runs.append(self.theta[kept[::2]])
-            if len(runs) == 2 and np.mean(self.crowding) < 1.5 * CROWDED and self.sound:
+            if brief and len(runs) == 2 and np.mean(self.crowding) < 1.5 * CROWDED and self.sound:
                 break
         if not self.sound:
             return None
