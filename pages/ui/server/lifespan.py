@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import sys
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,6 +12,9 @@ from streamlit import runtime
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from ..state.visit import close_departed
+
+# Seconds that a thread may keep the interpreter from another. A preview needs it back many times.
+TURN = 0.0005
 
 
 class _Nobody(runtime.SessionClient):
@@ -39,6 +43,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
         port, path = st.get_option("server.port"), st.get_option("server.baseUrlPath")
         webbrowser.open(f"http://{host}:{port}/{path}")
+    sys.setswitchinterval(TURN)
+    gc.freeze()  # or each full collection stops every visitor, to walk through the libraries
     forgetting = asyncio.create_task(_keep_forgetting())
     yield
     forgetting.cancel()
