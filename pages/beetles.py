@@ -59,7 +59,7 @@ def respond(page: Page) -> Answer:
             capital(occupied): lambda: [presence.occupied(fit, really_occupied)],
             "Data augmentation": lambda: side_by_side(*presence.augmentation(fit)),
         }
-    return Answer(priors, fit, answer(fit, sentence), predict, posterior, missing)
+    return Answer(priors, fit, partial(answer, fit, sentence), predict, posterior, missing)
 
 
 def simulation_sliders(page: Page) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Censored times: how long remission lasts, when some patients left before relapsing."""
 
 import re
+from functools import partial
 
 from core import InputError, Table
 from core.exports import Query
@@ -61,8 +62,10 @@ def respond(page: Page) -> Answer:
         names = f"'{chosen}'", f"'{other}'"
         return [prediction.comparison(fit, cases.iloc[[arms.index(other)]], names)]
 
-    lead = f"{called}: " * bool(arm) + prediction.headline(fit)
-    predict: Views = {f"One new {words.row}": lambda: [prediction.answer(fit, lead)]}
+    def one_new() -> Exhibits:
+        return [prediction.answer(fit, f"{called}: " * bool(arm) + prediction.headline(fit))]
+
+    predict: Views = {f"One new {words.row}": one_new}
     missing: Views = {
         CENSORED: lambda: [survival.censored_values(fit)],
         "If censoring were ignored": lambda: [survival.shortcuts(fit, beyond)],
@@ -71,7 +74,7 @@ def respond(page: Page) -> Answer:
     return Answer(
         priors,
         fit,
-        survival.curves(fit, beyond),
+        partial(survival.curves, fit, beyond),
         {TWO: two_arms, **predict} if len(arms) > 1 else predict,
         missing=missing if problem.outcome.censored.any() else {},
         cut_off=beyond,

@@ -1,5 +1,7 @@
 """One measurement: the next household's spending, as normal or log-normal."""
 
+from functools import partial
+
 from core import Window
 from core.models import Formula, Model
 from pages.ui.controls.columns import numeric_columns, pick_column
@@ -47,7 +49,7 @@ def respond(page: Page) -> Answer:
         f"for the next is {bold(fit.centre(fit.future))}; {fit.range(fit.future)}."
     )
     views = {TWO: lambda: [prediction.difference(fit)]}
-    return Answer(priors, fit, prediction.answer(fit, sentence), predict=views)
+    return Answer(priors, fit, partial(prediction.answer, fit, sentence), predict=views)
 
 
 show_page("food_expenditure", "What will the next value be?", respond)

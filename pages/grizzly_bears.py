@@ -1,5 +1,7 @@
 """A series: will a population that drifts upwards still fall to a dangerous low?"""
 
+from functools import partial
+
 import numpy as np
 
 from core import Table, Window
@@ -60,8 +62,8 @@ def respond(page: Page) -> Answer:
         f"some time by {outlook.time(-1)} is {bold(risks[0])}. The plug-in, which takes the "
         f"estimated growth for the truth, says {bold(risks[1])}."
     )
-    lines = {"A dangerous low": floor}
-    exhibit = forecast.answer(outlook, sentence, lines, plug_in=True, log=family == "lognormal")
+    lines, log = {"A dangerous low": floor}, family == "lognormal"
+    exhibit = partial(forecast.answer, outlook, sentence, lines, plug_in=True, log=log)
     used = Window(window.first, window.last, time).of(table).numbers(column)
     truth = used[~fit.problem.outcome.seen]
     return Answer(

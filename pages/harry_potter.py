@@ -1,5 +1,7 @@
 """A straight line: book 7's length from the six before it, and a year that is hidden."""
 
+from functools import partial
+
 from core import InputError, Window
 from core.models import Formula, Model, main_effects
 from pages.ui.controls.columns import numeric_columns, pick_column
@@ -50,7 +52,7 @@ def respond(page: Page) -> Answer:
         marks = {f"Real: {fit.value(y, real)}": real}
         sentence += f" It really {'is' if source.own else 'has'} {bold(fit.value(y, real))}."
     lessons = LineLessons(page, fit, marks)
-    exhibit = answer(fit, sentence, marks)
+    exhibit = partial(answer, fit, sentence, marks)
     return Answer(priors, fit, exhibit, lessons.predict, lessons.posterior, lessons.missing)
 
 

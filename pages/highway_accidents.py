@@ -1,5 +1,7 @@
 """Regression: the accident rate of a road that is described with sliders."""
 
+from functools import partial
+
 from core.lessons import true_coverage_of_plug_in
 from core.models import Formula, Model, main_effects
 from pages.ui.controls.case import describe_case
@@ -53,7 +55,7 @@ def respond(page: Page) -> Answer:
         )
     if covered := true_coverage_of_plug_in(fit.posterior, road, fit.level):
         sentence += f" The plug-in interval really covers {bold(percent(covered, 1))}."
-    return Answer(priors, fit, answer(fit, sentence))
+    return Answer(priors, fit, partial(answer, fit, sentence))
 
 
 show_page("highway_accidents", "What will a new row's value be?", respond)

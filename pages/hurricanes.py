@@ -1,6 +1,7 @@
 """Counts: next season's storms, under a Poisson with a gamma prior."""
 
 import math
+from functools import partial
 
 import pandas as pd
 
@@ -78,8 +79,8 @@ def respond(page: Page) -> Answer:
         f"{lead}; {fit.range(future)}. The chance of more than {short(cut_off)} is "
         f"{bold(percent(future.sf(cut_off)[0]))}."
     )
-    exhibit = answer(fit, sentence, {f"More than {short(cut_off)}": math.floor(cut_off) + 0.5})
-    return Answer(priors, fit, exhibit, cut_off=cut_off)
+    marks = {f"More than {short(cut_off)}": math.floor(cut_off) + 0.5}
+    return Answer(priors, fit, partial(answer, fit, sentence, marks), cut_off=cut_off)
 
 
 def pick_cut_off(page: Page, problem: Problem) -> float:
@@ -103,7 +104,7 @@ def drifting(page: Page, model: Model, words: Words, question: str) -> Answer:
     fit, above = outlook.fit, bold(percent(outlook.future.sf(cut_off)[0]))
     lead = outlook.next_period("" if page.source.own else f" {words.outcome}")
     sentence = f"{lead} The chance of more than {short(cut_off)} is {above}."
-    exhibit = forecast.answer(outlook, sentence, trend=not model.exposure)
+    exhibit = partial(forecast.answer, outlook, sentence, trend=not model.exposure)
     query = Query(outlook.rows, fit.level, cut_off)
     return Answer(priors, fit, exhibit, query=query, outlook=outlook)
 

@@ -1,6 +1,7 @@
 """Proportions: how many of the next people say yes, under a binomial with a beta prior."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -72,7 +73,10 @@ def respond(page: Page) -> Answer:
     title, marks = f"How many of {count:,} will {will}", {"A majority": count // 2 + 0.5}
     seen = "Data: the share in " + ("each row" if source.own else "each region")
     seen = seen if len(data.values) > 1 else "Data: the share so far"
-    chart = fit.chart("answer", layers, title, marks=marks, height=ANSWER_HEIGHT, data=(seen, data))
+
+    def headline() -> Exhibit:
+        look: dict[str, Any] = {"marks": marks, "height": ANSWER_HEIGHT, "data": (seen, data)}
+        return Exhibit(sentence, fit.chart("answer", layers, title, **look))
 
     def population() -> list[Exhibit]:
         exhibit = prior_and_posterior(fit, "probability", {"Half": 0.5})
@@ -81,7 +85,7 @@ def respond(page: Page) -> Answer:
 
     query = Query(Table(fit.case), fit.level, count / 2, None if model.trials else count)
     views = {"The whole population": population}
-    found = Answer(priors, fit, Exhibit(sentence, chart), predict=views, query=query)
+    found = Answer(priors, fit, headline, predict=views, query=query)
     if source.own or window:
         return found
     page.notices.caption(POOLED)

@@ -1,6 +1,7 @@
 """Groups: how slow one person will be tomorrow, and how slow a new one."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -106,7 +107,7 @@ def respond(page: Page) -> Answer:
         "Known and new": lambda: [pooling.known_and_new(fit, newcomer, names)],
     }
     both = Table(pd.DataFrame({along: when, group: [who, None]}))
-    exhibit = pooling.one_person(fit, sentence, newcomer, x_title)
+    exhibit = partial(pooling.one_person, fit, sentence, newcomer, x_title)
     query, called = Query(both, fit.level), capital(names[0])
     found = Answer(priors, fit, exhibit, views, query=query, case_name=called)
     return replace(found, caption=CAPTION, just_beyond=high < when <= start)

@@ -1,6 +1,7 @@
 """Any table: see it, then predict a column, forecast, or fill the blanks."""
 
 from dataclasses import replace
+from functools import partial
 
 from core import Analysis
 from core.families import FAMILIES
@@ -90,7 +91,7 @@ def respond(page: Page) -> Answer:
     with page.controls if beside else page.case:
         case = describe_case(page, problem, allow_unknown=True, width=440 if beside else 240)
     fit = fit_model(priors, f"What will {outcome} be in a new row?", source, case)
-    return Answer(priors, fit, answer(fit), track_record=True)
+    return Answer(priors, fit, partial(answer, fit), track_record=True)
 
 
 def describe_saved(page: Page, saved: Analysis) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -30,7 +31,7 @@ class Answer:
 
     priors: Priors
     fit: Fit
-    exhibit: Exhibit
+    headline: Callable[[], Exhibit]  # a tab's preview and a rival's quote have no use for it
     predict: Views = field(default_factory=dict)
     posterior: Views = field(default_factory=dict)
     missing: Views = field(default_factory=dict)
@@ -43,6 +44,10 @@ class Answer:
     track_record: bool = False  # whether to work one out, and show it by the headline
     doubt_family: bool = True  # False where the rows differ in a way that the new case will not
     just_beyond: bool = False  # the caption says that the case lies past the data
+
+    @cached_property
+    def exhibit(self) -> Exhibit:
+        return self.headline()
 
 
 # A page is a function of its work. A preview calls it again, with a page that draws nothing.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from core import Subset, Window
@@ -47,5 +48,5 @@ def forecast_answer(page: Page, source: Source, model: Model) -> Answer:
     outlook = fit_outlook(
         priors, f"What will {outcome} be next{named}?", source, horizon, window, given
     )
-    fit, exhibit = outlook.fit, forecast.answer(outlook, outlook.headline())
+    fit, exhibit = outlook.fit, partial(forecast.answer, outlook, outlook.headline())
     return Answer(priors, fit, exhibit, query=Query(outlook.rows, fit.level), outlook=outlook)
