@@ -26,14 +26,18 @@
 
   window.__arm = (quietMs, timeoutMs) => {
     const before = drawn(), seen = new Set(before), armed = performance.now();
-    const r = (run = { charts: 0 });
+    const r = (run = {});
     window.__result = new Promise((resolve) => {
       const frame = () => {
         const current = drawn(), fresh = current.filter((s) => !seen.has(s));
         if (live() && fresh.length) {
           fresh.forEach((s) => seen.add(s));
-          r.charts += fresh.length;
-          afterPaint(() => { r.last = performance.now() - r.t0; r.first ??= r.last; });
+          const followed = !current.some((s) => before.includes(s)) && current.length >= before.length;
+          afterPaint(() => {
+            r.last = performance.now() - r.t0;
+            r.first ??= r.last;
+            if (followed) r.all ??= r.last;
+          });
         }
         const settled = r.last !== undefined && !fresh.length && !running()
           && current.length >= before.length && now() - r.last > quietMs;

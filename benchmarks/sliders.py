@@ -23,6 +23,7 @@ st.plotly_chart(go.Figure(go.Scatter(x=x, y=np.exp(-((x - centre) ** 2)))))
 # Streamlit's defaults, but for those that reach out to the network.
 BARE_OPTIONS = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
 TALL = 1400  # a window that also shows the open tab's chart
+MOMENTS = ("first", "all", "last")
 SAMPLED = ["air_quality", "air_passengers", "nhanes", "salamanders", "leukaemia", "sleep_study"]
 SAMPLED += ["growth", "housing", "hurricanes", "poll"]
 ADDRESSES = (
@@ -47,12 +48,11 @@ def press(page: Page, turn: int) -> dict[str, float]:
     return page.evaluate("__result")
 
 
-def measure(page: Page, presses: int = 13, warm_up: int = 2) -> tuple[float, float]:
-    """Median milliseconds until the first chart that changes, and the last, are painted."""
+def measure(page: Page, presses: int = 13, warm_up: int = 2) -> dict[str, float]:
+    """Median milliseconds until the `first` chart changes, `all` have, and the `last` paint."""
     timings = [press(page, turn) for turn in range(warm_up + presses)][warm_up:]
     page.close()
-    first, last = (statistics.median(t[which] for t in timings) for which in ("first", "last"))
-    return first, last
+    return {when: statistics.median(t.get(when, np.inf) for t in timings) for when in MOMENTS}
 
 
 def with_rows(page: Page, rows: int) -> Page:
@@ -74,22 +74,23 @@ def bare_time(browser: Browser) -> float:
     with tempfile.TemporaryDirectory() as folder:
         (script := Path(folder, "bare.py")).write_text(BARE_PAGE)
         with serve(*STREAMLIT, str(script), *BARE_OPTIONS) as server:
-            return measure(open_timed(browser, server.url))[0]
+            return measure(open_timed(browser, server.url))["first"]
 
 
 def main(pages: tuple[str, ...] = ADDRESSES) -> None:
     with chromium() as browser, serve() as server:
         bare, times = bare_time(browser), {}
         print(f"The bare page takes {bare:.0f} ms. Ratios to it:")
-        print(f"{'page':34} {'main chart':>10} {'both, tall':>10}")
+        print(f"{'page':34} {'main chart':>10} {'both, tall':>10} {'settled':>10}")
         for address in pages:
             url = f"{server.url}/{address}"
-            first = times[address] = measure(open_timed(browser, url))[0]
-            last = measure(open_timed(browser, url, TALL))[1] if address in PAGES else np.nan
-            print(f"{address:34} {first / bare:10.2f} {last / bare:10.2f}", flush=True)
+            first = times[address] = measure(open_timed(browser, url))["first"]
+            tall = measure(open_timed(browser, url, TALL)) if address in PAGES else {}
+            shown = first, tall.get("all", np.nan), tall.get("last", np.nan)
+            print(f"{address:34}", *(f"{time / bare:10.2f}" for time in shown), flush=True)
         for address in [a for a in ("food_expenditure", "highway_accidents") if a in times]:
             large = measure(with_rows(open_timed(browser, f"{server.url}/{address}"), 100_000))
-            first = large[0] / times[address]
+            first = large["first"] / times[address]
             print(f"{address + ', 100,000 rows':34} {first:10.2f} of its own")
 
 

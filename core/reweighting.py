@@ -46,6 +46,8 @@ class Reweighting:
             return None
         rough = replace(self.posterior, prior=resolved, distribution=moved, draw_count=self._count)
         vars(rough)["_predictors"] = self.posterior._predictors  # which read no stated prior
+        if trend := vars(self.posterior).get("_trend"):  # whose draws take the new weights
+            vars(rough)["_trend"] = trend
         return rough
 
     @property

@@ -30,7 +30,7 @@ from .predictive.forecast import Forecast
 from .priors import Prior
 from .tables import Table, read_like
 
-MOST_PERIODS, FEW_SETTINGS = 5000, 15
+MOST_PERIODS, FEW_SETTINGS, TREND_ROWS = 5000, 15, 1500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -199,6 +199,17 @@ class SeriesPosterior(Posterior):
         own = self._own_rows(rows)
         with np.errstate(all="ignore"):
             return series_parts.parts(own, self.times[rows], level, rows)
+
+    def trend(self, level: float = 0.95, most: int = TREND_ROWS) -> pd.DataFrame:
+        """That part alone, by time, for the latest rows up to the last value."""
+        return self._trend.band(self.distribution.weights, level, slice(-most, None))
+
+    @cached_property
+    def _trend(self) -> series_parts.Trend:
+        times = self.term.periods
+        rows = np.argsort(times, kind="stable")[: (times <= self.term.last).sum()][-TREND_ROWS:]
+        with np.errstate(all="ignore"):
+            return series_parts.Trend.of(self._own_rows(rows), self.times[rows])
 
     def chances(self) -> dict[str, float]:
         """Of a trend, a cycle and each other thing that the series may or may not have."""

@@ -104,7 +104,7 @@ def drifting(page: Page, model: Model, words: Words, question: str) -> Answer:
     fit, above = outlook.fit, bold(percent(outlook.future.sf(cut_off)[0]))
     lead = outlook.next_period("" if page.source.own else f" {words.outcome}")
     sentence = f"{lead} The chance of more than {short(cut_off)} is {above}."
-    exhibit = partial(forecast.answer, outlook, sentence, trend=not model.exposure)
+    exhibit = partial(forecast.answer, outlook, sentence)
     query = Query(outlook.rows, fit.level, cut_off)
     return Answer(priors, fit, exhibit, query=query, outlook=outlook)
 

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -8,7 +9,7 @@ from .counting import DISPERSION, log_ways
 from .family import LOGIT, PROBABILITY, Family
 from .support import COUNTS
 
-MOST_TERMS_SUMMED = 3000
+MOST_TERMS_SUMMED, MOST_TABLED = 3000, 4 * CACHE_SIZED
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,20 @@ class BetaBinomial(Family):
         return np.where(y > n, -np.inf, mass) if np.any(y > n) else mass
 
     def cdf(self, y: Numbers) -> Array:
-        return _at_most(y, self.size, *self.shapes)
+        if (table := self._table) is None or np.isnan(y).any():
+            return _at_most(y, self.size, *self.shapes)
+        counts = np.clip(y, -1, table.shape[-1] - 2).astype(np.intp)
+        return table[(*np.indices(table.shape[:-1], sparse=True), counts + 1)]
+
+    @cached_property
+    def _table(self) -> Array | None:
+        """The cdf at each count from −1, if it is small: a quantile's search asks many times."""
+        shape = np.broadcast(self.eta, self.dispersion, self.size).shape
+        most = np.max(self.size, initial=0)
+        if not (most <= MOST_TERMS_SUMMED and np.prod(shape) * most <= MOST_TABLED):
+            return None
+        counts = np.arange(-1, most + 1).reshape(-1, *[1] * len(shape))
+        return np.moveaxis(_at_most(counts, self.size, *self.shapes), 0, -1)
 
     def sf(self, y: Numbers) -> Array:
         return _at_most(self.size - y - 1, self.size, *self.shapes[::-1])

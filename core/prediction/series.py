@@ -47,7 +47,7 @@ class SeriesRows:
         return rows[np.argsort(self.periods[rows], kind="stable")]
 
     @cached_property
-    def _timeline(self) -> Timeline:
+    def timeline(self) -> Timeline:
         design = self._design(take(self.cases.values, self.order))
         return self.fitted.space.rows(self.periods[self.order], np.nan_to_num(design))
 
@@ -65,7 +65,7 @@ class SeriesRows:
 
     def paths(self, count: int, rng: Generator) -> tuple[Paths, Array]:
         """And what the predictors add to each row."""
-        paths = self.fitted.paths(self._timeline, count, rng)
+        paths = self.fitted.paths(self.timeline, count, rng)
         values = take(self.cases.values, self.order)
         for name, column in values.items():
             if (blank := np.isnan(column)).any():
@@ -90,7 +90,7 @@ class SeriesRows:
         if not self._later or self.cases.blank[self.order].any():
             return self._drawn(self.affordable, rng)
         enough = NORMAL_DRAWS if self.fitted.space.normal else DRAWS
-        return self.fitted.ahead(self._timeline, min(self.affordable, enough), rng)
+        return self.fitted.ahead(self.timeline, min(self.affordable, enough), rng)
 
     def _sample(self, count: int, rng: Generator) -> Array:
         values, shape = np.full((count, len(self.periods)), np.nan), (count, len(self.order))

@@ -1,5 +1,8 @@
 """What a fitted series is made of: its parts over time, its parameters, and its shape in words."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -23,12 +26,11 @@ def _typical(fitted: SeriesDistribution, chosen: Array, eta: Array, size: Array)
 
 def parts(rows: SeriesRows, times: pd.Index, level: float, positions: Array) -> pd.DataFrame:
     """Each part is what it adds to those before it, in the outcome's units."""
-    check_level(level)
     fitted, order, rng = rows.fitted, rows.order, np.random.default_rng(rows.seed)
+    tails = _tails(level)
     paths, added = rows.paths(min(PART_DRAWS, rows.affordable), rng)
     pieces = dict(zip(["trend", "cycle", "seasons"], paths.parts, strict=True), predictors=added)
-    tails, eta, before, tables = [0.5, (1 - level) / 2, (1 + level) / 2], 0 * added, 0 * added.T, []
-    found = {}
+    eta, before, tables, found = 0 * added, 0 * added.T, [], {}
     for name, piece in pieces.items():
         if name == "trend" or np.abs(piece).max() > 0:
             eta = eta + piece
@@ -41,6 +43,35 @@ def parts(rows: SeriesRows, times: pd.Index, level: float, positions: Array) -> 
         own = {"time": times[order], "median": median, "lower": lower, "upper": upper}
         tables.append(pd.DataFrame({"part": name, **own}))
     return pd.concat(tables, ignore_index=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """Draws of the trend in the outcome's units, which other weights of the settings can reuse."""
+
+    times: pd.Index
+    values: Array  # (rows, draws), each row's from the least
+    settings: Array  # that each value was drawn under
+    weights: Array  # of the settings, when they were drawn
+
+    @classmethod
+    def of(cls, rows: SeriesRows, times: pd.Index) -> Self:
+        fitted, order, rng = rows.fitted, rows.order, np.random.default_rng(rows.seed)
+        paths = fitted.paths(rows.timeline, min(PART_DRAWS, rows.affordable), rng)
+        values = _typical(fitted, paths.chosen, paths.parts[0].T, rows.cases.size[order]).T
+        ranked = values.argsort(axis=1)
+        return cls(times[order], np.sort(values, axis=1), paths.chosen[ranked], fitted.weights)
+
+    def band(self, weights: Array, level: float, rows: slice) -> pd.DataFrame:
+        each, tails = (weights / self.weights)[self.settings[rows]], _tails(level)
+        below = (each.cumsum(axis=1) - each / 2) / each.sum(axis=1, keepdims=True)
+        ends = [np.interp(tails, *row) for row in zip(below, self.values[rows], strict=True)]
+        return pd.DataFrame(ends, self.times[rows], ["median", "lower", "upper"])
+
+
+def _tails(level: float) -> list[float]:
+    check_level(level)
+    return [0.5, (1 - level) / 2, (1 + level) / 2]
 
 
 def parameters(fitted: SeriesDistribution, count: int, rng: Generator) -> dict[str, Array]:

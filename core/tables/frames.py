@@ -36,6 +36,8 @@ def as_table(data: Data, columns: Iterable[str] | None = None, **overrides: Any)
     log = Log(Reading(**overrides))
     wanted = set(table.frame.columns if columns is None else columns)
     wanted -= {*table.bounds, *table.strays}
+    if not wanted:
+        return table
     texts, read = {}, {}
     for name, dtype in table.frame.dtypes.items():
         kind = log.asked.kind_of(name)

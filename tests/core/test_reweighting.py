@@ -41,3 +41,12 @@ def test_a_series_follows_the_prior_of_its_level():
         for p in (first, Reweighting(first).under(prior), again)
     )
     assert 1.05 * before < rough < after  # its few settings can take it only part of the way
+
+
+def test_the_rate_of_a_series_of_counts_follows_the_least_move():
+    first = fit(example("hurricanes")[-60:], "named_storms ~ series(year)")
+    rate = first.trend()
+    drawn = first.parts().query("part == 'trend'")[list(rate)]
+    assert rate.to_numpy() == approx(drawn.to_numpy(), rel=0.03)  # of the same draws
+    moved = Reweighting(first).under({"level_share": Beta(0.61, 0.39)}).trend()
+    assert 0 < (moved - rate).abs().max(axis=None) < 0.1

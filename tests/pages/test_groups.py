@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from core import open_analysis
+from pages.ui.charts.panels import FRAME, Panels
 
 SPREAD = "prior.normal.sd(Intercept | subject)"
 PASTES = (Path(__file__).parents[1] / "data" / "groups" / "pastes.csv").read_text()
@@ -74,3 +75,11 @@ def test_a_known_group_slopes_downloads_and_checks(visit, tmp_path):
     assert "held out whole" in page.text
     page.set({"tab": "Predict", "predict": "Many rows"})
     assert page.table("Predictions")["median"][0] == pytest.approx(228, abs=2)
+
+
+def test_a_steep_line_stops_at_its_own_panel():
+    lines = np.array([[0, 1], [-40, 10], [99, 0]])  # corner to corner, steep, and out of sight
+    x, y = (values.reshape(3, 3)[:, :2] for values in Panels(3, (0, 10), (0, 10)).lines(lines))
+    assert x[0] == pytest.approx(y[0]) and y[1] == pytest.approx(FRAME) and np.isnan(y[2]).all()
+    crossing = Panels(3, (0, 10), (0, 10)).points(np.array(1), np.array(4.5), np.array(5))
+    assert np.interp(crossing[0], x[1], y[1]) == pytest.approx(crossing[1])

@@ -18,7 +18,6 @@ from ..fit import Exhibit, Fit
 from ..text import bold, capital, counted, date, number, percent, share, short, span
 
 SHOWN_PATHS, SHOWN_ROWS = 4, (400, 1500)
-POINTS = ["median", "lower", "upper"]
 SUMMARIES = {"total": "Total", "maximum": "Highest", "minimum": "Lowest"}
 
 
@@ -54,11 +53,6 @@ def seen(fit: Fit, most: int) -> tuple[Array, Array]:
     times, outcome = series.term.periods, series.problem.outcome
     rows = np.argsort(times, kind="stable")[: (times <= series.term.last).sum()][-most:]
     return fan.along(series.times[rows]), np.where(outcome.seen, outcome.lower, np.nan)[rows]
-
-
-def parts_of(fit: Fit) -> pd.DataFrame:
-    series, key = fitted_series(fit), (fit.key, fit.level)
-    return fit.memory.recall("parts", key, lambda: series.parts(fit.level, SHOWN_ROWS[1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +113,6 @@ def answer(
     lines: Mapping[str, float] | None = None,
     plug_in: bool = False,
     log: bool = False,
-    trend: bool = False,
 ) -> Exhibit:
     fit, future, lines = outlook.fit, outlook.future, lines or {}
     x, y = seen(fit, int(np.clip(5 * len(future), *SHOWN_ROWS)))
@@ -131,9 +124,12 @@ def answer(
         traces.append(area(ahead, points[1], points[2], POSTERIOR, f"{share(fit.level)} interval"))
         traces.append(fan.strands(ahead, future.sample(SHOWN_PATHS), POSTERIOR, "Possible paths"))
     traces += fan.band(ahead, points, "Chance" if future.labels else "Forecast")[-1:]
-    if trend:
-        rate = parts_of(fit).query("part == 'trend'")[-len(x) :]
-        traces += fan.band(fan.along(rate["time"]), rate[POINTS].to_numpy().T, "The rate", OTHER)
+    # Whole numbers hide what the prior does, which is to steady the rate behind them.
+    if future.discrete and not (future.labels or fit.problem.model.size):
+        rate = fitted_series(fit).trend(fit.level, len(x))
+        plain = not (fit.problem.values or fitted_series(fit).term.clock.seasons)
+        called = "The rate" if plain else "The trend"
+        traces += fan.band(fan.along(rate.index), rate.to_numpy().T, called, OTHER)
     if plug_in:
         ends = np.array(fit.posterior.plug_in(outlook.rows).interval(fit.level))
         traces.append(fan.strands(ahead, ends, PLUG_IN, "Plug-in interval"))

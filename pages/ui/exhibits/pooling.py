@@ -22,21 +22,17 @@ from ..charts.base import (
     whiskers,
 )
 from ..charts.distribution import Layer
+from ..charts.panels import Panels
 from ..fit import Exhibit, Fit
-from ..text import bold, capital, for_plotly, percent, share
+from ..text import bold, capital, percent, share
 
-ACROSS, MOST_PANELS = 6, 24
-NAMES = "Their own line", "The common line", "Partly pooled"
+MOST_PANELS = 24
+COLOURS = {"Their own line": PLUG_IN, "The common line": OTHER, "Partly pooled": POSTERIOR}
 
 
-def _three(lines: Lines, place: int, x: np.ndarray, named: bool = True) -> list[Spec]:
-    each = zip(
-        (lines.own[place], lines.common, lines.pooled[place]),
-        (PLUG_IN, OTHER, POSTERIOR),
-        NAMES,
-        strict=True,
-    )
-    return [line(x, a + b * x, colour, name * named) for (a, b), colour, name in each]
+def _three(lines: Lines, place: int, x: np.ndarray) -> list[Spec]:
+    each = zip((lines.own[place], lines.common, lines.pooled[place]), COLOURS.items(), strict=True)
+    return [line(x, a + b * x, colour, name) for (a, b), (name, colour) in each]
 
 
 def _data(fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -81,39 +77,18 @@ def one_person(fit: Fit, sentence: str, newcomer: Predictive, x_title: str) -> E
 def everyone(fit: Fit, x_title: str) -> Exhibit:
     lines, (x, y, index) = Lines.of(fit.posterior), _data(fit)
     ends, count = np.array([np.nanmin(x), np.nanmax(x)]), min(len(lines.labels), MOST_PANELS)
-    down, room = -(-count // ACROSS), (np.nanmax(y) - np.nanmin(y)) / 10
-    traces, layout, titles = [], {}, []
-    for place in range(count):
-        own, (row, column) = np.flatnonzero(index == place)[:200], divmod(place, ACROSS)
-        n = str(place + 1) * bool(place)
-        drawn = [dots(x[own], y[own], DATA, size=5), *_three(lines, place, ends, not place)]
-        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in drawn]
-        shared = {"zeroline": False, "ticks": "", "nticks": 4, "automargin": True}
-        layout[f"xaxis{n}"] = shared | {
-            "domain": [column / ACROSS, (column + 0.94) / ACROSS],
-            "anchor": f"y{n}",
-            "range": ends + np.array([-0.05, 0.05]) * np.ptp(ends),
-            "showticklabels": place + ACROSS >= count,
-            "title": {"text": for_plotly(x_title) * (place + ACROSS >= count)},
-        }
-        layout[f"yaxis{n}"] = shared | {
-            "domain": [(down - row - 1) / down, (down - row - 0.08) / down],
-            "anchor": f"x{n}",
-            "range": [np.nanmin(y) - room, np.nanmax(y) + room],
-            "showticklabels": not column,
-            "title": {
-                "text": for_plotly(capital(fit.words.outcome)) * (place == down // 2 * ACROSS)
-            },
-        }
-        corner = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0.03, "y": 0.98}
-        titles.append(corner | {"text": for_plotly(lines.labels[place][:20]), "showarrow": False})
+    panels = Panels(count, (ends[0], ends[1]), (np.nanmin(y), np.nanmax(y)))
+    rows = np.concatenate([np.flatnonzero(index == place)[:200] for place in range(count)])
+    traces = [dots(*panels.points(index[rows], x[rows], y[rows]), DATA, size=5)]
+    each = lines.own[:count], np.tile(lines.common, (count, 1)), lines.pooled[:count]
+    for own, (name, colour) in zip(each, COLOURS.items(), strict=True):
+        traces.append(line(*panels.lines(own), colour, name) | {"hoverinfo": "skip"})
     sentence = (
         f"On average the lines have moved {bold(percent(lines.pooling(ends)))} of the way from "
         "their own to the common one. A line moves further the less its own rows pin it down, and "
         "the more alike the prior says that they all are."
     )
-    chart = figure(traces, "", "", height=90 + 150 * down, annotations=titles)
-    chart["layout"] |= layout
+    chart = panels.figure(traces, lines.labels[:count], x_title, capital(fit.words.outcome))
     more = f"The first {count} of {len(lines.labels):,} are drawn."
     return Exhibit(sentence, chart, notes=(more,) * (count < len(lines.labels)))
 

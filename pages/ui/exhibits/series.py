@@ -25,13 +25,15 @@ from ..charts.base import (
 from ..charts.distribution import Layer
 from ..fit import Exhibit, Fit
 from ..text import bold, capital, counted, number, percent, share, span
-from .forecast import POINTS, fitted_series, parts_of, periods, seen, time_title, when
+from .forecast import fitted_series, periods, seen, time_title, when
 
 MOST_ROWS, PANEL_HEIGHT = 1500, 135
+POINTS = ["median", "lower", "upper"]
 
 
 def parts(fit: Fit) -> Exhibit:
-    found = parts_of(fit)
+    series, key = fitted_series(fit), (fit.key, fit.level)
+    found = fit.memory.recall("parts", key, lambda: series.parts(fit.level, MOST_ROWS))
     faintest = 0.1 * (found["upper"] - found["lower"]).median()
     # A part that the series probably lacks would be a flat line.
     shown = [
