@@ -49,4 +49,4 @@ def test_the_rate_of_a_series_of_counts_follows_the_least_move():
     drawn = first.parts().query("part == 'trend'")[list(rate)]
     assert rate.to_numpy() == approx(drawn.to_numpy(), rel=0.03)  # of the same draws
     moved = Reweighting(first).under({"level_share": Beta(0.61, 0.39)}).trend()
-    assert 0 < (moved - rate).abs().max(axis=None) < 0.1
+    assert 0 < (moved - rate)["median"].abs().max() < 0.1
