@@ -11,7 +11,8 @@ import pandas as pd
 from .checks.common import one_case, only_rows, refit
 from .errors import InputError
 from .families.categorical import Categorical
-from .inference.augmentation import augmented_draws
+from .inference.augmentation import outcome_draws, with_outcome
+from .inference.samplers.gibbs import sample_joint
 from .inference.samplers.stopping import CHAINS
 from .models.joint.column import ImputedColumn
 from .models.joint.settings import Bounds, NotAtRandom
@@ -139,15 +140,14 @@ def by_sampling(posterior: Posterior) -> Posterior:
     problem, rng = posterior.problem, np.random.default_rng(posterior.seed)
     prior = JointPrior.of(problem.regression, posterior.prior)
     with np.errstate(all="ignore"):
-        return replace(
-            posterior, distribution=augmented_draws(problem, prior, posterior.draw_count, rng)
-        )
+        run = sample_joint(with_outcome(problem, prior), posterior.draw_count, rng)
+    return replace(posterior, distribution=outcome_draws(problem, run, posterior.draw_count))
 
 
 def traces(posterior: Posterior, row: Hashable, column: str) -> pd.DataFrame:
     """The parameters and, last, one sampled cell; indexed by (chain, draw)."""
     posterior.cell(row, column)
-    if not (run := posterior.distribution.run) or column not in run.cells:
+    if not (run := posterior.distribution.run) or column not in run.cells.every:
         raise InputError(f"'{column}' was not sampled in this fit. Use `by_sampling` first.")
     with np.errstate(all="ignore"):
         theta, values = posterior.completion.row(posterior.problem.table.position(row))

@@ -18,9 +18,8 @@ class Gaussian(Family):
     extras = (SIGMA,)
 
     def logpdf(self, y: Numbers) -> Array:
-        return (y - self.eta) ** 2 * (-0.5 / self.sigma**2) - np.log(
-            self.sigma * (2 * np.pi) ** 0.5
-        )
+        constant = np.log(self.sigma * (2 * np.pi) ** 0.5)
+        return (y - self.eta) ** 2 * (-0.5 / self.sigma**2) - constant
 
     def score_and_slopes(self, y: Array) -> tuple[Array, list[Array]]:
         slope = (y - self.eta) * self.sigma**-2.0

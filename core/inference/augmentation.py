@@ -1,4 +1,4 @@
-"""The posterior of a model whose unseen cells are sampled along with θ."""
+"""The posterior of a model whose unseen cells bear on θ."""
 
 from dataclasses import replace
 
@@ -17,21 +17,23 @@ from .parameters import Draws
 from .samplers.gibbs import Augmentation, Part, Run, sample_joint
 from .samplers.stopping import evenly
 from .target import Target
+from .unseen.integrated import resample_joint
 
 MOST_CUTS = 5
 
 
-def augment(
+def joint_run(
     problem: Problem, prior: JointPrior, draws: int, rng: Generator, fewest_kept: int = 40
 ) -> Run:
-    return sample_joint(_with_outcome(problem, prior), draws, rng, fewest_kept)
+    """By resampling where that is quick and can be trusted, and else by data augmentation."""
+    given = with_outcome(problem, prior), draws, rng, fewest_kept
+    return resample_joint(*given) or sample_joint(*given)
 
 
-def augmented_draws(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> Draws:
-    run = augment(problem, prior, draws, rng)
+def outcome_draws(problem: Problem, run: Run, draws: int) -> Draws:
     theta = run.theta[problem.model.formula.outcome]
     picked = evenly(len(theta), draws)
-    return Draws(problem.regression, theta[picked], "data augmentation", run=run, picked=picked)
+    return Draws(problem.regression, theta[picked], run.method, run=run, picked=picked)
 
 
 def columns_alone(model: JointModel, modelled: list[str], filled: list[str]) -> Augmentation:
@@ -50,7 +52,7 @@ def columns_alone(model: JointModel, modelled: list[str], filled: list[str]) -> 
     return Augmentation(model, model.values, filled, parts)
 
 
-def _with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
+def with_outcome(problem: Problem, prior: JointPrior) -> Augmentation:
     (model, by_group), outcome = with_groups(problem), problem.outcome
     name, wanted = problem.model.formula.outcome, {*problem.values, *(t.name for t in by_group)}
     parent = problem.outcome_is_parent

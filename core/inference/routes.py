@@ -10,7 +10,7 @@ from ..families import Binomial, Exponential, Poisson, ZeroInflatedPoisson
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
 from ..priors import Beta, Gamma, Prior
-from .augmentation import augmented_draws
+from .augmentation import joint_run, outcome_draws
 from .exact.conjugate import BinomialBeta, Conjugate, ExponentialGamma, PoissonGamma
 from .exact.linear import NormalLinear
 from .exact.zero_inflation import ZeroInflation
@@ -25,7 +25,7 @@ def posterior_distribution(
     draws = problem.regression.affordable(draws)
     exact_linear = not isinstance(prior, Mapping) and not problem.outcome.censored.any()
     if problem.needs_imputing or (problem.model.candidates and not exact_linear):
-        return augmented_draws(problem, joint, draws, rng)
+        return outcome_draws(problem, joint_run(problem, joint, draws, rng), draws)
     if exact_linear:
         return NormalLinear.after(problem, joint)
     known = problem.outcome.take(problem.usable)

@@ -206,13 +206,23 @@ class Likelihood:
         gradient, hessian = np.zeros(spans[-1].stop), np.zeros((spans[-1].stop,) * 2)
         for _, batch, channels in self._blocks(theta[None]):
             slopes, second = batch.response.curvature(channels, steps)
-            constant = np.ones((len(batch.rows), 1))
-            columns = [*batch.rows.matrices, *[constant] * len(self.regression.family.extras)]
+            columns = self._columns(batch)
             for span, slope, matrix in zip(spans, slopes, columns, strict=True):
                 gradient[span] += (slope[0] * batch.repeats) @ matrix
             for (a, b), bend in second.items():
                 hessian[spans[a], spans[b]] += columns[a].T * (bend * batch.repeats) @ columns[b]
         return gradient, np.triu(hessian) + np.triu(hessian, 1).T
+
+    def row_slopes(self, theta: Array, batch: Batch, unit: float) -> Array:
+        """Each row's own gradient at one θ: (rows, coefficients and extras)."""
+        channels = self.regression.channels(theta, batch.rows)
+        slopes = batch.response.slopes(channels, self.steps(1e-6, unit))[1]
+        return np.hstack([s.T * m for s, m in zip(slopes, self._columns(batch), strict=True)])
+
+    def _columns(self, batch: Batch) -> list[Array]:
+        """What each channel's part of θ is multiplied by."""
+        constant = np.ones((len(batch.rows), 1))
+        return [*batch.rows.matrices, *[constant] * len(self.regression.family.extras)]
 
     def expansion(
         self, theta: Array, channel: int, unit: float, at_peaks: bool

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import CACHE_SIZED, Array, Generator, slices
 from ..families import Family
 from ..families.distribution import Truncated
-from ..inference.augmentation import augment
+from ..inference.augmentation import joint_run
 from ..inference.parameters import ParameterDistribution
 from ..inference.samplers.gibbs import MOST_KEPT, Run
 from ..inference.unseen.random_numbers import RandomNumbers
@@ -36,6 +36,10 @@ class CompletedDraws:
     run: Run | None = None
     tables: Array | None = None  # which of the run's completed tables each draw has
 
+    @cached_property
+    def cells(self) -> Mapping[str, Array]:
+        return {} if self.run is None or self.tables is None else self.run.cells.of(self.tables)
+
     def inputs(self, positions: Array) -> dict[str, Array]:
         """With a leading axis of draws where any of these rows is blank."""
         inputs = take(self.problem.inputs, positions)
@@ -47,7 +51,7 @@ class CompletedDraws:
             if (blank := np.isnan(inputs[name])).any():
                 places = self.run.joint.model.columns[name].positions.searchsorted(positions[blank])
                 inputs[name] = np.tile(inputs[name], (len(self.theta), 1))
-                inputs[name][:, blank] = self.run.cells[name][np.ix_(self.tables, places)]
+                inputs[name][:, blank] = self.cells[name][:, places]
         return inputs
 
     def first(self, count: int) -> Self:
@@ -93,7 +97,9 @@ class Completion:
 
     def _longer(self, kept: int) -> Run:
         prior = JointPrior.of(self.problem.regression, self.prior)
-        return augment(self.problem, prior, max(4000, kept), np.random.default_rng(self.seed), kept)
+        return joint_run(
+            self.problem, prior, max(4000, kept), np.random.default_rng(self.seed), kept
+        )
 
     @property
     def affordable(self) -> int:
@@ -118,7 +124,7 @@ class Completion:
         if self._sampled:
             run = self.run if count <= len(self.run.kept) else self._longer(count)
             completed = self._from(run, run.spaced(count, rng))
-            cells = {name: values[completed.tables] for name, values in run.cells.items()}
+            cells = dict(completed.cells)
         else:
             completed = CompletedDraws(self.problem, self.distribution.draw(count, rng))
         if name in self.columns and name not in cells:
@@ -149,11 +155,12 @@ class Completion:
         """Draws of θ, and with each the inputs of one row: (draws, 1) where unseen."""
         run, rows = self.run, np.array([position])
         theta = run.theta[self.problem.model.formula.outcome]
-        unseen = [name for name in run.cells if self.columns[name].unseen[position]]
+        cells = run.cells.every
+        unseen = [name for name in cells if self.columns[name].unseen[position]]
         inputs = take(self.problem.inputs, rows)
         if len(run.kept) >= min(ENOUGH_DRAWS, len(theta)) or not unseen:
             for name in unseen:
-                inputs[name] = run.cells[name][:, self.columns[name].positions.searchsorted(rows)]
+                inputs[name] = cells[name][:, self.columns[name].positions.searchsorted(rows)]
             return theta[run.kept] if unseen else theta, inputs
         # A large table kept few draws of its cells, but given θ one row is quickly drawn again.
         part = next(part for part in run.joint.parts if position in part.rows)

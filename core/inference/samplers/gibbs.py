@@ -21,6 +21,7 @@ from ..target import Target, no_effects
 from ..unseen.cell_update import State
 from ..unseen.completed_rows import CompletedRows
 from ..unseen.group_update import GroupUpdate
+from ..unseen.kept_cells import KeptCells
 from ..unseen.random_numbers import RandomNumbers
 from .hmc import QUICK
 from .stopping import CHAINS, FEWEST_JUDGED, MarkovChains
@@ -70,6 +71,13 @@ class Augmentation:
             name for name in own if name != self.model.outcome and not name.startswith(GROUP_MEAN)
         ]
 
+    @property
+    def unseen_cells(self) -> int:
+        return sum(len(self.model.columns[name].positions) for name in self.filled)
+
+    def draws_to_keep(self, fewest: int) -> int:
+        return max(MOST_KEPT // max(self.unseen_cells, 1), fewest)
+
     def batch(self, part: Part, rows: Array, random: RandomNumbers) -> CompletedRows:
         values = {name: column[rows] for name, column in self.values.items()}
         columns = (self.model.columns[name] for name in self.filled)
@@ -95,8 +103,9 @@ class Run:
     joint: Augmentation
     theta: Mapping[str, Array]  # (draws, dimension), by equation
     kept: Array
-    cells: Mapping[str, Array]  # (kept draws, unseen cells), by column
+    cells: KeptCells
     lagging: str | None = None  # a regression that had not settled when the run had to stop
+    method: str = "data augmentation"
 
     @property
     def notes(self) -> list[str]:
@@ -117,8 +126,9 @@ class Run:
     def completed(self, values: Values) -> Values:
         """With one draw in each of these columns' unseen cells."""
         filled = {name: column.copy() for name, column in values.items()}
-        for name in filled.keys() & self.cells.keys():
-            filled[name][np.isnan(filled[name])] = self.cells[name][-1]
+        for name, (cells,) in self.cells.of(np.array([-1])).items():
+            if name in filled:
+                filled[name][np.isnan(filled[name])] = cells
         return filled
 
     def spaced(self, count: int, rng: Generator) -> Array:
@@ -211,7 +221,7 @@ class Gibbs(MarkovChains):
         columns = self.joint.model.columns
         if not time:
             counts = {name: len(columns[name].positions) for name in self.joint.filled}
-            wanted = max(MOST_KEPT // max(sum(counts.values()), 1), self.fewest_kept)
+            wanted = self.joint.draws_to_keep(self.fewest_kept)
             times = np.linspace(length - 1, 0, min(-(-wanted // self.chains), length))
             self.times: list[int] = np.unique(times.round().astype(int)).tolist()
             self.cells = {n: np.empty((self.chains, len(self.times), c)) for n, c in counts.items()}
@@ -233,7 +243,7 @@ class Gibbs(MarkovChains):
             for name, store in self.cells.items()
             if not name.startswith(GROUP_MEAN)
         }
-        return Run(self.joint, theta, kept, cells, lagging)
+        return Run(self.joint, theta, kept, KeptCells(cells), lagging)
 
 
 def sample_joint(joint: Augmentation, draws: int, rng: Generator, fewest_kept: int = 40) -> Run:

@@ -65,10 +65,8 @@ class CompletedRows:
             self.cells.append(cells)
             self.values[name] = np.tile(values[name], (random.chains, 1))
             self.values[name][:, rows] = cells.start(random)
-        # The features of a column that is neither seen nor filled in are read by no equation.
         shape = (self.random.chains, self.count) if self.cells else (self.count,)
-        self.features = self.basis.of(self.basis.design.codings).at(self.values, shape)
-        self.features[~np.isfinite(self.features)] = 0
+        self.features = self.basis.features(self.values, shape)
         self._gram: Array | None = None
 
     @property

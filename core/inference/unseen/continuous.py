@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Numbers
 from ...models.joint.basis import Basis
 from ...models.joint.column import ImputedColumn
 from ...models.joint.equation import Equation
@@ -124,10 +124,16 @@ class ContinuousUpdate(CellUpdate):
 
     def unproposed(self, u: Array) -> Array:
         """Turns the log density of a value into that of `u`, over the wide proposal's."""
-        stretch = self.column.centre_and_spread[1] * u if self.column.family.support.positive else 0
+        return self.log_stretch(u) + 0.5 * (u / WIDER) ** 2
+
+    def log_stretch(self, u: Array) -> Numbers:
+        """Turns what its own equation scores into the log density of `u`."""
+        if self.plain or not self.column.family.support.positive:
+            return 0.0
+        stretch = self.column.centre_and_spread[1] * u
         if room := self.column.zero_room:
             stretch -= np.log(room) * (self.column.from_latent(u) <= 0)
-        return stretch + 0.5 * (u / WIDER) ** 2
+        return stretch
 
     def latent(self, x: Array, random: RandomNumbers) -> Array:
         """A count stands for anything that rounds to it, and a hurdle's zero for all its room."""

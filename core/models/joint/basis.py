@@ -53,6 +53,12 @@ class Basis:
         spans = (self.design.spans[self._indices[term]] for term in terms)
         return [position for span in spans for position in range(span.start, span.stop)]
 
+    def features(self, values: Values, shape: tuple[int, ...]) -> Array:
+        """All of them. Those of a column that is neither seen nor filled in are read by nothing."""
+        features = self.of(self.design.codings).at(values, shape)
+        features[~np.isfinite(features)] = 0
+        return features
+
     def holding(self, *names: str) -> "Features":
         """Those that change with these columns."""
         return self.of([t for t in self._indices if any(c.factor.column in names for c in t)])

@@ -1,11 +1,12 @@
 """One regression in the joint model: what it explains, its prior, and how it reads the basis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Array, Numbers
+from ...families import Gaussian
 from ..joint_prior import JointPrior
 from ..likelihood import Batch, Response
 from ..regression import Regression, Rows
@@ -102,4 +103,14 @@ class Equation:
             self._terms(values),
             offset,
         )
-        return Batch(rows, self.response(values), ones, by_chain=features.ndim > 2)
+        if self.latent is None:
+            response = self.response(values)
+        else:
+            response = Response(Gaussian, "logpdf", (self.latent @ features,), 1.0)
+        return Batch(rows, response, ones, by_chain=features.ndim > 2)
+
+    def condensed(self, features: Array) -> Batch:
+        """For a normal equation, a few rows with the same cross-products stand for all of these."""
+        root = np.asarray(np.linalg.qr(features.T, mode="r"))
+        repeats = np.full(len(root), features.shape[1] / len(root))
+        return replace(self.batch(root.T / np.sqrt(repeats), {}), repeats=repeats)

@@ -141,8 +141,7 @@ class JointModel:
         options = np.asarray(column.options)
         if len(parents) <= (room := max(MOST_PARAMETERS // (len(options) - 1) - 1, 0)):
             return parents
-        every = self.basis.of(self.basis.design.codings).at(self.values, (self.rows,))
-        features = np.nan_to_num(every[parents][:, ~column.unseen])
+        features = self.basis.features(self.values, (self.rows,))[parents][:, ~column.unseen]
         codes = np.searchsorted(options, column.values[~column.unseen])
         sums = np.array([np.bincount(codes, feature, len(options)) for feature in features])
         telling = (sums**2 / np.maximum(column.counts(options), 1)).sum(axis=1)

@@ -105,7 +105,7 @@ class _Parents:
 
 def _gain_as_gamma(errors: Array) -> float:
     """The shape is by Minka's approximation to its maximum likelihood."""
-    gap = max(float(special.logsumexp(errors)) - math.log(len(errors)), 1e-10)
+    gap = max(errors.max() + math.log(np.exp(errors - errors.max()).mean()), 1e-10)
     shape = (3 - gap + math.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
     score = shape * (math.log(shape) - 1 - gap) - math.lgamma(shape)
     return score + 0.5 * math.log(2 * math.pi * math.e * max(float(errors.var()), 2e-10))
