@@ -26,7 +26,8 @@ SD = Gamma(1, 2)
 # Beside the plain one for every family: the families that each setting is tried with.
 SETTINGS = {
     "hmc": ["weibull", "zero_inflated_poisson"],
-    "blanks": ["normal", "poisson", "categorical"],
+    "blanks": ["normal", "poisson", "categorical", "weibull"],
+    "blanks by gibbs": ["normal", "poisson", "categorical"],
     "groups": ["normal", "binomial", "negative_binomial"],
     "groups by hmc": ["binomial"],
     "groups with slopes": ["poisson"],
@@ -133,7 +134,7 @@ def ranks(
         data["x"] = np.where(np.isin(np.arange(ROWS), smallest), np.nan, x)
         with (
             mock.patch.object(Resampling, "trusted", return_value=None)
-            if "hmc" in setting
+            if "hmc" in setting or "gibbs" in setting
             else nullcontext()
         ):
             posterior = fit(data, formula, name, prior=prior, draws=DRAWS, seed=run, **keywords)

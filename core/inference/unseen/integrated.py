@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Array, Generator, runs, single
+from ...arrays import Array, Generator, runs, single, slices
 from ...models.joint.equation import Equation
 from ...models.likelihood import Likelihood
 from ..modes import Modes
@@ -13,16 +13,16 @@ from ..samplers.gibbs import Augmentation, Run
 from ..samplers.resampling import Resampling
 from ..samplers.stopping import FEWEST_JUDGED, evenly
 from ..target import Density, Ellipsoid, Target, possible
-from .kept_cells import DeferredCells
 from .completed_rows import CompletedRows
+from .kept_cells import DeferredCells
 from .random_numbers import RandomNumbers
 from .row_quadrature import Completions, RowQuadrature, Theta
 
 METHOD = "importance resampling, with the unseen cells integrated out"
 MOST_PARAMETERS = 80
-NODES, FINE = 4.0, 8.0  # along each cell: to begin with, and in the rule that they are checked by
-ERROR = 0.04  # the sd over the posterior of the error in its log, which moves no mean by more sds
-PROBES = 24  # draws at which that error is measured
+NODES, FINE = 4.6, 9.0  # along each cell: to begin with, and in the rule that they are checked by
+BLOCK = 500  # rows
+PROBES = 24  # draws at which the two rules are compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,25 +86,22 @@ def resample_joint(
     """None where it would be slow, or cannot be trusted."""
     if not _suits(joint):
         return None
-    complete, incomplete, places = [], [], []
+    draws = max(draws, FEWEST_JUDGED)
+    complete, rules, places = [], [], []
     for part in joint.parts:
         unseen = joint.incomplete(part.rows)
         if not unseen.all():
             complete.append(joint.batch(part, part.rows[~unseen], RandomNumbers(rng, 1)))
-        if unseen.any():
-            places.append(part.rows[unseen])
-            incomplete.append(joint.batch(part, places[-1], RandomNumbers(rng, 1)))
-    rules = [RowQuadrature(rows) for rows in incomplete]
-    # A square gives a cell two peaks, and a lattice that narrows could settle on one.
-    if not rules or any(cells.curved for rule in rules for cells in rule.cells):
-        return None
+        for block in slices(unseen.sum(), BLOCK):
+            places.append(part.rows[unseen][block])
+            rules.append(RowQuadrature(joint.batch(part, places[-1], RandomNumbers(rng, 1))))
     targets = {name: _target(equation, complete) for name, equation in joint.equations.items()}
     if not (found := _at_peak(IntegratedCells(targets, []), rules, rng)):
         return None
-    if not (coarse := _coarsest(*found, rules, _affordable(joint), rng)):
+    if not (coarse := _coarsest(*found, rules, _affordable(joint), 1 / draws, rng)):
         return None
     density, nodes = coarse
-    theta = Resampling(density, Modes.single(found[1]), rng).trusted(max(draws, FEWEST_JUDGED))
+    theta = Resampling(density, Modes.single(found[1]), rng).trusted(draws)
     if theta is None:
         return None
     kept = evenly(len(theta), min(joint.draws_to_keep(fewest_kept), len(theta)))
@@ -123,7 +120,7 @@ def _suits(joint: Augmentation) -> bool:
         nodes[column.unseen] *= NODES if column.options is None else len(column.options)
     sizes = [regression.dimension for regression in regressions]
     # The climb starts from the complete rows' fit.
-    enough = (~joint.incomplete(np.arange(len(nodes)))).sum() >= 2 * max(sizes)
+    enough = 2 * max(sizes) <= (~joint.incomplete(np.arange(len(nodes)))).sum() < len(nodes)
     return enough and sum(sizes) <= MOST_PARAMETERS and nodes[nodes > 1].sum() <= _affordable(joint)
 
 
@@ -150,13 +147,14 @@ def _at_peak(
     """The lattices and θ take turns, until the lattices suit the peak that they give."""
     theta, peak = np.concatenate([target.start for target in density.complete.values()]), None
     for _ in range(12):
-        found = [rule.adapt(density.split(theta[None]), FINE, rng) for rule in rules]
+        own = density.split(theta[None])
+        found = [rule.adapt(own, FINE, rng) for rule in rules]
         if not all(found):
             peak = None
             continue
         density = replace(density, incomplete=[*filter(None, found)])
         if peak:
-            return density, peak
+            return None if any(r.may_miss_a_peak(own, rng) for r in rules) else (density, peak)
         peak = density.peak(theta, tolerance=len(theta) / 10)
         theta = peak.centre
     return None
@@ -167,9 +165,13 @@ def _coarsest(
     peak: Ellipsoid,
     rules: Sequence[RowQuadrature],
     most: int,
+    variance: float,
     rng: Generator,
 ) -> tuple[IntegratedCells, list[Array]] | None:
-    """Rows get more nodes until their sum follows the fine one's, all over the posterior."""
+    """Rows get more nodes until their sum follows the fine one's, all over the posterior.
+
+    An error in the log density moves no mean by more posterior sds than its own sd.
+    """
     centre = fine.split(peak.centre[None])
     probes = peak.place(rng.standard_normal((PROBES, len(peak.centre))))
     exact = [part.row_scores(fine.split(probes)) for part in fine.incomplete]
@@ -180,11 +182,11 @@ def _coarsest(
         if sum(len(part.row) for part in parts) > most:
             break
         errors = [
-            (part.row_scores(fine.split(single(probes))) - own).var(axis=1)
+            part.row_scores(fine.split(single(probes))) - own
             for part, own in zip(parts, exact, strict=True)
         ]
-        if sum(map(np.sum, errors)) <= ERROR**2:
+        if np.vstack(errors).sum(axis=0).var() <= variance:
             return replace(fine, incomplete=parts), nodes
         for own, error in zip(nodes, errors, strict=True):
-            own[~(error <= ERROR**2 / rows)] *= 1.3
+            own[~(error.var(axis=1) <= variance / rows / 2)] *= 1.25
     return None

@@ -65,7 +65,7 @@ class DeferredCells(KeptCells):
                 for column in self.columns:
                     if (unseen := column.unseen[positions]).any():
                         where = column.positions.searchsorted(positions[unseen])
-                        values = completions.values[column.name][None]
+                        values = np.atleast_2d(completions.values[column.name])[None]
                         picked = np.take_along_axis(values, chosen[..., unseen], axis=2)
                         cells[column.name][lines[..., None], where] = picked
         return cells

@@ -4,6 +4,7 @@ The completions do not change with θ, so they are scored as any complete rows a
 """
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,6 +22,9 @@ from .lattice import shifted_lattices
 
 Theta = Mapping[str, Array]  # by equation, each (draws, dimension)
 NEGLIGIBLE = -25  # the log of a share
+TAIL = 3.6  # standard deviations
+NARROW = 0.3  # of a column's spread: a peak that a first, wide lattice can step over
+MOST_SEARCHED = 200_000
 WIDTH = 1.6  # of the logistic curve that takes a lattice to a cell's standard scores
 
 
@@ -127,8 +131,13 @@ class RowQuadrature:
             limits[:, cells.rows, j] = cells.lower, cells.upper
         self.limits = limits[:, self.row]
         self.unseen = ~np.isnan(self.limits[0])
+        self._widen()
+
+    def _widen(self) -> None:
+        """To each column's own spread."""
         self.mean = np.nan_to_num(np.clip(0, *self.limits))
         self.root: Array = np.tile(np.eye(len(self.cells)), (len(self.row), 1, 1))
+        self.cut = np.zeros(self.unseen.shape, dtype=bool)  # by a limit, short of its tail
 
     def _split_by(self, cells: DiscreteUpdate, rows: int) -> None:
         log_prior = np.full((rows, 1 + len(cells.options)), -np.inf)  # first comes the seen value
@@ -147,7 +156,7 @@ class RowQuadrature:
     def counts(self, nodes: Numbers) -> Array:
         """Each stratum's points, for about so many along each cell of its row."""
         along = np.broadcast_to(nodes, self.rows)[self.row]
-        return np.round(along ** self.unseen.sum(axis=1)).astype(int)
+        return np.round(along ** self.unseen.sum(axis=1) * 1.7 ** self.cut.sum(axis=1)).astype(int)
 
     def completions(self, nodes: Numbers, rng: Generator, *sets: int) -> Completions:
         return self._placed(self.counts(nodes), rng, *sets)[0]
@@ -166,11 +175,12 @@ class RowQuadrature:
                 1 / (1 + np.exp((centre - limit) / slopes[0]))
                 for limit in self.limits[:, stratum[at], j]
             )
-            chance = (low + uniform[..., j, at] * (high - low)).clip(1e-12, 1 - 1e-12)
+            share, slope = _eased(uniform[..., j, at], self.cut[stratum[at], j])
+            chance = (low + share * (high - low)).clip(1e-12, 1 - 1e-12)
             latent[..., j:, at] += slopes * np.log(chance / (1 - chance))[..., None, :]
             values[name], own = values[name] + np.zeros(shape), latent[..., j, at]
             values[name][..., at] = cells.value(own)
-            spacing = (high - low) * slopes[0] / (chance * (1 - chance))
+            spacing = slope * (high - low) * slopes[0] / (chance * (1 - chance))
             log_weights[..., at] += np.log(spacing) + cells.log_stretch(own)
         features = self.basis.features(values, shape)
         return Completions(self.equations, features, values, self.row[stratum], log_weights), latent
@@ -194,5 +204,35 @@ class RowQuadrature:
         settled = (abs(np.log(new / old)) < 0.7).all() and (abs(mean - self.mean) < 2 * old).all()
         level = _shares(totals, np.flatnonzero(np.diff(self.row, prepend=-1)))[1]
         self.mean, self.root, self.log_prior = mean, root, self.log_prior - level[self.row]
+        cut = (abs(self.limits - mean) < TAIL * np.linalg.norm(root, axis=2)).any(axis=0)
+        settled, self.cut = settled and not (cut & ~self.cut).any(), cut | (self.cut & settled)
         completions.log_weights[:] -= level[completions.row]
         return completions.take(scores - level[completions.row] > NEGLIGIBLE) if settled else None
+
+    def may_miss_a_peak(self, theta: Theta, rng: Generator) -> bool:
+        """A curve can give a cell two peaks, and a lattice that narrows can settle on one.
+
+        So the column's whole range is searched, as finely as the known peak is narrow.
+        """
+        widths = np.diagonal(self.root, 0, 1, 2)
+        narrow = widths.min(axis=1, initial=1) < NARROW
+        if not (narrow.any() and any(cells.others for cells in self.cells)):
+            return False
+        counts = np.where(narrow, 4.0 ** self.unseen.sum(axis=1) / widths.prod(axis=1), 1)
+        if counts.sum() > MOST_SEARCHED:
+            return True
+        (wide := copy(self))._widen()
+        completions, latent = wide._placed(counts := np.ceil(counts).astype(int), rng)
+        (terms,), stratum = completions.terms(theta), np.repeat(np.arange(len(counts)), counts)
+        at = np.flatnonzero((terms > 1e-5) & narrow[stratum])
+        gaps = latent.T[at] - self.mean[stratum[at]]
+        far = abs(np.linalg.solve(self.root[stratum[at]], gaps[..., None])).max(axis=(1, 2)) > 6
+        return bool((np.bincount(completions.row[at], terms[at] * far) > 0.005).any())
+
+
+def _eased(uniform: Array, cut: Array) -> tuple[Array, Numbers]:
+    """Sidi's map and its slope. A sharp end would cost a lattice most of its accuracy."""
+    if not cut.any():
+        return uniform, 1.0
+    angle = 2 * np.pi * uniform
+    return uniform - cut * np.sin(angle) / (2 * np.pi), 1 - cut * np.cos(angle)

@@ -30,7 +30,8 @@ def test_a_sampler_that_forgets_its_proposal_fails(monkeypatch):
     ("setting", "family", "runs"),
     [
         ("hmc", "poisson", 25),
-        ("blanks", "poisson", 20),
+        ("blanks", "poisson", 40),
+        ("blanks by gibbs", "poisson", 20),
         ("groups", "normal", 60),
         ("groups", "binomial", 15),
     ],

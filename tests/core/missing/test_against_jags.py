@@ -8,6 +8,8 @@ from core import Normal, fit
 from tests.core.missing.support import CHOLESTEROL, OZONE, PREDICTORS, SOLAR, WARMTH
 from tests.core.support import SIGMAS, assert_moments, example
 
+pytestmark = pytest.mark.usefixtures("either_route")
+
 DRAWS = 12_000
 STRAIGHT = {"families": {OZONE: "cube_root"}, "draws": DRAWS}
 

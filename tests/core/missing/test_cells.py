@@ -15,6 +15,8 @@ from core.missingness import by_sampling, traces
 from tests.core.missing.support import OZONE, air, first_blank, holed, nhanes, normals
 from tests.core.support import SIGMAS, example
 
+pytestmark = pytest.mark.usefixtures("either_route")
+
 ROWS = 4000
 # The error of a cdf from 1,000 effective draws, with that of parameters known from ROWS rows.
 TOLERANCE = 3 * np.hypot(0.5 / 1000**0.5, 0.5 / ROWS**0.5)
