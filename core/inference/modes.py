@@ -5,7 +5,7 @@ with the data lets it follow either the data, or the prior with a spread that ex
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -20,6 +20,7 @@ from .target import Density, Ellipsoid, Target
 
 CONFLICT = 3  # of the prior's standard deviations
 SAME = 2  # standard deviations from a peak, within which its own draws cover any other
+SLICE, PINNED = 0.6, 0.02  # sds of the log odds of presence: in a slice, and while it is found
 NEGLIGIBLE = 12  # in log mass, with room for the error of Laplace's approximation
 
 
@@ -43,11 +44,17 @@ class Modes:
                     break
             else:
                 peaks += [peak] * _is_a_peak(density, peak)
+        return cls.weighed(density, peaks)
+
+    @classmethod
+    def weighed(
+        cls, density: Density, peaks: list[Ellipsoid], depth: float = NEGLIGIBLE
+    ) -> "Modes":
         if len(peaks) == 1:
-            return cls.single(first)
+            return cls.single(peaks[0])
         masses = density.value(np.array([peak.centre for peak in peaks]))
         masses = np.nan_to_num(masses + [peak.log_volume for peak in peaks], nan=-np.inf)
-        kept = [j for j in np.argsort(-masses) if masses[j] >= masses.max() - NEGLIGIBLE]
+        kept = [j for j in np.argsort(-masses) if masses[j] >= masses.max() - depth]
         return cls([peaks[j] for j in kept], special.softmax(masses[kept]))
 
     def scattered(self, chains: int, rng: Generator) -> Array:
@@ -83,6 +90,30 @@ def find_modes(problem: Problem, target: Target, tolerance: float = 0.03) -> Mod
     if not starts:
         return modes
     return Modes.climbing(target, first, [*(peak.centre for peak in modes.peaks), *starts])
+
+
+def with_ridge(target: Target, modes: Modes) -> Modes:
+    """Zeros can be put down to absence, or to low and widely spread counts.
+
+    The second is often no peak, but a low ridge that widens as presence nears certainty, and can
+    hold much of the mass. So slices across it stand in for peaks.
+    """
+    regression, prior, peaks = target.likelihood.regression, target.prior, [*modes.peaks]
+    if not regression.family.support.zero_atom or not regression.designs[1].constant.any():
+        return modes
+    level, constant = np.zeros(prior.dimension), regression.designs[1].constant
+    level[regression.spans[1]] = constant / (constant @ constant)
+    top, root = peaks[0], np.vstack([prior.root, level / PINNED])
+    found, rises = top, SLICE * np.array([2, 5])
+    for odds in level @ top.centre + rises[rises > 2 * SAME * np.linalg.norm(level @ top.root)]:
+        pinned = replace(prior, root=root, target=np.append(prior.target, odds / PINNED))
+        found = replace(target, prior=pinned).peak(found.centre, tolerance=0.3)
+        along = level @ found.root
+        widening = (SLICE / np.linalg.norm(along) - 1) / (along @ along)
+        peaks.append(
+            replace(found, root=found.root + widening * np.outer(found.root @ along, along))
+        )
+    return Modes.weighed(target, peaks, NEGLIGIBLE / 2)
 
 
 def _other_fits(problem: Problem, target: Target, peak: Ellipsoid) -> Iterator[Array]:

@@ -10,7 +10,7 @@ from .curves import CurveUpdate, near_peak
 from .groups.integrated import integrable, resampled
 from .groups.marginal import Marginal, Scales
 from .groups.update import GroupedUpdate
-from .modes import Modes, find_modes, marginal_modes, wigglier
+from .modes import Modes, find_modes, marginal_modes, wigglier, with_ridge
 from .parameters import Draws
 from .samplers.hmc import THOROUGH
 from .samplers.resampling import Resampling
@@ -27,9 +27,8 @@ USUAL, PATIENT, CHEAP = 16, 128, 2000  # the most sweeps for a draw; and a densi
 def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> Draws:
     regression, target = problem.regression, Target.of(problem, prior)
     if not regression.multilevel:
-        return Draws(
-            regression, *sample(target, find_modes(problem, target), regression.names, draws, rng)
-        )
+        modes = with_ridge(target, find_modes(problem, target))
+        return Draws(regression, *sample(target, modes, regression.names, draws, rng))
     if only_the_spread_is_open(problem):
         return _with_open_spread(problem, target, draws, rng)
     scales = integrable(target)

@@ -14,7 +14,7 @@ from ..modes import Modes
 from ..target import Density, Ellipsoid
 from .proposal import Proposal
 from .stopping import CHAINS, FEWEST_JUDGED, shortfall
-from .warp import Warp
+from .warp import Skew, Warp
 
 FEWEST_PROPOSED = 2000
 COSTLY = 100_000  # numbers a draw, from which on only as many are proposed as can be judged
@@ -34,6 +34,8 @@ class Resampling:
             Ellipsoid(self.peak.locate(peak.centre), np.linalg.solve(self.peak.root, peak.root))
             for peak in modes.peaks
         ]
+        warped = [warp.place for warp in self.warps]
+        self.skew = Skew.of(target, self.peak, warped) if len(shapes) == 1 else None
         if len(self.peak.centre) > MANY and len(shapes) == 1:
             self._tilt(shapes[0], len(self.peak.centre))
         else:
@@ -96,8 +98,9 @@ class Resampling:
         return log_weights
 
     def _log_weights(self, z: Array) -> Array:
-        self.points, values = self.peak.place(z), np.empty(len(z))
-        stretch = sum(warp.apply(self.points) for warp in self.warps)
+        skewed, stretch = self.skew.apply(z) if self.skew else (z, 0)
+        self.points, values = self.peak.place(skewed), np.empty(len(z))
+        stretch = stretch + sum(warp.apply(self.points) for warp in self.warps)
         for part in slices(len(z), max(2**24 // (1 + self.target.cost), 96)):
             report("Sampling", part.start / len(z))
             values[part], theta = self.target.weighed(self.points[part], self.rng)

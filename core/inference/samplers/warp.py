@@ -15,6 +15,7 @@ from ..target import Density, Ellipsoid
 NARROW = 0.12  # a log that is known this well is close to normal
 PROBES = np.sinh(np.linspace(-3.9, 3.9, 27))  # in standard deviations from the peak
 FINE, SCORES = np.sinh(np.linspace(-3.9, 3.9, 235)), np.linspace(-4, 4, 41)
+MOST_BEND = 0.14  # short of 1/6, where the map would stop rising
 FOLLOWED = 1.5  # how far the other parameters go along with it, on the second of two paths
 
 
@@ -52,6 +53,30 @@ class Warp:
         piece = along.clip(0, len(rises) - 1).astype(np.intp)
         points[:, self.place] = self.values[piece] + (along - piece) * rises[piece]
         return np.log(rises / spacing)[piece]
+
+
+@dataclass(frozen=True, eq=False)
+class Skew:
+    """Near the peak it takes each standard score z to z + a z², as Cornish and Fisher do.
+
+    A level with few events has a skewed effect. That matters little for one, but it adds up.
+    """
+
+    bends: Array
+
+    @classmethod
+    def of(cls, density: Density, peak: Ellipsoid, warped: list[int]) -> Self:
+        axes = 2 * np.eye(len(peak.centre))
+        up, down = np.split(density.value(peak.place(np.vstack([axes, -axes]))), 2)
+        bends = np.nan_to_num((up - down) / 16).clip(-MOST_BEND, MOST_BEND)
+        bends[warped] = 0
+        return cls(bends)
+
+    def apply(self, z: Array) -> tuple[Array, Array]:
+        """The new scores, and the log of the map's determinant. Far out, it is straight again."""
+        reach = np.sqrt(9 + z * z)
+        slopes = 1 + 6 * self.bends * z / reach
+        return z + 6 * self.bends * (reach - 3), np.log(slopes) @ np.ones(len(self.bends))
 
 
 def _quantiles(heights: Array) -> Array:

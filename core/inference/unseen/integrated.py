@@ -125,9 +125,10 @@ def _suits(joint: Augmentation) -> bool:
 
 
 def _affordable(joint: Augmentation) -> int:
-    """How many completions take about as long as data augmentation."""
-    normal = all(equation.normal for equation in joint.equations.values())
-    return 12 * (100 + joint.unseen_cells) + (0 if normal else 2 * joint.model.rows)
+    """How many completions are clearly quicker than data augmentation, their draws included."""
+    if all(equation.normal for equation in joint.equations.values()):
+        return 1500 + 2 * joint.unseen_cells
+    return 1500 + 4 * joint.unseen_cells + 2 * joint.model.rows
 
 
 def _target(equation: Equation, complete: Sequence[CompletedRows]) -> Target:

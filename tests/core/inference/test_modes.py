@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from core import Gamma, LogNormal, Normal, example, fit
 from core.checks.common import only_rows
 from core.fitting import solve
-from core.inference import modes
+from core.inference import modes, sampling
 from core.inference.samplers.resampling import Resampling
 from tests.core.support import assert_like_grid
 
@@ -87,3 +87,20 @@ def test_a_climb_that_stalls_is_not_taken_for_a_peak():
     prior |= {"sd(day | subject)": Gamma(20, 3)}
     early = solve(only_rows(whole.problem, np.arange(86)), prior)
     assert early.parameter("day").interval()[0] < 10.5 < early.parameter("day").interval()[1]
+
+
+@pytest.mark.parametrize("sliced", [True, False])
+def test_the_ridge_on_which_no_zero_needs_absence_is_found(sliced, monkeypatch):
+    """240,000 steps of HMC give it a chance of 0.017, with a standard error of 0.004."""
+    if not sliced:
+        monkeypatch.setattr(sampling, "with_ridge", lambda _, found: found)
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(480, 4))
+    present = rng.random(480) < special.expit(-0.9 + x @ [-0.35, 0.5, -0.3, -0.45])
+    y = rng.negative_binomial(1.1, 1.1 / (1.1 + np.exp(1.2 + x @ [0.15, 0.1, -0.3, -0.2])))
+    frame, side = pd.DataFrame(x, columns=[*"abcd"]).assign(y=y * present), "a + b + c + d"
+    model = f"y ~ {side} | {side}", "zero_inflated_negative_binomial"
+    draws = pd.concat(fit(frame, *model, draws=1000, seed=seed).draws for seed in range(3))
+    chance = (draws["presence:Intercept"] > 0.5).mean()
+    error = np.hypot(0.004, np.sqrt(0.017 / (len(draws) / 2)))
+    assert (abs(chance - 0.017) < 2.5 * error) == sliced

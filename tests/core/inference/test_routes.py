@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import special
+from scipy import special, stats
 
 from benchmarks.measuring import made_up
 from core import Gamma, LogNormal, Normal, fit
@@ -145,3 +145,14 @@ def test_blanks_beside_counts_in_the_millions():
     both = posterior.cell(17, "x")
     assert both.mean() == approx((full.x[17] + full.z[17]) / 2, abs=0.25)
     assert both.sd() == approx(0.5**0.5, rel=0.2)
+
+
+def test_many_levels_with_few_counts_are_resampled_and_keep_their_skew():
+    """Under a flat prior each level's rate is a gamma, and apart from the others."""
+    y = np.random.default_rng(0).poisson(3, (120, 8))
+    frame = pd.DataFrame({"g": np.repeat(range(120), 8), "y": y.ravel()})
+    posterior = fit(frame, "y ~ 0 + C(g)", "poisson", prior=Normal(0, 100))
+    assert posterior.method == "importance resampling"
+    ranks = stats.gamma.cdf(8 * np.exp(posterior.draws.to_numpy()), y.sum(axis=1))
+    error = np.sqrt(0.025 / (ranks.size / 4))
+    assert [(ranks < 0.025).mean(), (ranks > 0.975).mean()] == approx([0.025] * 2, abs=4 * error)
