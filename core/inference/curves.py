@@ -16,7 +16,7 @@ from ..arrays import Array, Generator
 from ..families.family import LOGIT
 from ..models.regression import Curve, Rows
 from ..priors import ScalarPrior
-from .groups.quadratic import cholesky_or_nan
+from .groups.cholesky import cholesky_or_nan
 from .groups.update import GroupedUpdate
 from .samplers.hmc import HMC, QUICK
 from .samplers.updates import Update

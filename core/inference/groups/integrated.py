@@ -20,7 +20,7 @@ from .nesting import Nesting
 from .quadrature import NODES, Quadrature
 from .stand_in import StandIn, scales_of, scattered, settled
 
-MOST_BESIDE = 120  # effects of other terms, which take a dense column each
+MOST_BESIDE = 3000  # effects of other terms, which take a dense column each
 MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
 ROUNDS = 4
@@ -93,6 +93,23 @@ class Integrated(Density):
         """How many of a point's entries are not standardised."""
         return self.spans[0][-1].stop
 
+    @cached_property
+    def shown(self) -> Array:
+        """Which entries of a whole point the sampler proposes."""
+        regression = self.target.likelihood.regression
+        plain = np.flatnonzero(~regression.penalised)
+        slopes = (np.isin(s.scales.slopes, plain) for s in self.stand_ins)
+        return np.concatenate([np.ones(self.leading, dtype=bool), *slopes])
+
+    def whole(self, points: Array, rng: Generator | None) -> Array:
+        if points.shape[1] == len(self.shown):
+            return points
+        whole = np.zeros((len(points), len(self.shown)))
+        whole[:, self.shown] = points
+        if rng:
+            whole[:, ~self.shown] = rng.standard_normal((len(points), np.count_nonzero(~self.shown)))
+        return whole
+
     @property
     def skewed(self) -> range:  # type: ignore[override]
         coefficients = self.target.likelihood.regression.coefficients
@@ -101,14 +118,16 @@ class Integrated(Density):
     def locate(self, theta: Array) -> Array:
         scales = (stand_in.scales.read(theta) for stand_in in self.stand_ins)
         slopes = (stand_in.locate(theta)[0] for stand_in in self.stand_ins)
-        return np.hstack([theta[:, self.rest], *scales, *slopes])
+        return np.hstack([theta[:, self.rest], *scales, *slopes])[:, self.shown]
 
     def weighed(self, points: Array, rng: Generator | None) -> tuple[Array, Array]:
         values = np.empty(len(points))
         theta = np.zeros((len(points), self.target.likelihood.regression.width))
         cost = max(stand_in.cost for stand_in in self.stand_ins)
         for part in draw_blocks(len(points), cost, self.rule.together if self.rule else None):
-            values[part] = self._weigh(points[part], theta[part], rng)
+            whole = self.whole(points[part], rng)
+            values[part] = self._weigh(whole, theta[part], rng)
+            values[part] += (whole[:, ~self.shown] ** 2).sum(axis=1) / 2
         return possible(values), theta
 
     def _weigh(self, points: Array, theta: Array, rng: Generator | None) -> Array:
@@ -130,7 +149,12 @@ class Integrated(Density):
         return total + self.target.likelihood.value(theta)
 
     def value(self, theta: Array) -> Array:
-        return self.weighed(theta, None)[0]
+        return self.in_precision(np.float64).weighed(theta, None)[0]
+
+    def in_precision(self, precision: type[np.floating]) -> "Integrated":
+        if not self.rule or self.rule.precision is precision:
+            return self
+        return replace(self, rule=replace(self.rule, precision=precision))
 
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
         return by_differences(self.value, theta, FEW if len(theta) <= FEW else self.leading)
@@ -153,8 +177,10 @@ class Integrated(Density):
         """With the coarsest rule that adds little noise at these points, if there is one."""
         if not self.rule:
             return self
+        points, single = self.whole(points, rng), self.in_precision(np.float32)
+        rounding = np.std(single.weighed(points[:8], None)[0] - self.value(points[:8]))
         for rule in self.rule.refined():
-            finer = replace(self, rule=rule)
+            finer = replace(self, rule=rule).in_precision(np.float32 if rounding < 0.003 else np.float64)
             first, second = np.split(finer.weighed(np.vstack([points, points]), rng)[0], 2)
             if (noise := np.mean((first - second) ** 2) / 2) < NOISE:
                 break

@@ -12,10 +12,12 @@ from ...models.problem import Problem
 from ...models.regression import Regression, Rows
 from ...models.terms.term import TermRows
 from ..target import Density, Target, by_differences, possible
+from .layout import Layout, SparseLayout
 from .quadratic import Quadratic, Standardised
 
 LOGIT_TO_PROBIT = 16 * 3**0.5 / (15 * np.pi)
 MOSTLY_ALONE = 0.7  # groups for each row
+SPARSE = 0.08  # the share of a dense layout's products under which a sparse one is quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +47,21 @@ class Scales:
         spans = [regression.spans[self.channel], *(regression.effect_spans[j] for j in self.beside)]
         return np.concatenate([np.arange(span.start, span.stop) for span in spans])
 
-    def quadratic(self, rows: Rows, weights: Array) -> Quadratic:
-        terms = self.regression.terms
-        dense = (rows.terms[j].dense(terms[j].blocks) for j in self.beside)
-        matrix = np.hstack([rows.matrices[self.channel], *dense])
+    def layout(self, rows: Rows, by_draw: bool = False) -> Layout:
+        """`by_draw`, if each draw will weigh the rows in its own way."""
+        terms, fixed = self.regression.terms, rows.matrices[self.channel]
+        beside = [(rows.terms[j], terms[j].blocks) for j in self.beside]
         if self.which is None:
-            nothing = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp))
-            return Quadratic.of(matrix, nothing, weights, 1)
-        return Quadratic.of(matrix, rows.terms[self.which], weights, terms[self.which].blocks)
+            own = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp)), 1
+        else:
+            own = rows.terms[self.which], terms[self.which].blocks
+        if beside and self.which is not None and not by_draw:
+            thin = SparseLayout(fixed, beside, *own)
+            if thin.pairs < SPARSE * thin.blocks * len(self.slopes) ** 2 / 2:
+                return thin
+        smooths = self.regression.designs[self.channel].smooths
+        bends = smooths[0][1] if smooths and self.which is None and not by_draw else None
+        return Layout(np.hstack([fixed, *(t.dense(blocks) for t, blocks in beside)]), *own, bends)
 
     @property
     def own(self) -> slice:
@@ -148,7 +157,7 @@ class Marginal(Density):
         anchor = anchor * ~regression.penalised
         matrix, weight = rows.matrices[0], np.exp(-2 * anchor[regression.sigma])
         errors = problem.rough_eta[problem.usable] - matrix @ anchor[regression.spans[0]]
-        quadratic = scales.quadratic(rows, np.full(len(rows), weight))
+        quadratic = Quadratic.of(scales.layout(rows), np.full(len(rows), weight))
         xy, zy = quadratic.projected(weight * errors[None])
         return cls(scales, target.prior, anchor, quadratic, xy, zy, weight * errors @ errors)
 
@@ -158,7 +167,7 @@ class Marginal(Density):
 
     @property
     def cost(self) -> int:  # type: ignore[override]
-        return self.quadratic.zx.size + self.quadratic.xx.size
+        return self.quadratic.cost
 
     @property
     def skewed(self) -> range:  # type: ignore[override]
@@ -170,9 +179,11 @@ class Marginal(Density):
 
     @cached_property
     def _slopes_prior(self) -> tuple[Array, Array]:
-        root = self._padded(self.prior.root[:, self.span])
-        shortfall = self.prior.target - self.prior.root @ self.anchor
-        return root.T @ root, shortfall @ root
+        root, pattern = self.prior.root[:, self.span], self.quadratic.layout.pattern
+        shortfall, own = self.prior.target - self.prior.root @ self.anchor, pattern.first < len(root.T)
+        precision = np.zeros((len(own), 1))
+        precision[own, 0] = (root.T @ root)[pattern.first[own], pattern.second[own]]
+        return precision, shortfall @ self._padded(root)
 
     def _padded(self, coefficients: Array) -> Array:
         """With zeros for the effects among the slopes."""
@@ -195,19 +206,20 @@ class Marginal(Density):
     def _penalised(self, theta: Array) -> Array:
         """The slopes' prior precision, with what the scales give to bends and effects."""
         regression, start = self.scales.regression, self.span.stop - self.span.start
-        precision, own = np.tile(self._slopes_prior[0], (len(theta), 1, 1)), np.arange(start)
-        precision[:, own, own] += self.prior.penalties(theta)[:, self.span]
+        precision, own = np.tile(self._slopes_prior[0], len(theta)), np.arange(start)
+        place = self.quadratic.layout.pattern.place
+        precision[place(own, own)] += self.prior.penalties(theta)[:, self.span].T
         for which in self.scales.beside:
             term, inverse = regression.terms[which], regression.inverse_root(theta, which)
             own = start + np.arange(term.columns * term.blocks).reshape(term.columns, -1)
-            precision[:, own[:, None], own] = (inverse.swapaxes(1, 2) @ inverse)[..., None]
+            precision[place(own[:, None], own)] = np.einsum("nka,nkb->abn", inverse, inverse)[:, :, None]
             start += own.size
         return precision
 
     def standardised(self, theta: Array) -> Standardised:
         root, xy, zy = self.scales.root(theta), self.xy, self.zy
         precision, shift = self._slopes_prior
-        if self.prior.curves or self.scales.beside:
+        if penalised := self.prior.curves or self.scales.beside:
             precision = self._penalised(theta)
         if len(xy) not in (1, len(theta)):  # several points for each chain
             xy, zy = (np.concatenate([part] * (len(theta) // len(part))) for part in (xy, zy))
@@ -215,7 +227,7 @@ class Marginal(Density):
             stretch = self.stretch(theta)[:, None]
             xy, zy = xy * stretch, zy * stretch[..., None]
         normal = self.quadratic.given(root, self.sharpness(theta), xy, zy, (precision, shift))
-        if self.scales.yes_no and self.scales.ridge and precision.ndim == 2:
+        if self.scales.yes_no and self.scales.ridge and not penalised:
             # Along that ridge the stretched anchor is a far better guess than the quadratic's.
             return replace(normal, outer_mean=0 * normal.outer_mean)
         return normal

@@ -7,96 +7,135 @@ With η = Xβ + Zu and u = Lv, the precision of (v, β) is block diagonal but fo
 Cholesky factor takes one small factor a block and one Schur complement.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from ...arrays import Array, grams, sums_by
-from ...models.terms.term import TermRows
+from ...arrays import Array, sums_by
+from .cholesky import Factor
+from .layout import MOST_PAIRED, Layout, Matrix
 
 
 @dataclass(frozen=True, eq=False)
 class Quadratic:
     """The log likelihood Σ (pull × η − weight × η² / 2), by its cross-products."""
 
-    matrix: Array  # X
-    rows: TermRows  # Z
+    layout: Layout
     xx: Array
-    zx: Array  # (columns, coefficients, blocks)
-    zz: Array  # (columns, columns, blocks)
+    turn: Array | None
+    zx: list[Matrix]
+    zz: Array
 
     @classmethod
-    def of(cls, matrix: Array, rows: TermRows, weights: Array, blocks: int) -> Self:
-        """With a line of weights for each draw, the cross-products have a leading axis too."""
-        (count, columns), size = rows.matrix.shape, matrix.shape[1]
-        pairs = rows.matrix[:, :, None] * np.hstack([matrix, rows.matrix])[:, None]
-        places = rows.index[:, None] + blocks * np.arange(pairs[0].size)
-        starts, shape = np.arange(count + 1) * pairs[0].size, (count, blocks * pairs[0].size)
-        sums = weights @ sparse.csr_array((pairs.ravel(), places.ravel(), starts), shape)
-        sums = sums.reshape(*weights.shape[:-1], columns, size + columns, blocks)
-        zx, zz = map(np.ascontiguousarray, np.split(sums, [size], axis=-2))
-        return cls(matrix, rows, grams(matrix, weights), zx, zz)
+    def of(cls, layout: Layout, weights: Array) -> Self:
+        return cls(layout, *layout.xx(weights), layout.zx(weights), layout.zz(weights))
+
+    @property
+    def by_draw(self) -> bool:
+        return self.zz.ndim > 3
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[int, int], Matrix]:
+        """With these, one product gives what the blocks take from β's precision in all draws."""
+        zx, paired = self.zx, self.layout.paired
+        if self.by_draw or self.layout.pairs * len(zx) ** 2 > MOST_PAIRED:
+            return {}
+        mixed = ((a, b) for a in range(len(zx)) for b in range(a))
+        pairs = {(a, b): paired(zx[a], zx[b]) + paired(zx[b], zx[a]) for a, b in mixed}
+        return pairs | {(a, a): paired(own, own) for a, own in enumerate(zx)}
+
+    @property
+    def cost(self) -> int:
+        border = 0 if self._pairs else len(self.zx) * self.layout.matrix.shape[1]
+        return self.layout.pattern.cost + (3 * len(self.zx) ** 2 + border) * self.layout.blocks
 
     def projected(self, pulls: Array) -> tuple[Array, Array]:
         """Xᵀ and Zᵀ times each line of `pulls`: (lines, coefficients), (lines, columns, blocks)."""
-        by_column = pulls[:, None] * self.rows.matrix.T
-        return pulls @ self.matrix, sums_by(self.rows.index, by_column, self.zz.shape[-1])
+        rows, blocks = self.layout.rows, self.layout.blocks
+        by_column = pulls[:, None] * rows.matrix.T
+        return pulls @ self.layout.matrix, sums_by(rows.index, by_column, blocks)
+
+    def to_blocks(self, slopes: Array) -> Array:
+        """ZᵀWX times each draw of β: (columns, draws, blocks)."""
+        if self.by_draw:
+            return np.array([(own @ slopes[..., None])[..., 0] for own in self.zx])
+        return np.array([slopes @ own.T for own in self.zx])
+
+    def from_blocks(self, values: Array) -> Array:
+        """The transpose of `to_blocks`."""
+        if self.by_draw:
+            return sum((x[:, None] @ own)[:, 0] for x, own in zip(values, self.zx, strict=True))
+        return sum(x @ own for x, own in zip(values, self.zx, strict=True))
 
     def given(
         self, root: Array, sharpness: Array, xy: Array, zy: Array, prior: tuple[Array, Array]
     ) -> "Standardised":
         """For each draw of L, and of a multiplier of the log likelihood such as 1/σ².
 
-        `prior` is the precision of β, and the gradient of its log prior at zero.
+        `prior` is the entries of β's precision, and the gradient of its log prior at zero.
         """
         scaled = root * sharpness[:, None, None]
-        inner, border = self._through(scaled, root)
-        factor = _cholesky_plus_identity(inner)
-        border = _forward(factor[:, :, :, None], border)
-        mean = _forward(factor, (scaled.swapaxes(1, 2) @ zy).swapaxes(0, 1).copy())
-        precision = prior[0] + sharpness[:, None, None] * self.xx
+        factor = _cholesky_plus_identity(self._inner(scaled, root))
+        gain = np.empty(factor.shape)
+        gain[:] = scaled.T[..., None]
+        gain = _forward(factor[:, :, None], gain)
+        mean = _times(gain, zy.swapaxes(0, 1))
+        precision = self.xx * sharpness
+        precision += prior[0]
+        precision -= self._absorbed(gain)
         shift = prior[1] + sharpness[:, None] * xy
-        for part, own in zip(border, mean, strict=True):
-            precision -= part @ part.swapaxes(1, 2)
-            shift -= (part @ own[..., None])[..., 0]
-        outer = cholesky_or_nan(precision)
-        return Standardised(root, factor, border, mean, outer, _solve_lower(outer, shift))
+        shift -= self.from_blocks(_times(gain.swapaxes(0, 1), mean))
+        outer = Factor.of(self.layout.pattern, precision)
+        outer_mean = outer.solve(self.turned(shift))
+        return Standardised(self, root, factor, gain, mean, outer, outer_mean)
 
-    def _through(self, scaled: Array, root: Array) -> tuple[Array, Array]:
-        """ZᵀZ and ZᵀX for v in the place of u, with the draws after the columns."""
-        if self.xx.ndim > 2:
-            inner = np.einsum("nai,nbj,nabg->ijng", scaled, root, self.zz)
-            return inner, np.einsum("nai,napg->inpg", scaled, self.zx)
-        (draws, columns, _), blocks = root.shape, self.zz.shape[-1]
+    def turned(self, slopes: Array) -> Array:
+        return slopes if self.turn is None else slopes @ self.turn
+
+    def turned_back(self, slopes: Array) -> Array:
+        return slopes if self.turn is None else slopes @ self.turn.T
+
+    def _inner(self, scaled: Array, root: Array) -> Array:
+        """ZᵀWZ for v in the place of u: (columns, columns, draws, blocks)."""
+        if self.by_draw:
+            return np.einsum("nai,nbj,nabg->ijng", scaled, root, self.zz)
+        (draws, columns, _), blocks = root.shape, self.layout.blocks
         pairs = np.einsum("nai,nbj->ijnab", scaled, root).reshape(-1, columns**2)
-        inner = (pairs @ self.zz.reshape(-1, blocks)).reshape(columns, columns, draws, blocks)
-        border = scaled.transpose(2, 0, 1).reshape(-1, columns) @ self.zx.reshape(columns, -1)
-        return inner, border.reshape(columns, draws, -1, blocks)
+        return np.dot(pairs, self.zz.reshape(-1, blocks)).reshape(columns, columns, draws, blocks)
+
+    def _absorbed(self, gain: Array) -> Array:
+        """What the blocks take from each entry of β's precision."""
+        if self._pairs:
+            shares = (np.einsum("ing,ing->ng", gain[:, a], gain[:, b]) for a, b in self._pairs)
+            return sum(x @ own.T for x, own in zip(self._pairs.values(), shares, strict=True))
+        borders = (sum(map(np.multiply, own[..., None], self.zx)) for own in gain)
+        whole, pattern = sum(part.swapaxes(1, 2) @ part for part in borders), self.layout.pattern
+        return whole[:, pattern.first, pattern.second].T
 
 
 @dataclass(frozen=True, eq=False)
 class Standardised:
     """Maps standard normal values to β and v. Arrays for v are (columns, draws, blocks)."""
 
+    quadratic: Quadratic
     root: Array
     factor: Array
-    border: Array
+    gain: Array  # how a pull on a block's effects moves their standard normal values
     mean: Array
-    outer: Array
+    outer: Factor
     outer_mean: Array
 
     def first(self, draws: int) -> "Standardised":
-        blockwise = self.factor[:, :, :draws], self.border[:, :draws], self.mean[:, :draws]
-        return Standardised(
-            self.root[:draws], *blockwise, self.outer[:draws], self.outer_mean[:draws]
-        )
+        blockwise = {name: getattr(self, name)[..., :draws, :] for name in ("factor", "gain", "mean")}
+        outer, outer_mean = self.outer.first(draws), self.outer_mean[:draws]
+        return replace(self, root=self.root[:draws], outer=outer, outer_mean=outer_mean, **blockwise)
 
     @property
     def log_jacobian(self) -> Array:
-        blocks = np.log(np.diagonal(self.factor).prod(axis=-1)).sum(axis=-1)
-        return -blocks - np.log(np.diagonal(self.outer, 0, 1, 2)).sum(axis=1)
+        blocks = sum(np.log(own[i]).sum(axis=-1) for i, own in enumerate(self.factor))
+        return -blocks - self.outer.log_determinant
 
     @property
     def log_evidence(self) -> Array:
@@ -104,51 +143,48 @@ class Standardised:
         squares = np.einsum("ing,ing->n", self.mean, self.mean) + (self.outer_mean**2).sum(axis=1)
         return self.log_jacobian + squares / 2
 
-    def _dragged(self, slopes: Array) -> Array:
-        return (slopes[:, None] @ self.border)[:, :, 0]
-
     def slopes(self, z_slopes: Array) -> Array:
-        return _solve_upper(self.outer, self.outer_mean + z_slopes)
+        return self.quadratic.turned_back(self.outer.solve_transposed(self.outer_mean + z_slopes))
 
     def place(self, z_slopes: Array, z_effects: Array) -> tuple[Array, Array]:
         slopes = self.slopes(z_slopes)
-        return slopes, _backward(self.factor, self.centre(slopes) + z_effects)
+        return slopes, placed(self.factor, self.centre(slopes), z_effects)
 
     def centre(self, slopes: Array) -> Array:
-        return self.mean - self._dragged(slopes)
-
-    def around(self, centre: Array, blocks: slice, z_effects: Array) -> Array:
-        """Several values of v at each draw: (columns, blocks, values, draws), as `z_effects` is."""
-        factor, centre = (
-            np.ascontiguousarray(part[..., blocks].swapaxes(-1, -2))[..., None, :]
-            for part in (self.factor, centre)
-        )
-        return _backward(factor, centre + z_effects)
+        return self.mean - _times(self.gain, self.quadratic.to_blocks(slopes))
 
     def locate(self, slopes: Array, v: Array) -> tuple[Array, Array]:
         """The inverse of `place`."""
-        z_effects = np.einsum("jing,jng->ing", self.factor, v) - self.mean + self._dragged(slopes)
-        return (slopes[:, None] @ self.outer)[:, 0] - self.outer_mean, z_effects
+        z_slopes = self.outer.times_transposed(self.quadratic.turned(slopes)) - self.outer_mean
+        return z_slopes, _times(self.factor.swapaxes(0, 1), v) - self.centre(slopes)
 
     def pull_back(self, by_slopes: Array, by_v: Array) -> tuple[Array, Array]:
         """A gradient in β and v, as one in the standard normal values."""
         by_z = _forward(self.factor, by_v.copy())
-        by_slopes = by_slopes - (self.border @ by_z[..., None]).sum(axis=0)[..., 0]
-        return _solve_lower(self.outer, by_slopes), by_z
+        by_slopes = by_slopes - self.quadratic.from_blocks(_times(self.gain.swapaxes(0, 1), by_z))
+        return self.outer.solve(self.quadratic.turned(by_slopes)), by_z
 
     def effects(self, v: Array) -> Array:
         """u = Lv, as θ holds it."""
-        return (self.root @ v.swapaxes(0, 1)).reshape(len(self.root), -1)
+        return np.einsum("nai,ing->nag", self.root, v).reshape(len(self.root), -1)
+
+
+def _times(matrices: Array, vectors: Array) -> Array:
+    """Each block's matrix times its vector."""
+    return np.einsum("ia...,a...->i...", matrices, vectors)
 
 
 # The blocks are tiny and many, so loops over their few columns beat calls to LAPACK.
 def _cholesky_plus_identity(matrix: Array) -> Array:
-    factor = np.zeros(matrix.shape)
-    for i in range(len(matrix)):
-        for j in range(i + 1):
-            rest = matrix[i, j] - sum(factor[i, k] * factor[j, k] for k in range(j))
-            factor[i, j] = np.sqrt(1 + np.maximum(rest, 0)) if i == j else rest / factor[j, j]
-    return factor
+    """In place."""
+    for i, row in enumerate(matrix):
+        _forward(matrix[:i, :i], row[:i])
+        for j in range(i):
+            np.maximum(row[i] - row[j] ** 2, 0, out=row[i])
+        row[i] += 1
+        np.sqrt(row[i], out=row[i])
+        row[i + 1 :] = 0
+    return matrix
 
 
 def _forward(factor: Array, values: Array) -> Array:
@@ -160,28 +196,6 @@ def _forward(factor: Array, values: Array) -> Array:
     return values
 
 
-def _backward(factor: Array, values: Array) -> Array:
-    return _forward(factor.swapaxes(0, 1)[::-1, ::-1], values[::-1])[::-1]
-
-
-def _solve_lower(factor: Array, values: Array) -> Array:
-    solved = np.empty((len(factor), factor.shape[1]))
-    for i in range(factor.shape[1]):
-        known = np.vecdot(factor[:, i, :i], solved[:, :i])
-        solved[:, i] = (values[:, i] - known) / factor[:, i, i]
-    return solved
-
-
-def _solve_upper(factor: Array, values: Array) -> Array:
-    """With the transpose of a lower factor."""
-    return _solve_lower(factor.swapaxes(1, 2)[:, ::-1, ::-1], values[:, ::-1])[:, ::-1]
-
-
-def cholesky_or_nan(matrices: Array) -> Array:
-    """Only scales so extreme that their density is as good as zero have no factor."""
-    try:
-        return np.linalg.cholesky(matrices)
-    except np.linalg.LinAlgError:
-        if len(matrices) == 1:
-            return np.full(matrices.shape, np.nan)
-        return np.concatenate([cholesky_or_nan(half) for half in np.array_split(matrices, 2)])
+def placed(factor: Array, centre: Array, z_effects: Array) -> Array:
+    """v, from its standard normal values."""
+    return _forward(factor.swapaxes(0, 1)[::-1, ::-1], (centre + z_effects)[::-1])[::-1]

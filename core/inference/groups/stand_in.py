@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Array, Generator
 from ...families.family import LOGIT
+from ...models.likelihood import Likelihood
 from ...models.regression import Rows
 from ..target import Ellipsoid, Target, possible
 from .marginal import Marginal, Scales
@@ -24,6 +25,7 @@ def scales_of(target: Target, which: int | None, channel: int) -> Scales:
 class StandIn:
     """Its `marginal` gives coordinates in which slopes and effects are about standard normal."""
 
+    likelihood: Likelihood | None = None  # that `rows` and `layout` are of
     marginal: Marginal
     peak: Ellipsoid  # of the scales, with the noise held
     weights: Array
@@ -46,7 +48,10 @@ class StandIn:
         # As the noise shrinks, a group of one row is drawn to that row's own value.
         pinned = scales.ridge and scales.noise is not None
         weights, pulls = target.likelihood.expansion(theta, scales.channel, target.unit, pinned)
-        self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
+        if target.likelihood is not self.likelihood:
+            self.likelihood = target.likelihood
+            self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
+            self.layout = scales.layout(self.rows, self.follows_spread)
         if self.follows_spread:
             sharpness = self._sharpness(theta)
             self.usual = sharpness.mean(axis=0)
@@ -64,7 +69,7 @@ class StandIn:
             weights += memory * (earlier * self.weights - weights)
             pulls += memory * (earlier * self.pulls - pulls)
         self.weights, self.pulls = weights, pulls
-        quadratic = scales.quadratic(self.rows, weights)
+        quadratic = Quadratic.of(self.layout, weights)
         xy, zy = quadratic.projected(pulls - weights * self._offset(anchor, theta))
         self.marginal = Marginal(scales, target.prior, anchor, quadratic, xy, zy, 0, chance)
 
@@ -75,10 +80,10 @@ class StandIn:
         return np.exp(-2 * spread.power * logs[len(self.regression.designs) - 1])
 
     def standardised(self, theta: Array) -> Standardised:
-        marginal, old = self.marginal, self.marginal.quadratic
+        marginal = self.marginal
         if self.follows_spread:
             shares = self._sharpness(theta) / self.usual
-            quadratic = Quadratic.of(old.matrix, old.rows, shares * self.weights, old.zz.shape[-1])
+            quadratic = Quadratic.of(self.layout, shares * self.weights)
             pulls = self.pulls - self.weights * self._offset(marginal.anchor, theta)
             xy, zy = quadratic.projected(shares * pulls)
             marginal = replace(marginal, quadratic=quadratic, xy=xy, zy=zy)
@@ -86,7 +91,7 @@ class StandIn:
 
     @property
     def cost(self) -> int:
-        return self.marginal.cost + self.follows_spread * len(self.rows)
+        return self.marginal.cost + self.follows_spread * (len(self.rows) + self.layout.blocks * len(self.scales.slopes))
 
     def _offset(self, anchor: Array, theta: Array) -> Array:
         channel = self.scales.channel

@@ -1,0 +1,104 @@
+"""Scores some rows of a few groups, at every node of a quadrature rule."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from ...arrays import Array
+from ...models.likelihood import Batch
+from ...models.regression import Regression
+
+
+class GroupSums:
+    """Weighted sums by group, of arrays of shape (..., rows, draws) whose rows are in order."""
+
+    def __init__(self, groups: Array, weights: Array) -> None:
+        self.counts, self.weights = np.bincount(groups), weights
+        self.matrices: dict[tuple[int, np.dtype], sparse.csr_array] = {}
+
+    def __call__(self, values: Array) -> Array:
+        lines = values.reshape(-1, values.shape[-1])
+        if (key := (len(lines) // len(self.weights), values.dtype)) not in self.matrices:
+            weights, counts = np.tile(self.weights, key[0]), np.tile(self.counts, key[0])
+            parts = weights.astype(key[1]), np.arange(len(lines)), np.append(0, counts.cumsum())
+            self.matrices[key] = sparse.csr_array(parts, (len(counts), len(lines)))
+        return (self.matrices[key] @ lines).reshape(*values.shape[:-2], -1, values.shape[-1])
+
+
+class Piece:
+    def __init__(
+        self, batch: Batch, rows: Array, regression: Regression, which: int, origin: int
+    ) -> None:
+        """`rows` are in the order of their groups, which are counted from `origin`."""
+        self.rows, self.response = batch.rows.take(rows), batch.response.take(rows)
+        self.regression, self.which = regression, which
+        term, self.channel = self.rows.terms[which], regression.terms[which].channel
+        self.groups = slice(term.index[0] - origin, term.index[-1] - origin + 1)
+        self.own, repeats = term.index - term.index[0], batch.repeats[rows]
+        self.adding = GroupSums(self.own, repeats)
+        self.cumulant = regression.family.cumulant if self.response.method == "logpdf" else None
+        self.slopes = [_unless_ones(column) for column in term.matrix.T]
+        if self.cumulant:
+            counts = repeats * self.response.limits[0]
+            self.sized = GroupSums(self.own, repeats * self.response.size)
+            self.counted = GroupSums(self.own, counts)
+            self.totals = np.array([np.bincount(self.own, counts * x) for x in term.matrix.T])
+
+    def scores(self, across: Array, effects: Sequence[Array]) -> Array:
+        """`across` is θ with its draws last. Effects and scores are (nodes, groups, draws)."""
+        if not self.cumulant:
+            channels = self._channels(across, np.dtype(float))
+            channels[self.channel] = self._eta(channels[self.channel], effects)
+            scores = self.response.score([channel.swapaxes(-1, -2) for channel in channels])
+            return self.adding(scores.swapaxes(-1, -2))
+        base = self._channels(across, effects[0].dtype)[0]
+        try:
+            with np.errstate(over="raise" if base.dtype == np.float32 else "ignore"):
+                scores = self.counted(base) - self._cumulants(self.cumulant, base, effects)
+        except FloatingPointError:  # single precision ends at e⁸⁸, which log odds can pass
+            return self.scores(across, [u.astype(float) for u in effects])
+        for total, u in zip(self.totals.astype(base.dtype), effects, strict=True):
+            scores += np.repeat(total[:, None], u.shape[-1], axis=1) * u
+        return scores
+
+    def _channels(self, across: Array, precision: np.dtype) -> list[Array]:
+        """As `Regression.channels`, without the term that is integrated out."""
+        regression = self.regression
+        channels = [across[span].astype(precision) for span in regression.spans]
+        for j, matrix in enumerate(self.rows.matrices):
+            channels[j] = np.dot(matrix.astype(precision), channels[j])
+        for j, (term, rows) in enumerate(zip(regression.terms, self.rows.terms, strict=True)):
+            if j != self.which:
+                effects = across[regression.effect_spans[j]].reshape(term.columns, term.blocks, -1)
+                for u, x in zip(effects, rows.matrix.T, strict=True):
+                    channels[term.channel] += _by_row(u, rows.index, _unless_ones(x), precision)
+        return channels
+
+    def _cumulants(self, cumulant: np.ufunc, base: Array, effects: Sequence[Array]) -> Array:
+        """With no slopes by group the exponential factors, and a Poisson's whole sum does."""
+        if len(effects) > 1 or self.slopes[0] is not None:
+            odds = np.exp(eta := self._eta(base, effects), out=eta)
+        elif cumulant is np.positive:
+            return self.sized(np.exp(base)) * np.exp(effects[0])
+        else:
+            odds = np.exp(effects[0]).take(self.own, axis=1)
+            odds *= np.exp(base)
+        return self.sized(odds if cumulant is np.positive else cumulant(odds, out=odds))
+
+    def _eta(self, eta: Array, effects: Sequence[Array]) -> Array:
+        for slope, u in zip(self.slopes, effects, strict=True):
+            part = _by_row(u, self.own, slope, eta.dtype)
+            eta = np.add(part, eta, out=part)
+        return eta
+
+
+def _unless_ones(column: Array) -> Array | None:
+    return None if (column == 1).all() else column[:, None]
+
+
+def _by_row(effects: Array, groups: Array, slope: Array | None, precision: np.dtype) -> Array:
+    part = effects.astype(precision, copy=False).take(groups, axis=-2)
+    if slope is not None:
+        part *= np.repeat(slope.astype(precision), part.shape[-1], axis=1)
+    return part
