@@ -20,7 +20,7 @@ from .nesting import Nesting
 from .quadrature import NODES, Quadrature
 from .stand_in import StandIn, scales_of, scattered, settled
 
-MOST_BESIDE = 3000  # effects of other terms, which take a dense column each
+MOST_BESIDE = 400  # effects of other terms that are left for a dense factor in each draw
 MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
 ROUNDS = 4
@@ -32,7 +32,7 @@ def integrable(target: Target) -> list[Scales]:
     """For each linear predictor with terms or curves. None, if the rest would be too many."""
     regression = target.likelihood.regression
     sizes = [term.columns * term.blocks for term in regression.terms]
-    if sum(sizes) - max(sizes, default=0) > MOST_BESIDE or len(regression.curves) > MOST_CURVES:
+    if len(regression.curves) > MOST_CURVES:
         return []
     largest, found = int(np.argmax(sizes or [0])), []
     for channel in reversed(range(len(regression.designs))):  # a spread comes before its location
@@ -43,7 +43,17 @@ def integrable(target: Target) -> list[Scales]:
             beside = tuple(j for j in own if j != largest)
             outer = _outer_sd(target, largest) if beside and largest in own else None
             found.append(replace(scales, with_curves=True, beside=beside, outer=outer))
-    return found
+    return found if all(_affordable(target, scales) for scales in found) else []
+
+
+def _affordable(target: Target, scales: Scales) -> bool:
+    beside = len(scales.slopes) - len(scales.regression.designs[scales.channel].scale)
+    if scales.which is None or _follows_spread(scales.regression, scales.channel):
+        return beside <= MOST_BESIDE // 3
+    if beside <= MOST_BESIDE:
+        return True
+    layout = scales.sparse_layout(Rows.joined([b.rows for b in target.likelihood.batches]))
+    return layout is not None and len(layout.pattern.corner) <= MOST_BESIDE
 
 
 def _outer_sd(target: Target, which: int) -> int | None:

@@ -12,7 +12,7 @@ from ...models.problem import Problem
 from ...models.regression import Regression, Rows
 from ...models.terms.term import TermRows
 from ..target import Density, Target, by_differences, possible
-from .layout import Layout, SparseLayout
+from .layout import MOST_PAIRED, Layout, SparseLayout
 from .quadratic import Quadratic, Standardised
 
 LOGIT_TO_PROBIT = 16 * 3**0.5 / (15 * np.pi)
@@ -49,19 +49,26 @@ class Scales:
 
     def layout(self, rows: Rows, by_draw: bool = False) -> Layout:
         """`by_draw`, if each draw will weigh the rows in its own way."""
-        terms, fixed = self.regression.terms, rows.matrices[self.channel]
+        if not by_draw and (sparse := self.sparse_layout(rows)):
+            return sparse
+        terms = self.regression.terms
+        dense = (rows.terms[j].dense(terms[j].blocks) for j in self.beside)
+        matrix = np.hstack([rows.matrices[self.channel], *dense])
+        if self.which is not None:
+            return Layout(matrix, rows.terms[self.which], terms[self.which].blocks)
+        smooths = () if by_draw else self.regression.designs[self.channel].smooths
+        nothing = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp))
+        return Layout(matrix, nothing, 1, smooths[0][1] if smooths else None)
+
+    def sparse_layout(self, rows: Rows) -> SparseLayout | None:
+        """Where it is the quicker, and fits in memory."""
+        if self.which is None or not self.beside:
+            return None
+        terms, term = self.regression.terms, self.regression.terms[self.which]
         beside = [(rows.terms[j], terms[j].blocks) for j in self.beside]
-        if self.which is None:
-            own = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp)), 1
-        else:
-            own = rows.terms[self.which], terms[self.which].blocks
-        if beside and self.which is not None and not by_draw:
-            thin = SparseLayout(fixed, beside, *own)
-            if thin.pairs < SPARSE * thin.blocks * len(self.slopes) ** 2 / 2:
-                return thin
-        smooths = self.regression.designs[self.channel].smooths
-        bends = smooths[0][1] if smooths and self.which is None and not by_draw else None
-        return Layout(np.hstack([fixed, *(t.dense(blocks) for t, blocks in beside)]), *own, bends)
+        layout = SparseLayout(rows.matrices[self.channel], beside, rows.terms[self.which], term.blocks)
+        most = min(SPARSE * term.blocks * len(self.slopes) ** 2 / 2, MOST_PAIRED / term.columns**2)
+        return layout if layout.pairs < most else None
 
     @property
     def own(self) -> slice:

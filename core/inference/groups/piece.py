@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from ...arrays import Array
+from ...arrays import Array, is_single
 from ...models.likelihood import Batch
 from ...models.regression import Regression
 
@@ -47,17 +47,19 @@ class Piece:
 
     def scores(self, across: Array, effects: Sequence[Array]) -> Array:
         """`across` is θ with its draws last. Effects and scores are (nodes, groups, draws)."""
-        if not self.cumulant:
-            channels = self._channels(across, np.dtype(float))
-            channels[self.channel] = self._eta(channels[self.channel], effects)
-            scores = self.response.score([channel.swapaxes(-1, -2) for channel in channels])
-            return self.adding(scores.swapaxes(-1, -2))
-        base = self._channels(across, effects[0].dtype)[0]
-        try:
-            with np.errstate(over="raise" if base.dtype == np.float32 else "ignore"):
-                scores = self.counted(base) - self._cumulants(self.cumulant, base, effects)
-        except FloatingPointError:  # single precision ends at e⁸⁸, which log odds can pass
+        scores = self._scores(self._channels(across, effects[0].dtype), effects)
+        if is_single(effects[0]) and not np.isfinite(scores.min()):  # it ends at e⁸⁸
             return self.scores(across, [u.astype(float) for u in effects])
+        return scores
+
+    def _scores(self, channels: list[Array], effects: Sequence[Array]) -> Array:
+        base = channels[self.channel]
+        if not self.cumulant:
+            channels[self.channel] = self._eta(base, effects)
+            response = self.response.in_single() if is_single(base) else self.response
+            scores = response.score([channel.swapaxes(-1, -2) for channel in channels])
+            return self.adding(scores.swapaxes(-1, -2))
+        scores = self.counted(base) - self._cumulants(self.cumulant, base, effects)
         for total, u in zip(self.totals.astype(base.dtype), effects, strict=True):
             scores += np.repeat(total[:, None], u.shape[-1], axis=1) * u
         return scores

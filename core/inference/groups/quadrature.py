@@ -22,7 +22,7 @@ from .quadratic import Standardised, placed
 # By the number of effects a group: sizes that have an even lattice.
 NODES = {1: (2, 3, 4, 5, 6, 8, 11, 16, 24, 36), 2: (5, 8, 12, 15, 21, 34, 55), 3: (14, 32, 55, 89)}
 WIDTH = 1.2  # of the logistic that stretches the lattice; its tails outlast any normal's
-SECTION, PIECE = 256, 512  # the groups, and the rows, that are worked on together
+SECTION, PIECE = 256, 1024  # the groups, and the rows, that are worked on together
 
 
 @cache
@@ -68,7 +68,7 @@ class Quadrature:
     def together(self) -> int:
         """How many draws fit in the cache."""
         rows = max(len(piece.rows) for _, pieces in self.sections for piece in pieces)
-        return 4 * CACHE_SIZED // (rows * self.nodes)
+        return 12 * CACHE_SIZED // (rows * self.nodes)
 
     def integrate(
         self, theta: Array, normal: Standardised, slopes: Array, rng: Generator | None

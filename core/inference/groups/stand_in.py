@@ -62,6 +62,8 @@ class StandIn:
             chance = max(np.median(scales.rows / weights.sum(axis=1) - noise), 0)
         # Each chain's rows count as they would at the anchor's noise.
         shares = (noise + chance) / (np.exp(2 * scales.log_noise(anchor[None])) + chance)
+        eta = regression.channels(theta, self.rows)[scales.channel]
+        pulls = pulls - weights * (eta - eta.mean(axis=0))
         weights, pulls = shares @ weights / len(theta), shares @ pulls / len(theta)
         if memory:
             last = self.marginal
