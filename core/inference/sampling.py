@@ -6,10 +6,12 @@ from dataclasses import replace
 from ..arrays import Array, Generator
 from ..models.joint_prior import JointPrior
 from ..models.problem import Problem
-from .curves import CurveUpdate, near_peak
-from .groups.integrated import integrable, resampled
-from .groups.marginal import Marginal, Scales
-from .groups.update import GroupedUpdate
+from .curves import near_peak
+from .groups.covering import all_at_once
+from .groups.integrated import resampled
+from .groups.marginal import Marginal
+from .groups.scales import Scales
+from .groups.update import MultilevelUpdate
 from .modes import Modes, find_modes, marginal_modes, wigglier
 from .parameters import Draws
 from .samplers.hmc import THOROUGH
@@ -32,7 +34,7 @@ def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> 
         )
     if only_the_spread_is_open(problem):
         return _with_open_spread(problem, target, draws, rng)
-    scales = integrable(target)
+    scales = all_at_once(target)
     if scales and problem.plainly_normal and not problem.outcome.censored.any():
         return _exactly_integrated(problem, target, scales[0], draws, rng)
     if regression.curves:
@@ -43,9 +45,8 @@ def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> 
         method = RESAMPLING + ", with the group effects integrated out" * bool(regression.terms)
         return Draws(regression, thinned(theta, draws), method)
     # More chains share each call's overhead, but each has to be warmed up.
-    chains = min(CHAINS * -(-8000 // target.cost), MOST_CHAINS)
-    update = CurveUpdate if regression.curves else GroupedUpdate
-    theta = _mixed(update(lambda _: target, chains, rng), regression.names, draws)
+    chains = min(CHAINS * -(-20_000 // target.cost), 3 * MOST_CHAINS)
+    theta = _mixed(MultilevelUpdate(lambda _: target, chains, rng), regression.names, draws)
     return Draws(regression, thinned(theta, draws), HAMILTONIAN)
 
 

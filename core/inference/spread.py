@@ -5,11 +5,12 @@ them in turn sticks in that funnel; here there is none.
 """
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..arrays import Array, Generator, draw_blocks, grams
 from ..families import Gaussian, LogGaussian
 from ..models.problem import Problem
-from .curves import factors_and_inverses, times
+from .groups.cholesky import cholesky_or_nan
 from .target import Density, Target, possible
 
 INFORMATION = 1.5  # a row's, about log σ: 2, less what the location takes up
@@ -106,3 +107,14 @@ class SpreadMarginal(Density):
             inverses = self._fitted(theta[part])[3]
             theta[part, : self.count] += times(rng.standard_normal(inverses.shape[:2]), inverses)
         return theta
+
+
+def times(vectors: Array, matrices: Array) -> Array:
+    """Each chain's row vector times its own matrix."""
+    return (vectors[:, None] @ matrices)[:, 0]
+
+
+def factors_and_inverses(precisions: Array) -> tuple[Array, Array]:
+    """Each chain's lower Cholesky factor, and its inverse."""
+    factors = cholesky_or_nan(precisions)
+    return factors, np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])

@@ -109,10 +109,6 @@ class Factor:
         corner[:, pattern.corner_places] = entries[pattern.in_corner].T
         return cls(pattern, stages, cholesky_or_nan(corner.reshape(draws, size, size)))
 
-    def first(self, draws: int) -> "Factor":
-        stages = [(stage, d[:, :draws], edges[:, :draws]) for stage, d, edges in self.stages]
-        return Factor(self.pattern, stages, self.corner[:draws])
-
     @property
     def log_determinant(self) -> Array:
         total = np.log(np.diagonal(self.corner, 0, 1, 2)).sum(axis=1)

@@ -11,65 +11,16 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Generator, draw_blocks, runs
-from ...models.regression import Regression, Rows
 from ..modes import Modes
 from ..samplers.resampling import Resampling
 from ..target import Density, Ellipsoid, Target, by_differences, possible
-from .marginal import Scales
-from .nesting import Nesting
 from .quadrature import NODES, Quadrature
-from .stand_in import StandIn, scales_of, scattered, settled
+from .scales import Scales
+from .stand_in import StandIn, scattered, settled
 
-MOST_BESIDE = 400  # effects of other terms that are left for a dense factor in each draw
-MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
 ROUNDS = 4
-POOR, MOST_COUPLED = 0.4, 130  # an efficiency, and the parameters for which a whole Hessian pays
 EXPANDED, FEW = 24, 10  # draws to which a quadratic is fitted; parameters that are all coupled
-
-
-def integrable(target: Target) -> list[Scales]:
-    """For each linear predictor with terms or curves. None, if the rest would be too many."""
-    regression = target.likelihood.regression
-    sizes = [term.columns * term.blocks for term in regression.terms]
-    if len(regression.curves) > MOST_CURVES:
-        return []
-    largest, found = int(np.argmax(sizes or [0])), []
-    for channel in reversed(range(len(regression.designs))):  # a spread comes before its location
-        own = [j for j, term in enumerate(regression.terms) if term.channel == channel]
-        curved = any(curve.channel == channel for curve in regression.curves)
-        if own or curved or _follows_spread(regression, channel):
-            scales = scales_of(target, largest if largest in own else None, channel)
-            beside = tuple(j for j in own if j != largest)
-            outer = _outer_sd(target, largest) if beside and largest in own else None
-            found.append(replace(scales, with_curves=True, beside=beside, outer=outer))
-    return found if all(_affordable(target, scales) for scales in found) else []
-
-
-def _affordable(target: Target, scales: Scales) -> bool:
-    beside = len(scales.slopes) - len(scales.regression.designs[scales.channel].scale)
-    if scales.which is None or _follows_spread(scales.regression, scales.channel):
-        return beside <= MOST_BESIDE // 3
-    if beside <= MOST_BESIDE:
-        return True
-    layout = scales.sparse_layout(Rows.joined([b.rows for b in target.likelihood.batches]))
-    return layout is not None and len(layout.pattern.corner) <= MOST_BESIDE
-
-
-def _outer_sd(target: Target, which: int) -> int | None:
-    """The place in θ of the sd of the largest term that holds this one."""
-    regression = target.likelihood.regression
-    nestings = Nesting.among(regression, Rows.joined([b.rows for b in target.likelihood.batches]))
-    outers = [nesting.outer for nesting in nestings if nesting.inner == (which, 0)]
-    if not outers:
-        return None
-    term, column = max(outers, key=lambda outer: regression.terms[outer[0]].blocks)
-    return regression.scale_spans[term].start + column
-
-
-def _follows_spread(regression: Regression, channel: int) -> bool:
-    family = regression.family
-    return not channel and family.predictors[-1].extra is not None and not family.support.discrete
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,15 +99,14 @@ class Integrated(Density):
         for stand_in, own, z in zip(self.stand_ins, *self.spans, strict=True):
             named[:] = stand_in.scales.written(points[:, own], named)
             normal = stand_in.standardised(theta)
-            slopes = normal.slopes(points[:, z])
-            theta[:, stand_in.scales.slopes] = stand_in.marginal.origin(named) + slopes
+            slopes = stand_in.marginal.put_slopes(theta, normal, points[:, z])
             total += normal.log_jacobian
             total += sum(regression.effects_prior(theta, j) for j in stand_in.scales.beside)
-            integral = integral if stand_in.scales.which is None else (normal, slopes)
+            integral = (normal, slopes) if stand_in.scales.which else integral
         total += self.target.prior.value(named)
         if self.rule and integral:
             return total + self.rule.integrate(theta, *integral, rng)
-        return total + self.target.likelihood.value(theta)
+        return total + self.target.likelihood.rounded_value(theta) if rng else total + self.target.likelihood.value(theta)
 
     def value(self, theta: Array) -> Array:
         return self.in_precision(np.float64).weighed(theta, None)[0]
@@ -168,14 +118,6 @@ class Integrated(Density):
 
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
         return by_differences(self.value, theta, FEW if len(theta) <= FEW else self.leading)
-
-    def coupled(self, point: Array) -> Ellipsoid | None:
-        """One step of Newton's method, with every second derivative."""
-        gradient, hessian = by_differences(self.value, point, len(point))
-        if not np.isfinite(hessian).all():
-            return None
-        shape = Ellipsoid.at_peak(point, hessian)
-        return replace(shape, centre=shape.place(gradient @ shape.root))
 
     def about(self, point: Array, rng: Generator) -> Array:
         """Points with these scales, and with slopes that scatter as the stand-ins expect."""
@@ -199,19 +141,15 @@ class Integrated(Density):
 
 def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generator) -> Array | None:
     """Whole θs, or None if they could not be trusted."""
-    which = next((own.which for own in scales if own.which is not None), None)
-    if which is not None and scales[0].regression.terms[which].columns not in NODES:
+    apart = next((own for own in scales if own.which), None)
+    if apart and apart.columns not in NODES:
         return None
-    rule = None if which is None else Quadrature.of(target.likelihood, which)
-    stand_ins = [StandIn(own, _follows_spread(own.regression, own.channel)) for own in scales]
+    rule = apart and Quadrature.of(target.likelihood, apart)
+    stand_ins = [StandIn(own) for own in scales]
     found = _at_peak(Integrated(target, stand_ins, rule), rng)
     if not found:
         return None
     sampler = Resampling(found[0], Modes.single(found[1]), rng)
-    if sampler.efficiency < POOR and FEW < len(found[1].centre) <= MOST_COUPLED:
-        # The slopes are not independent after all, as those of several labels are not.
-        coupled = found[0].coupled(found[1].centre)
-        sampler = Resampling(found[0], Modes.single(coupled), rng) if coupled else sampler
     # The rule was chosen at the peak, and larger scales may need a finer one.
     if not (density := found[0].fine_enough(sampler.typical(2 * EXPANDED), rng)):
         return None

@@ -9,138 +9,9 @@ import numpy as np
 from ...arrays import Array, Generator, draw_blocks
 from ...models.joint_prior import JointPrior
 from ...models.problem import Problem
-from ...models.regression import Regression, Rows
-from ...models.terms.term import TermRows
 from ..target import Density, Target, by_differences, possible
-from .layout import MOST_PAIRED, Layout, SparseLayout
-from .quadratic import Quadratic, Standardised
-
-LOGIT_TO_PROBIT = 16 * 3**0.5 / (15 * np.pi)
-MOSTLY_ALONE = 0.7  # groups for each row
-SPARSE = 0.08  # the share of a dense layout's products under which a sparse one is quicker
-
-
-@dataclass(frozen=True, eq=False)
-class Scales:
-    """The few parameters that one linear predictor's normal posterior depends on.
-
-    One term keeps its blocks apart. The effects of any `beside` it count among the slopes.
-    Where most groups are single rows, the data fix only σ² + sd². That ridge is straight in the
-    log of the sum and the log of the ratio, a change of coordinates whose Jacobian is constant.
-    The sds of two nested terms lie on such a ridge too.
-    """
-
-    regression: Regression
-    which: int | None  # of the terms; None where there are curves only
-    rows: int
-    with_noise: bool = True
-    yes_no: bool = False
-    with_curves: bool = False
-    beside: tuple[int, ...] = ()
-    channel: int = 0
-    outer: int | None = None  # the place in θ of the sd of a term that this one lies within
-
-    @cached_property
-    def slopes(self) -> Array:
-        """Their places in θ."""
-        regression = self.regression
-        spans = [regression.spans[self.channel], *(regression.effect_spans[j] for j in self.beside)]
-        return np.concatenate([np.arange(span.start, span.stop) for span in spans])
-
-    def layout(self, rows: Rows, by_draw: bool = False) -> Layout:
-        """`by_draw`, if each draw will weigh the rows in its own way."""
-        if not by_draw and (sparse := self.sparse_layout(rows)):
-            return sparse
-        terms = self.regression.terms
-        dense = (rows.terms[j].dense(terms[j].blocks) for j in self.beside)
-        matrix = np.hstack([rows.matrices[self.channel], *dense])
-        if self.which is not None:
-            return Layout(matrix, rows.terms[self.which], terms[self.which].blocks)
-        smooths = () if by_draw else self.regression.designs[self.channel].smooths
-        nothing = TermRows(np.zeros((len(rows), 1)), np.zeros(len(rows), dtype=np.intp))
-        return Layout(matrix, nothing, 1, smooths[0][1] if smooths else None)
-
-    def sparse_layout(self, rows: Rows) -> SparseLayout | None:
-        """Where it is the quicker, and fits in memory."""
-        if self.which is None or not self.beside:
-            return None
-        terms, term = self.regression.terms, self.regression.terms[self.which]
-        beside = [(rows.terms[j], terms[j].blocks) for j in self.beside]
-        layout = SparseLayout(rows.matrices[self.channel], beside, rows.terms[self.which], term.blocks)
-        most = min(SPARSE * term.blocks * len(self.slopes) ** 2 / 2, MOST_PAIRED / term.columns**2)
-        return layout if layout.pairs < most else None
-
-    @property
-    def own(self) -> slice:
-        """The term's scales in θ."""
-        return slice(0, 0) if self.which is None else self.regression.scale_spans[self.which]
-
-    def root(self, theta: Array) -> Array:
-        if self.which is None:
-            return np.zeros((len(theta), 1, 1))
-        return self.regression.terms[self.which].root(theta[:, self.own])
-
-    @cached_property
-    def noise(self) -> tuple[int, float] | None:
-        """The place and the power of the extra that sets the spread within groups, such as σ."""
-        regression = self.regression
-        if self.with_noise and not self.channel:
-            for place, extra in enumerate(regression.family.extras, regression.coefficients):
-                if extra.power:
-                    return place, extra.power
-        return None
-
-    @cached_property
-    def positions(self) -> list[int]:
-        own = list(range(self.own.start, self.own.stop))
-        for span in (self.regression.scale_spans[j] for j in self.beside):
-            own += range(span.start, span.stop)
-        curves = self.regression.curves if self.with_curves else []
-        own += [curve.scale for curve in curves if curve.channel == self.channel]
-        return [self.noise[0], *own] if self.noise else own
-
-    def log_noise(self, theta: Array) -> Array:
-        return self.noise[1] * theta[:, self.noise[0]] if self.noise else np.zeros(len(theta))
-
-    @cached_property
-    def ridge(self) -> bool:
-        if self.which is None:
-            return False
-        term = self.regression.terms[self.which]
-        return term.blocks > MOSTLY_ALONE * self.rows and term.design.codings[0] == ()
-
-    def attenuation(self, theta: Array) -> Array:
-        """With one yes or no a group, the data fix only the slopes over this factor."""
-        if not (self.yes_no and self.ridge):
-            return np.ones(len(theta))
-        variance = np.exp(2 * theta[:, self.own.start])
-        return np.sqrt(1 + LOGIT_TO_PROBIT**2 * variance)
-
-    @cached_property
-    def _rival(self) -> tuple[int, float] | None:
-        """The place and the power of what shares a ridge with the term's first sd."""
-        if self.noise and self.ridge:
-            return self.noise
-        return None if self.outer is None or self.ridge else (self.outer, 1)
-
-    def read(self, theta: Array) -> Array:
-        named = theta[:, : self.regression.dimension].copy()
-        if self._rival:
-            (place, power), own = self._rival, self.own.start
-            rival, sd = power * theta[:, place], theta[:, own]
-            named[:, place], named[:, own] = np.logaddexp(2 * rival, 2 * sd) / 2, sd - rival
-        return named[:, self.positions]
-
-    def written(self, point: Array, theta: Array) -> Array:
-        """A copy of θ without its effects, with these scales in it."""
-        named = np.empty((len(point), self.regression.dimension))
-        named[:] = theta[:, : self.regression.dimension]
-        named[:, self.positions] = point
-        if self._rival:
-            (place, power), own = self._rival, self.own.start
-            rival = named[:, place] - np.logaddexp(0, 2 * named[:, own]) / 2
-            named[:, place], named[:, own] = rival / power, rival + named[:, own]
-        return named
+from .quadratic import Quadratic, Standardised, placed
+from .scales import Scales
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,12 +52,8 @@ class Marginal(Density):
         return range(len(self.scales.positions))
 
     @cached_property
-    def span(self) -> slice:
-        return self.scales.regression.spans[self.scales.channel]
-
-    @cached_property
     def _slopes_prior(self) -> tuple[Array, Array]:
-        root, pattern = self.prior.root[:, self.span], self.quadratic.layout.pattern
+        root, pattern = self.prior.root[:, self.scales.span], self.quadratic.layout.pattern
         shortfall, own = self.prior.target - self.prior.root @ self.anchor, pattern.first < len(root.T)
         precision = np.zeros((len(own), 1))
         precision[own, 0] = (root.T @ root)[pattern.first[own], pattern.second[own]]
@@ -204,18 +71,16 @@ class Marginal(Density):
         return (anchor + self.chance) / (own + self.chance) / self.stretch(theta) ** 2
 
     def stretch(self, theta: Array) -> Array:
+        if not self.scales.attenuated:
+            return np.ones(len(theta))
         return self.scales.attenuation(theta) / self.scales.attenuation(self.anchor[None])
-
-    def origin(self, theta: Array) -> Array:
-        """What β is measured from."""
-        return self._padded(np.outer(self.stretch(theta), self.anchor[self.span]))
 
     def _penalised(self, theta: Array) -> Array:
         """The slopes' prior precision, with what the scales give to bends and effects."""
-        regression, start = self.scales.regression, self.span.stop - self.span.start
+        regression, start = self.scales.regression, self.scales.span.stop - self.scales.span.start
         precision, own = np.tile(self._slopes_prior[0], len(theta)), np.arange(start)
         place = self.quadratic.layout.pattern.place
-        precision[place(own, own)] += self.prior.penalties(theta)[:, self.span].T
+        precision[place(own, own)] += self.prior.penalties(theta)[:, self.scales.span].T
         for which in self.scales.beside:
             term, inverse = regression.terms[which], regression.inverse_root(theta, which)
             own = start + np.arange(term.columns * term.blocks).reshape(term.columns, -1)
@@ -228,16 +93,36 @@ class Marginal(Density):
         precision, shift = self._slopes_prior
         if penalised := self.prior.curves or self.scales.beside:
             precision = self._penalised(theta)
-        if len(xy) not in (1, len(theta)):  # several points for each chain
-            xy, zy = (np.concatenate([part] * (len(theta) // len(part))) for part in (xy, zy))
-        if self.scales.yes_no:
+        if self.scales.attenuated:
             stretch = self.stretch(theta)[:, None]
             xy, zy = xy * stretch, zy * stretch[..., None]
         normal = self.quadratic.given(root, self.sharpness(theta), xy, zy, (precision, shift))
-        if self.scales.yes_no and self.scales.ridge and not penalised:
+        if self.scales.attenuated and not penalised:
             # Along that ridge the stretched anchor is a far better guess than the quadratic's.
             return replace(normal, outer_mean=0 * normal.outer_mean)
         return normal
+
+    def _origin(self, theta: Array) -> Array:
+        """What β is measured from."""
+        return self._padded(np.outer(self.stretch(theta), self.anchor[self.scales.span]))
+
+    def put_slopes(self, theta: Array, normal: Standardised, z_slopes: Array) -> Array:
+        """Into θ. Returns them as `normal` measures them."""
+        slopes = normal.slopes(z_slopes)
+        theta[:, self.scales.slopes] = self._origin(theta) + slopes
+        return slopes
+
+    def put(self, theta: Array, normal: Standardised, z_slopes: Array, z_effects: Array) -> Array:
+        """Writes the slopes and the effects with these standard values into θ, and returns v."""
+        v = placed(normal.factor, normal.centre(self.put_slopes(theta, normal, z_slopes)), z_effects)
+        for effects, row in zip(self.scales.effects(theta), normal.root.swapaxes(0, 1), strict=False):
+            np.einsum("ni,ing->ng", row, v, out=effects)
+        return v
+
+    def locate(self, theta: Array, normal: Standardised) -> tuple[Array, Array]:
+        """The inverse of `put`."""
+        slopes = theta[:, self.scales.slopes] - self._origin(theta)
+        return normal.locate(slopes, self.scales.white_effects(theta))
 
     def value(self, theta: Array) -> Array:
         theta = self.scales.written(theta, self.anchor[None])
@@ -265,8 +150,5 @@ class Marginal(Density):
         for part in draw_blocks(len(theta), self.cost):
             normal = self.standardised(theta[part])
             shocks = map(rng.standard_normal, (normal.outer_mean.shape, normal.mean.shape))
-            slopes, v = normal.place(*shocks)
-            theta[part, self.scales.slopes] += slopes
-            if self.scales.which is not None:
-                theta[part, regression.effect_spans[self.scales.which]] = normal.effects(v)
+            self.put(theta[part], normal, *shocks)
         return theta

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from ...arrays import Array, is_single
 from ...models.likelihood import Batch
-from ...models.regression import Regression
+from .scales import Scales
 
 
 class GroupSums:
@@ -27,18 +27,20 @@ class GroupSums:
 
 
 class Piece:
-    def __init__(
-        self, batch: Batch, rows: Array, regression: Regression, which: int, origin: int
-    ) -> None:
+    def __init__(self, batch: Batch, rows: Array, scales: Scales, origin: int) -> None:
         """`rows` are in the order of their groups, which are counted from `origin`."""
         self.rows, self.response = batch.rows.take(rows), batch.response.take(rows)
-        self.regression, self.which = regression, which
-        term, self.channel = self.rows.terms[which], regression.terms[which].channel
+        self.regression, self.which = scales.regression, scales.which
+        term, family = self.rows.terms[self.which[0]], self.regression.family
         self.groups = slice(term.index[0] - origin, term.index[-1] - origin + 1)
         self.own, repeats = term.index - term.index[0], batch.repeats[rows]
         self.adding = GroupSums(self.own, repeats)
-        self.cumulant = regression.family.cumulant if self.response.method == "logpdf" else None
-        self.slopes = [_unless_ones(column) for column in term.matrix.T]
+        self.cumulant = family.cumulant if self.response.method == "logpdf" else None
+        self.columns = [  # for each of a group's effects: its channel, and what multiplies it
+            (own.channel, _unless_ones(column))
+            for which, own in zip(self.which, scales.terms, strict=True)
+            for column in self.rows.terms[which].matrix.T
+        ]
         if self.cumulant:
             counts = repeats * self.response.limits[0]
             self.sized = GroupSums(self.own, repeats * self.response.size)
@@ -53,9 +55,9 @@ class Piece:
         return scores
 
     def _scores(self, channels: list[Array], effects: Sequence[Array]) -> Array:
-        base = channels[self.channel]
+        base = channels[0]
         if not self.cumulant:
-            channels[self.channel] = self._eta(base, effects)
+            channels = self._with_effects(channels, effects)
             response = self.response.in_single() if is_single(base) else self.response
             scores = response.score([channel.swapaxes(-1, -2) for channel in channels])
             return self.adding(scores.swapaxes(-1, -2))
@@ -67,20 +69,21 @@ class Piece:
     def _channels(self, across: Array, precision: np.dtype) -> list[Array]:
         """As `Regression.channels`, without the term that is integrated out."""
         regression = self.regression
-        channels = [across[span].astype(precision) for span in regression.spans]
+        channels = [across[span].astype(precision, order="C") for span in regression.spans]
         for j, matrix in enumerate(self.rows.matrices):
             channels[j] = np.dot(matrix.astype(precision), channels[j])
         for j, (term, rows) in enumerate(zip(regression.terms, self.rows.terms, strict=True)):
-            if j != self.which:
+            if j not in self.which:
                 effects = across[regression.effect_spans[j]].reshape(term.columns, term.blocks, -1)
                 for u, x in zip(effects, rows.matrix.T, strict=True):
-                    channels[term.channel] += _by_row(u, rows.index, _unless_ones(x), precision)
+                    met = slice(rows.index.min(), rows.index.max() + 1)
+                    channels[term.channel] += _by_row(u[met], rows.index - met.start, _unless_ones(x), precision)
         return channels
 
     def _cumulants(self, cumulant: np.ufunc, base: Array, effects: Sequence[Array]) -> Array:
         """With no slopes by group the exponential factors, and a Poisson's whole sum does."""
-        if len(effects) > 1 or self.slopes[0] is not None:
-            odds = np.exp(eta := self._eta(base, effects), out=eta)
+        if len(effects) > 1 or self.columns[0][1] is not None:
+            odds = np.exp(eta := self._with_effects([base], effects)[0], out=eta)
         elif cumulant is np.positive:
             return self.sized(np.exp(base)) * np.exp(effects[0])
         else:
@@ -88,11 +91,11 @@ class Piece:
             odds *= np.exp(base)
         return self.sized(odds if cumulant is np.positive else cumulant(odds, out=odds))
 
-    def _eta(self, eta: Array, effects: Sequence[Array]) -> Array:
-        for slope, u in zip(self.slopes, effects, strict=True):
-            part = _by_row(u, self.own, slope, eta.dtype)
-            eta = np.add(part, eta, out=part)
-        return eta
+    def _with_effects(self, channels: list[Array], effects: Sequence[Array]) -> list[Array]:
+        for (channel, slope), u in zip(self.columns, effects, strict=True):
+            part = _by_row(u, self.own, slope, u.dtype)
+            channels[channel] = np.add(part, channels[channel], out=part)
+        return channels
 
 
 def _unless_ones(column: Array) -> Array | None:
@@ -100,7 +103,7 @@ def _unless_ones(column: Array) -> Array | None:
 
 
 def _by_row(effects: Array, groups: Array, slope: Array | None, precision: np.dtype) -> Array:
-    part = effects.astype(precision, copy=False).take(groups, axis=-2)
+    part = effects.astype(precision, order="C", copy=False).take(groups, axis=-2)
     if slope is not None:
         part *= np.repeat(slope.astype(precision), part.shape[-1], axis=1)
     return part

@@ -7,7 +7,7 @@ With η = Xβ + Zu and u = Lv, the precision of (v, β) is block diagonal but fo
 Cholesky factor takes one small factor a block and one Schur complement.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -127,11 +127,6 @@ class Standardised:
     outer: Factor
     outer_mean: Array
 
-    def first(self, draws: int) -> "Standardised":
-        blockwise = {name: getattr(self, name)[..., :draws, :] for name in ("factor", "gain", "mean")}
-        outer, outer_mean = self.outer.first(draws), self.outer_mean[:draws]
-        return replace(self, root=self.root[:draws], outer=outer, outer_mean=outer_mean, **blockwise)
-
     @property
     def log_jacobian(self) -> Array:
         blocks = sum(np.log(own[i]).sum(axis=-1) for i, own in enumerate(self.factor))
@@ -146,15 +141,11 @@ class Standardised:
     def slopes(self, z_slopes: Array) -> Array:
         return self.quadratic.turned_back(self.outer.solve_transposed(self.outer_mean + z_slopes))
 
-    def place(self, z_slopes: Array, z_effects: Array) -> tuple[Array, Array]:
-        slopes = self.slopes(z_slopes)
-        return slopes, placed(self.factor, self.centre(slopes), z_effects)
-
     def centre(self, slopes: Array) -> Array:
         return self.mean - _times(self.gain, self.quadratic.to_blocks(slopes))
 
     def locate(self, slopes: Array, v: Array) -> tuple[Array, Array]:
-        """The inverse of `place`."""
+        """The standard normal values of these."""
         z_slopes = self.outer.times_transposed(self.quadratic.turned(slopes)) - self.outer_mean
         return z_slopes, _times(self.factor.swapaxes(0, 1), v) - self.centre(slopes)
 
@@ -163,10 +154,6 @@ class Standardised:
         by_z = _forward(self.factor, by_v.copy())
         by_slopes = by_slopes - self.quadratic.from_blocks(_times(self.gain.swapaxes(0, 1), by_z))
         return self.outer.solve(self.quadratic.turned(by_slopes)), by_z
-
-    def effects(self, v: Array) -> Array:
-        """u = Lv, as θ holds it."""
-        return np.einsum("nai,ing->nag", self.root, v).reshape(len(self.root), -1)
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

@@ -15,9 +15,9 @@ import numpy as np
 
 from ...arrays import CACHE_SIZED, Array, Generator, slices
 from ...models.likelihood import Likelihood
-from ...models.regression import Regression
 from .piece import Piece
 from .quadratic import Standardised, placed
+from .scales import Scales
 
 # By the number of effects a group: sizes that have an even lattice.
 NODES = {1: (2, 3, 4, 5, 6, 8, 11, 16, 24, 36), 2: (5, 8, 12, 15, 21, 34, 55), 3: (14, 32, 55, 89)}
@@ -40,28 +40,26 @@ def lattice(nodes: int, columns: int) -> Array:
 class Quadrature:
     """Its arrays have the draws last, so that rows are gathered and added a line at a time."""
 
-    regression: Regression
-    which: int
+    scales: Scales
     sections: Sequence[tuple[slice, list[Piece]]]  # some groups, and all of their rows
     nodes: int
     precision: type[np.floating] = np.float64
 
     @classmethod
-    def of(cls, likelihood: Likelihood, which: int) -> Self:
-        regression, term = likelihood.regression, likelihood.regression.terms[which]
-        sections = [(groups, list[Piece]()) for groups in slices(term.blocks, SECTION)]
+    def of(cls, likelihood: Likelihood, scales: Scales) -> Self:
+        sections = [(groups, list[Piece]()) for groups in slices(scales.terms[0].blocks, SECTION)]
         for batch in likelihood.batches:
-            index = batch.rows.terms[which].index
+            index = batch.rows.terms[scales.which[0]].index
             order = np.argsort(index, kind="stable")
             ends = np.searchsorted(index[order], [groups.stop for groups, _ in sections])
             for (groups, pieces), own in zip(sections, np.split(order, ends), strict=False):
                 parts = np.array_split(own, -(-len(own) // PIECE)) if len(own) else []
-                pieces += [Piece(batch, rows, regression, which, groups.start) for rows in parts]
-        return cls(regression, which, sections, NODES[term.columns][0])
+                pieces += [Piece(batch, rows, scales, groups.start) for rows in parts]
+        return cls(scales, sections, NODES[scales.columns][0])
 
     def refined(self) -> list[Self]:
         """Itself, and then ever finer rules."""
-        sizes = NODES[self.regression.terms[self.which].columns]
+        sizes = NODES[self.scales.columns]
         return [replace(self, nodes=nodes) for nodes in sizes if nodes >= self.nodes]
 
     @property
@@ -77,23 +75,19 @@ class Quadrature:
 
         Without `rng` every θ has the same shifts, so the result is smooth and there is no draw.
         """
-        term, span = self.regression.terms[self.which], self.regression.effect_spans[self.which]
-        total, drawn = np.zeros(len(theta)), term.by_block(theta[:, span])
-        across = np.empty(theta.shape[::-1])
-        for others in (slice(span.start), slice(span.stop, None)):
-            across[others] = theta[:, others].T
+        total, drawn = np.zeros(len(theta)), self.scales.effects(theta)
         shifting, centre = rng or np.random.default_rng(0), normal.centre(slopes)
         root = normal.root.transpose(1, 2, 0).astype(self.precision, order="C")
         places = np.arange(self.nodes, dtype=self.precision)[:, None, None]
         for groups, pieces in self.sections:
-            shape = (term.columns, 1, groups.stop - groups.start, len(theta) if rng else 1)
+            shape = (len(drawn), 1, groups.stop - groups.start, len(theta) if rng else 1)
             shifts = shifting.random(shape, np.float32)
             own = [self._draws_last(part[..., groups]) for part in (normal.factor, centre)]
             z, logs = self._nodes(shifts, places)
             v = placed(*own, z)
             effects, logs = _effects(root, v), -0.5 * reduce(np.add, v * v) - logs
             for piece in pieces:
-                logs[:, piece.groups] += piece.scores(across, [u[:, piece.groups] for u in effects])
+                logs[:, piece.groups] += piece.scores(theta.T, [u[:, piece.groups] for u in effects])
             top = np.fmax.reduce(logs)
             logs -= top
             sums = np.exp(np.fmax(logs, -80, out=logs), out=logs)
@@ -104,9 +98,9 @@ class Quadrature:
                 passed = sums[:-1] < sums[-1] * rng.random(top.shape, np.float32)
                 picked = passed.view(np.uint8).sum(axis=0, dtype=np.uint8).astype(self.precision)
                 v = placed(*own, self._nodes(shifts, picked[None])[0])
-                for column, u in enumerate(_effects(root, v)):
-                    drawn[:, column, groups] = u[0].T
-        return total - term.blocks * np.log(self.nodes)
+                for column, u in zip(drawn, _effects(root, v), strict=True):
+                    column[:, groups] = u[0].T
+        return total - drawn[0].shape[1] * np.log(self.nodes)
 
     def _draws_last(self, blockwise: Array) -> Array:
         return blockwise.swapaxes(-1, -2).astype(self.precision, order="C")[..., None, :, :]

@@ -1,25 +1,19 @@
 """Fits a quadratic to the log likelihood of any family, as a function of one linear predictor."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...arrays import Array, Generator
-from ...families.family import LOGIT
 from ...models.likelihood import Likelihood
 from ...models.regression import Rows
 from ..target import Ellipsoid, Target, possible
-from .marginal import Marginal, Scales
+from .covering import follows_spread
+from .marginal import Marginal
 from .quadratic import Quadratic, Standardised
-
-
-def scales_of(target: Target, which: int | None, channel: int) -> Scales:
-    regression, batches = target.likelihood.regression, target.likelihood.batches
-    count, family = int(sum(batch.repeats.sum() for batch in batches)), regression.family
-    single = all(np.all(batch.response.size == 1) for batch in batches)
-    yes_no = family.link is LOGIT and single and family.support.discrete
-    return Scales(regression, which, count, yes_no=yes_no, channel=channel)
+from .scales import Scales
 
 
 class StandIn:
@@ -27,27 +21,51 @@ class StandIn:
 
     likelihood: Likelihood | None = None  # that `rows` and `layout` are of
     marginal: Marginal
-    peak: Ellipsoid  # of the scales, with the noise held
     weights: Array
     pulls: Array
     usual: Array  # each row's sharpness, at which those two were taken
 
-    def __init__(self, scales: Scales, follows_spread: bool = False) -> None:
-        """With `follows_spread`, each θ weighs the rows by the spread that it gives them."""
+    def __init__(self, scales: Scales) -> None:
         self.scales, self.regression = scales, scales.regression
-        self.follows_spread = follows_spread
+        self.follows_spread = follows_spread(scales)
         self.others = [
             which
             for which, term in enumerate(self.regression.terms)
-            if term.channel == scales.channel and which not in (scales.which, *scales.beside)
+            if term.channel in scales.channels and which not in (*scales.which, *scales.beside)
         ]
+
+    def _local(self, target: Target, theta: Array) -> Array:
+        """Each row's η, slope and weight in each contrast: (3, draws, contrasts × rows).
+
+        A weight is never negative, whatever the curvature.
+        """
+        scales, family, parts = self.scales, self.regression.family, []
+        # As the noise shrinks, a group of one row is drawn to that row's own value.
+        pinned = scales.ridge and scales.noise and not family.support.discrete
+        own, steps = scales.channels, target.likelihood.steps(1e-3, target.unit)
+        for batch in target.likelihood.batches:
+            channels, response = self.regression.channels(theta, batch.rows), batch.response
+            if pinned and response.method == "logpdf":
+                channels[0] = family.rough_eta(response.limits[0], 1) + 0 * channels[0]
+            slopes, second = response.curvature(channels, steps)
+            part = np.zeros((3, len(theta), len(scales.contrasts), len(batch.rows)))
+            part[0] = scales.contrasts @ np.stack([channels[j] for j in own], axis=1)
+            for place, a in enumerate(own):
+                part[1, :, place] = slopes[a] * batch.repeats
+                part[2, :, place] = -sum(second[min(a, b), max(a, b)] for b in own)
+            for place, pair in enumerate(itertools.combinations(own, 2), len(own)):
+                part[2, :, place] = second[pair]
+            part[2] = np.maximum(part[2], 0) * batch.repeats
+            parts.append(part)
+        local = np.concatenate(parts, axis=-1).reshape(3, len(theta), -1)
+        return local if np.isfinite(local.sum()) else np.nan_to_num(local)
 
     def expand(self, target: Target, theta: Array, memory: float = 0) -> None:
         """Fit the quadratic, on average over these θ and earlier fits."""
         scales, regression = self.scales, self.regression
-        # As the noise shrinks, a group of one row is drawn to that row's own value.
-        pinned = scales.ridge and scales.noise is not None
-        weights, pulls = target.likelihood.expansion(theta, scales.channel, target.unit, pinned)
+        eta, slopes, weights = self._local(target, theta)
+        # So if these θ are from the posterior, the quadratic gives its mean and not its peak.
+        pulls = slopes + weights * eta.mean(axis=0)
         if target.likelihood is not self.likelihood:
             self.likelihood = target.likelihood
             self.rows = Rows.joined([batch.rows for batch in target.likelihood.batches])
@@ -62,8 +80,6 @@ class StandIn:
             chance = max(np.median(scales.rows / weights.sum(axis=1) - noise), 0)
         # Each chain's rows count as they would at the anchor's noise.
         shares = (noise + chance) / (np.exp(2 * scales.log_noise(anchor[None])) + chance)
-        eta = regression.channels(theta, self.rows)[scales.channel]
-        pulls = pulls - weights * (eta - eta.mean(axis=0))
         weights, pulls = shares @ weights / len(theta), shares @ pulls / len(theta)
         if memory:
             last = self.marginal
@@ -78,7 +94,7 @@ class StandIn:
     def _sharpness(self, theta: Array) -> Array:
         spread = self.regression.family.predictors[-1].extra
         assert spread
-        logs = self.regression.channels(theta, self.rows, without=self.scales.which)
+        logs = self.regression.channels(theta, self.rows, *self.scales.which)
         return np.exp(-2 * spread.power * logs[len(self.regression.designs) - 1])
 
     def standardised(self, theta: Array) -> Standardised:
@@ -96,10 +112,12 @@ class StandIn:
         return self.marginal.cost + self.follows_spread * (len(self.rows) + self.layout.blocks * len(self.scales.slopes))
 
     def _offset(self, anchor: Array, theta: Array) -> Array:
-        channel = self.scales.channel
-        offset = (self.rows.matrices[channel] @ anchor[self.regression.spans[channel]])[None]
+        coefficients = np.zeros(len(self.scales.slopes))
+        coefficients[: len(anchor[self.scales.span])] = anchor[self.scales.span]
+        offset = (self.layout.matrix @ coefficients)[None]
         for other in self.others:
-            offset = offset + self.regression.contribution(other, theta, self.rows.terms[other])
+            added = self.regression.contribution(other, theta, self.rows.terms[other])
+            offset = offset + self.scales.stacked(self.regression.terms[other].channel, added.T).T
         return offset
 
     def hold_others(self, theta: Array) -> None:
@@ -111,20 +129,12 @@ class StandIn:
 
     def locate(self, theta: Array) -> tuple[Array, Array]:
         """The standard normal values of the slopes, and of the effects."""
-        which, slopes = self.scales.which, theta[:, self.scales.slopes]
-        v = np.zeros((len(theta), 1, 1))
-        if which is not None:
-            v = self.regression.white_effects(theta, which)
-        normal = self.standardised(theta)
-        return normal.locate(slopes - self.marginal.origin(theta), v.swapaxes(0, 1))
+        return self.marginal.locate(theta, self.standardised(theta))
 
     def placed(self, theta: Array, z_slopes: Array, z_effects: Array) -> Array:
         """The inverse of `locate`, with the rest of θ as it is."""
-        theta, normal = theta.copy(), self.standardised(theta)
-        slopes, v = normal.place(z_slopes, z_effects)
-        theta[:, self.scales.slopes] = self.marginal.origin(theta) + slopes
-        if self.scales.which is not None:
-            theta[:, self.regression.effect_spans[self.scales.which]] = normal.effects(v)
+        theta = theta.copy()
+        self.marginal.put(theta, self.standardised(theta), z_slopes, z_effects)
         return theta
 
     def climb(self, target: Target, theta: Array) -> Array:
@@ -151,8 +161,8 @@ class StandIn:
         if not plain.positions:
             return theta
         held = replace(self.marginal, scales=plain)
-        self.peak, theta = held.peak(tolerance=0.01), theta.copy()
-        theta[:, plain.positions] = self.peak.centre
+        theta = theta.copy()
+        theta[:, plain.positions] = held.peak(tolerance=0.1).centre
         return self.placed(theta, *centre)
 
 

@@ -1,126 +1,111 @@
-"""Redraws the θ of a regression with group effects, in any family and with any groupings.
+"""Redraws the θ of a regression with group effects or curves, in any family.
 
-Each term has a turn of HMC on its scales, its effects and the slopes together. The coordinates are
-those in which the last two would be standard normal, were the log likelihood quadratic. That takes
-away the funnel between scales and effects, and the ridge between effects and slopes.
+The coordinates are those in which slopes, bends and effects would be standard normal, were the log
+likelihood quadratic. That takes away their funnel with the scales, and the ridge between effects and
+slopes. HMC moves them under fixed scales, and Metropolis steps of the scales carry them along.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from ...arrays import Array, Generator
+from ..curves import near_peak
 from ..samplers.hmc import HMC, QUICK, THOROUGH
+from ..samplers.leaps import Leaps
 from ..samplers.updates import Update
-from ..target import Ellipsoid, Target, possible
-from .nesting import Nesting
+from ..target import Target, possible
+from .covering import in_turns
 from .quadratic import Standardised
-from .stand_in import StandIn, scales_of, scattered, settled
+from .stand_in import StandIn, scattered, settled
 
-TUNING = replace(THOROUGH, acceptance=0.8, path=(0.75, 1.2))
+TUNING = replace(THOROUGH, acceptance=0.8, path=(0.8, 1.25))
 
 
-class TermUpdate:
-    """A point is the scales, then standard normal values for the slopes and for the effects."""
+class Turn:
+    """Of all that one stand-in covers."""
 
-    kernel: HMC
+    def __init__(self, stand_in: StandIn, rng: Generator) -> None:
+        self.stand_in, self.scales, self.regression = stand_in, stand_in.scales, stand_in.regression
+        effects = sum(term.columns * term.blocks for term in self.scales.terms)
+        metric = np.eye(self.scales.span.stop - self.scales.span.start)
+        self.kernel = HMC(metric, len(self.scales.slopes) + effects, TUNING, rng)
+        self.leaps = Leaps(len(self.scales.positions), rng)
 
-    def __init__(self, stand_in: StandIn, which: int) -> None:
-        self.stand_in, self.scales = stand_in, stand_in.scales
-        self.regression = self.scales.regression
-        self.term, self.own = self.regression.terms[which], self.regression.effect_spans[which]
-        self.moved = [*self.scales.positions, *self.scales.slopes]
+    def _placed(self, theta: Array, normal: Standardised, z: Array) -> tuple[Array, Array]:
+        """θ with these standard values, and v."""
+        theta, count = theta.copy(), len(self.scales.slopes)
+        effects = z[:, count:].reshape(len(z), len(normal.mean), -1).swapaxes(0, 1)
+        return theta, self.stand_in.marginal.put(theta, normal, z[:, :count], effects)
 
-    def tune(self, peak: Ellipsoid, rng: Generator) -> None:
-        """From the peak of the term's own scales."""
-        few = len(self.scales.positions)
-        root, own = np.eye(len(self.moved)), slice(few - len(peak.root), few)
-        root[0, 0] = 1 / np.sqrt(2 * self.scales.rows)  # of log σ, unless a scale takes its place
-        root[own, own] = peak.root
-        self.kernel = HMC(root, len(root) + self.own.stop - self.own.start, TUNING, rng)
+    def _prior(self, target: Target, theta: Array, v: Array) -> Array:
+        total = target.prior.value(theta[:, : self.regression.dimension])
+        total += sum(self.regression.effects_prior(theta, j) for j in self.scales.beside)
+        return total - np.einsum("ing,ing->n", v, v) / 2
 
-    def _split(self, point: Array) -> tuple[Array, Array, Array]:
-        few, slopes = len(self.scales.positions), len(self.moved)
-        effects = self.term.by_block(point[:, slopes:]).swapaxes(0, 1)
-        return point[:, :few], point[:, few:slopes], effects
+    def _height(
+        self, target: Target, theta: Array, normal: Standardised, z: Array
+    ) -> tuple[Array, Array]:
+        """The log density of the scales and these standard values, and their θ."""
+        theta, v = self._placed(theta, normal, z)
+        rest = self._prior(target, theta, v) + normal.log_jacobian
+        return possible(target.likelihood.value(theta) + rest), theta
 
-    def _joined(self, scales: Array, slopes: Array, effects: Array) -> Array:
-        return np.hstack([scales, slopes, *effects])
-
-    def locate(self, theta: Array) -> Array:
-        return self._joined(self.scales.read(theta), *self.stand_in.locate(theta))
-
-    def _place(self, point: Array, theta: Array) -> tuple[Array, Array, Standardised]:
-        """θ without its effects, then v, and the map that gave them."""
-        (scales, *z), marginal = self._split(point), self.stand_in.marginal
-        few = self.scales.written(scales, theta)
-        normal = marginal.standardised(few)
-        slopes, v = normal.place(*z)
-        few[:, marginal.span] = marginal.origin(few) + slopes
-        return few, v, normal
-
-    def place(self, point: Array, theta: Array) -> Array:
-        few, v, normal = self._place(point, theta)
-        return self._whole(theta, few, normal.effects(v))
-
-    def _whole(self, theta: Array, few: Array, effects: Array) -> Array:
-        theta = theta.copy()
-        theta[:, : few.shape[1]], theta[:, self.own] = few, effects
-        return theta
-
-    def density(self, target: Target, theta: Array, point: Array) -> tuple[Array, Array]:
-        """The gradient in the few scales comes from differences of the map, not the likelihood."""
-        chains, count, dimension = len(point), len(self.scales.positions), self.regression.dimension
-        shifted = np.tile(point, (count + 1, 1, 1))
-        shifted[1:, :, :count] += 1e-6 * np.eye(count)[:, None]
-        held = np.tile(theta[:, :dimension], (count + 1, 1))
-        few, v, normal = self._place(shifted.reshape(-1, point.shape[1]), held)
-        # All of the log density but the likelihood: the priors, and the map's Jacobian.
-        rest = target.prior.value(few) - np.einsum("ing,ing->n", v, v) / 2 + normal.log_jacobian
-        rest, few, effects = (
-            x.reshape(count + 1, chains, -1) for x in (rest, few, normal.effects(v))
-        )
-        whole = self._whole(theta, few[0], effects[0])
-        value, gradient = target.likelihood.value_and_gradient(whole, target.unit)
-        by_few, by_effects = gradient[:, :dimension], gradient[:, self.own]
-        by_scales = (rest[1:] - rest[0])[..., 0] + ((few[1:] - few[0]) * by_few).sum(axis=-1)
-        by_scales += np.einsum("knu,nu->kn", effects[1:] - effects[0], by_effects)
-        normal = normal.first(chains)
-        by_v = (normal.root.swapaxes(1, 2) @ self.term.by_block(by_effects)).swapaxes(0, 1)
-        by_slopes = (by_few + target.prior.normal_gradient(few[0]))[:, self.scales.slopes]
-        by_z = normal.pull_back(by_slopes, by_v - v[:, :chains])
-        return possible(value + rest[0, :, 0]), self._joined(by_scales.T / 1e-6, *by_z)
+    def _with_gradient(
+        self, target: Target, theta: Array, normal: Standardised, z: Array
+    ) -> tuple[Array, Array]:
+        regression, (theta, v) = self.regression, self._placed(theta, normal, z)
+        value, gradient = target.likelihood.value_and_gradient(theta, target.unit)
+        named = slice(regression.dimension)
+        gradient[:, named] += target.prior.normal_gradient(theta[:, named])
+        for j in self.scales.beside:
+            pull = regression.inverse_root(theta, j).swapaxes(1, 2) @ regression.white_effects(theta, j)
+            gradient[:, regression.effect_spans[j]] -= pull.reshape(len(z), -1)
+        by_v = -v
+        if by_effects := self.scales.effects(gradient):
+            by_v += np.einsum("nai,ang->ing", normal.root, by_effects)
+        by_slopes, by_z = normal.pull_back(gradient[:, self.scales.slopes], by_v)
+        return possible(value + self._prior(target, theta, v)), np.hstack([by_slopes, *by_z])
 
     def step(self, target: Target, theta: Array, adapting: bool) -> Array:
         self.stand_in.hold_others(theta)
-        density = partial(self.density, target, theta)
-        return self.place(self.kernel.transition(density, self.locate(theta), adapting), theta)
+        normal = self.stand_in.standardised(theta)
+        z_slopes, z_effects = self.stand_in.marginal.locate(theta, normal)
+        z = self.kernel.transition(
+            lambda z: self._with_gradient(target, theta, normal, z),
+            np.hstack([z_slopes, *z_effects]),
+            adapting,
+        )
+
+        def carried(scales: Array) -> tuple[Array, Array]:
+            trial = theta.copy()
+            trial[:, : self.regression.dimension] = self.scales.written(scales, theta)
+            return self._height(target, trial, self.stand_in.standardised(trial), z)
+
+        height, theta = self._height(target, theta, normal, z)
+        if not self.scales.positions:
+            return theta
+        return self.leaps.taken(carried, self.scales.read(theta), height, theta, adapting)
 
 
-class GroupedUpdate(Update):
+class MultilevelUpdate(Update):
     """`target` gives the log density on one chain's rows or, for None, on each chain's own."""
 
-    warm_up = 70
+    warm_up = 40
 
     def __init__(self, target: Callable[[int | None], Target], chains: int, rng: Generator) -> None:
-        self.target, self.rng, self.turns = target, rng, 0
+        self.target, self.rng, self.sweeps = target, rng, 0
         first = target(0)
-        regression = first.likelihood.regression
-        self.terms = [
-            TermUpdate(StandIn(scales_of(first, which, term.channel)), which)
-            for which, term in enumerate(regression.terms)
-        ]
-        stand_ins = [update.stand_in for update in self.terms]
+        first = near_peak(first) if first.likelihood.regression.curves else first
+        stand_ins = [StandIn(scales) for scales in in_turns(first)]
         theta, peak = settled(first, stand_ins, 4, rng)
-        for update in self.terms:
-            update.tune(update.stand_in.peak, rng)
-        moved, fixed = {place for update in self.terms for place in update.moved}, len(peak.centre)
-        self.nestings = Nesting.among(regression, stand_ins[0].rows)
-        # Whatever no term's turn moves, such as Student's df, has a turn of its own.
-        self.rest = None if moved >= set(range(fixed)) else HMC(peak.root, fixed, QUICK, rng)
-        self.theta = scattered(stand_ins, np.repeat(theta, chains, axis=0), rng, 0.5)
+        self.turns = [Turn(stand_in, rng) for stand_in in stand_ins]
+        # Whatever no turn moves, such as Student's df, has a turn of its own.
+        moved = np.concatenate([[*s.scales.positions, *s.scales.slopes] for s in stand_ins])
+        fixed = len(peak.centre)
+        self.rest = None if set(moved) >= set(range(fixed)) else HMC(peak.root, fixed, QUICK, rng)
+        self.theta = scattered(stand_ins, np.repeat(theta, chains, axis=0), rng, 0.7)
 
     def settle(self, first: bool) -> None:
         if self.rest and not first:
@@ -130,18 +115,16 @@ class GroupedUpdate(Update):
 
     def step(self, adapting: bool) -> None:
         target, theta = self.target(None), self.theta
-        for update in self.terms:
-            if adapting and self.turns % 5 == 0:
-                update.stand_in.expand(target, theta, memory=min(self.turns / 60, 0.8))
-            theta = update.step(target, theta, adapting)
-        for nesting in self.nestings:
-            nesting.trade(theta, target.prior, self.rng)
+        for turn in self.turns:
+            if adapting and self.sweeps % 4 == 0:
+                turn.stand_in.expand(target, theta, memory=min(self.sweeps / 40, 0.7))
+            theta = turn.step(target, theta, adapting)
         if self.rest:
             fixed = len(self.rest.root)
             density = replace(target, held=theta[:, fixed:]).value_and_gradient
             theta[:, :fixed] = self.rest.transition(density, theta[:, :fixed], adapting)
-        self.theta, self.turns = theta, self.turns + 1
+        self.theta, self.sweeps = theta, self.sweeps + 1
 
     @property
     def sound(self) -> bool:  # type: ignore[override]
-        return all(update.kernel.sound for update in self.terms)
+        return all(turn.kernel.sound and turn.leaps.sound for turn in self.turns)

@@ -14,8 +14,7 @@ from ...models.joint.joint_model import JointModel
 from ...models.likelihood import Likelihood
 from ...models.variables import Values
 from ...priors import InverseChiSquared
-from ..curves import CurveUpdate
-from ..groups.update import GroupedUpdate
+from ..groups.update import MultilevelUpdate
 from ..modes import Modes
 from ..target import Target, no_effects
 from ..unseen.cell_update import State
@@ -174,10 +173,8 @@ class Gibbs(MarkovChains):
             likelihood, held = Likelihood(regression, parts), no_effects(regression, prior)
             return Target(likelihood, prior, equation.start, equation.unit, held=held)
 
-        if regression.curves:
-            return CurveUpdate(target, chains, rng)
-        if regression.terms:
-            return GroupedUpdate(target, chains, rng)
+        if regression.multilevel:
+            return MultilevelUpdate(target, chains, rng)
         modes = self.joint.modes if name == self.joint.model.outcome else None
         if not modes:
             # The first cells know nothing of their rows, so complete rows give the better start.

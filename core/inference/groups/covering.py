@@ -1,0 +1,103 @@
+"""Shares a model's terms and curves out among normal approximations that are cheap enough."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...families.family import LOGIT
+from ...models.regression import Rows
+from ..target import Target
+from .scales import Scales
+
+MOST_BESIDE = 400  # effects of other terms that are left for a dense factor in each draw
+MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
+MOST_STACKED = 2**25  # entries in the columns of all the labels' contrasts
+
+Bundle = tuple[int, ...]  # one grouping's terms
+
+
+def follows_spread(scales: Scales) -> bool:
+    """Whether each θ should weigh the rows by the spread that it gives them."""
+    family = scales.regression.family
+    varies = family.predictors[-1].extra is not None and not family.support.discrete
+    return varies and 0 in scales.channels and _beside(scales) <= MOST_BESIDE // 3
+
+
+def all_at_once(target: Target) -> list[Scales]:
+    """One for each linear predictor, of which one keeps a grouping apart. None, if too costly."""
+    rows, found = _rows(target), list[Scales]()
+    predictors = list(_predictors(target, rows))
+    largest = max((own[:1] for _, own in predictors), key=lambda first: _effects(target, *first))
+    for bare, bundles in predictors:
+        which = bundles[0] if bundles and bundles[:1] == largest else ()
+        beside = tuple(j for bundle in bundles if bundle != which for j in bundle)
+        found.append(_with_outer(replace(bare, which=which, beside=beside), rows))
+    few = len(target.likelihood.regression.curves) <= MOST_CURVES
+    return found if few and all(_affordable(scales, rows) for scales in found) else []
+
+
+def in_turns(target: Target) -> list[Scales]:
+    """The largest grouping not yet covered, with all that can go beside it, until none is left."""
+    rows, found = _rows(target), list[Scales]()
+    for bare, bundles in _predictors(target, rows):
+        for which in bundles or [()]:
+            if any(set(which) & set(scales.beside) for scales in found):
+                continue
+            scales = replace(bare, which=which)
+            for other in (bundle for bundle in reversed(bundles) if bundle != which):
+                more = replace(scales, beside=scales.beside + other)
+                scales = more if _affordable(more, rows) else scales
+            found.append(_with_outer(scales, rows))
+    return found
+
+
+def _rows(target: Target) -> Rows:
+    return Rows.joined([batch.rows for batch in target.likelihood.batches])
+
+
+def _effects(target: Target, bundle: Bundle = ()) -> int:
+    terms = target.likelihood.regression.terms
+    return sum(terms[j].columns * terms[j].blocks for j in bundle)
+
+
+def _predictors(target: Target, rows: Rows) -> Iterator[tuple[Scales, list[Bundle]]]:
+    """Those with terms or curves, a spread before its location, and their largest groupings first."""
+    regression, batches = target.likelihood.regression, target.likelihood.batches
+    family, count = regression.family, len(regression.designs)
+    single = all(np.all(batch.response.size == 1) for batch in batches)
+    yes_no = family.link is LOGIT and single and family.support.discrete
+    total = int(sum(batch.repeats.sum() for batch in batches))
+    stacked = len(rows) * regression.coefficients * count * (count + 1) // 2
+    width = count if family.support.labelled and stacked <= MOST_STACKED else 1
+    for channels in (range(stop - width, stop) for stop in range(count, 0, -width)):
+        own = [[j for j, t in enumerate(regression.terms) if t.channel == c] for c in channels]
+        bundles = sorted(zip(*own, strict=True), key=lambda bundle: -_effects(target, bundle))
+        bare = Scales(regression, channels, (), total, yes_no=yes_no)
+        if bundles or follows_spread(bare) or any(c.channel in channels for c in regression.curves):
+            yield bare, bundles
+
+
+def _beside(scales: Scales) -> int:
+    return len(scales.slopes) - (scales.span.stop - scales.span.start)
+
+
+def _affordable(scales: Scales, rows: Rows) -> bool:
+    if _beside(scales) <= (MOST_BESIDE if scales.which else MOST_BESIDE // 3):
+        return True
+    layout = scales.sparse_layout(rows)
+    return layout is not None and len(layout.pattern.corner) <= MOST_BESIDE
+
+
+def _with_outer(scales: Scales, rows: Rows) -> Scales:
+    """With the largest term beside it whose groups hold its own, and have the same first effect."""
+    if not scales.which:
+        return scales
+    regression, inner, term = scales.regression, rows.terms[scales.which[0]], scales.terms[0]
+    for j in sorted(scales.beside, key=lambda j: -regression.terms[j].blocks):
+        other, parents = regression.terms[j], np.zeros(term.blocks)
+        parents[inner.index] = rows.terms[j].index
+        alike = (other.channel, other.design.names[0]) == (term.channel, term.design.names[0])
+        if alike and (parents[inner.index] == rows.terms[j].index).all():
+            return replace(scales, outer=regression.scale_spans[j].start)
+    return scales
