@@ -131,7 +131,7 @@ def marginal_modes(marginal: Marginal) -> Modes:
     starts = []
     if any(wide[place] > tops[place] for place in regression.group_sds):
         wide[regression.sigma] -= 1
-        starts.append(marginal.scales.read(wide[None])[0])
+        starts.append(marginal.read(wide[None])[0])
     if np.abs(prior.target - prior.root @ anchor).max() > CONFLICT:
         starts += [*(marginal.start + 4 * np.eye(len(peak.centre))[:2])]
     return Modes.climbing(marginal, peak, [*starts, *wigglier(regression, peak)])

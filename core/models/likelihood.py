@@ -94,7 +94,7 @@ class Response:
         ]
 
     def curvature(self, channels: Sequence[Numbers], steps: Array) -> tuple[list[Array], Curvature]:
-        """The first and second derivatives."""
+        """The first and second derivatives, in as many leading channels as there are steps."""
         count = len(steps)
         if closed := self._closed_form(channels):
             slopes, second = closed[1], Curvature()
@@ -102,9 +102,25 @@ class Response:
                 moved = self.slopes(_moved(channels, a, step), steps)[1]
                 second |= {(a, b): (moved[b] - slopes[b]) / step for b in range(a, count)}
             return slopes, second
-        return differences(
-            lambda by: self.score([c + by[:, j, None, None] for j, c in enumerate(channels)]), steps
-        )
+
+        def shifted(by: Array) -> Array:
+            return self.score([*map(np.add, channels, by.T[..., None, None]), *channels[count:]])
+
+        return differences(shifted, steps)
+
+
+def probing(points: Array, logs: Sequence[int]) -> Array:
+    """Digits are lost first where a parameter such as a shape is very large or very small."""
+    spaced, extras = np.arange(PROBES) * len(points) // PROBES, points[:, logs]
+    return points[np.concatenate([spaced, extras.argmin(axis=0), extras.argmax(axis=0)])]
+
+
+def rounding_shift(exact: Array, rounded: Array) -> float | None:
+    """The constant by which log densities in single precision are off, if that is all."""
+    errors = rounded - exact
+    shift, depth = errors[best := np.fmax(exact, -np.inf).argmax()], exact[best] - exact
+    wrong = np.isfinite(errors) & (abs(errors - shift) > ROUNDING * (1 + depth / 10))
+    return None if wrong.any() or not np.isfinite(shift) else shift
 
 
 def _moved(channels: Sequence[Numbers], which: int, step: float) -> list[Numbers]:
@@ -174,15 +190,9 @@ class Likelihood:
         """`value` to within ROUNDING, by single precision wherever a trial shows that to serve."""
         if len(theta) * self.rows < 2 * CACHE_SIZED or len(theta) < 4 * PROBES:
             return self.value(theta)
-        # Digits are lost first where an extra, such as a shape, is very large or very small.
-        extras = theta[:, self.regression.coefficients : self.regression.spans[-1].stop]
-        spaced = np.arange(PROBES) * len(theta) // PROBES
-        probes = theta[np.concatenate([spaced, extras.argmin(axis=0), extras.argmax(axis=0)])]
-        exact = self.value(probes)
-        errors = self._single.value(single(probes)) - exact
-        shift, depth = errors[best := np.fmax(exact, -np.inf).argmax()], exact[best] - exact
-        wrong = np.isfinite(errors) & (abs(errors - shift) > ROUNDING * (1 + depth / 10))
-        if wrong.any() or not np.isfinite(shift):
+        probes = probing(theta, range(self.regression.coefficients, self.regression.spans[-1].stop))
+        shift = rounding_shift(self.value(probes), self._single.value(single(probes)))
+        if shift is None:
             return self.value(theta)
         total = self._single.value(single(theta)) - shift
         if (overflowed := ~np.isfinite(total)).any():
@@ -223,26 +233,6 @@ class Likelihood:
         """What each channel's part of θ is multiplied by."""
         constant = np.ones((len(batch.rows), 1))
         return [*batch.rows.matrices, *[constant] * len(self.regression.family.extras)]
-
-    def expansion(
-        self, theta: Array, channel: int, unit: float, at_peaks: bool
-    ) -> tuple[Array, Array]:
-        """Each row's score in one channel as pull × η − weight × η² / 2: weights, then pulls.
-
-        Both have shape (draws, rows). A weight is never negative, whatever the curvature.
-        With `at_peaks`, a seen measurement's is taken at its own value, and not at θ's prediction.
-        """
-        weights, pulls, steps = [], [], self.steps(1e-3, unit)
-        for batch in self.batches:
-            channels = self.regression.channels(theta, batch.rows)
-            family, response = self.regression.family, batch.response
-            if at_peaks and response.method == "logpdf" and not family.support.discrete:
-                channels[0] = family.rough_eta(response.limits[0], 1) + 0 * channels[0]
-            slopes, second = response.curvature(channels, steps)
-            weight = np.maximum(-second[channel, channel], 0)
-            weights.append(weight * batch.repeats)
-            pulls.append((slopes[channel] + weight * channels[channel]) * batch.repeats)
-        return np.nan_to_num(np.hstack(weights)), np.nan_to_num(np.hstack(pulls))
 
     def steps(self, size: float, unit: float) -> Array:
         return size * np.array([unit] + [1.0] * (len(self.regression.spans) - 1))

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array, Generator, draw_blocks, runs
+from ...models.likelihood import probing, rounding_shift
 from ..modes import Modes
 from ..samplers.resampling import Resampling
 from ..target import Density, Ellipsoid, Target, by_differences, possible
@@ -19,17 +20,24 @@ from .scales import Scales
 from .stand_in import StandIn, scattered, settled
 
 NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
-ROUNDS = 4
+EVEN = 0.75  # a pilot's efficiency, which shows that the noise is small
+ROUNDS, RETRIES = 4, 1  # of fitting the quadratics; and of a run, since chains cost only a few
+BENDS = 6  # among all the curves, the smoothest: the data skew those, so their proposal is fitted
 EXPANDED, FEW = 24, 10  # draws to which a quadratic is fitted; parameters that are all coupled
 
 
 @dataclass(frozen=True, eq=False)
 class Integrated(Density):
-    """A point is what no stand-in covers, then each one's scales, then each one's slopes."""
+    """A point is what no stand-in covers, then each one's scales, then each one's slopes.
+
+    A whole point has every bend and the other terms' effects too. Those that a point lacks are
+    drawn as the stand-ins expect them, and so add only noise to its weight.
+    """
 
     target: Target
     stand_ins: Sequence[StandIn]
     rule: Quadrature | None
+    graded: bool = False  # under a large sd one yes or no is a sharp edge, which gets more nodes
 
     @cached_property
     def judged(self) -> int:  # type: ignore[override]
@@ -58,17 +66,20 @@ class Integrated(Density):
     def shown(self) -> Array:
         """Which entries of a whole point the sampler proposes."""
         regression = self.target.likelihood.regression
-        plain = np.flatnonzero(~regression.penalised)
-        slopes = (np.isin(s.scales.slopes, plain) for s in self.stand_ins)
+        shown = np.zeros(regression.width, dtype=bool)
+        shown[: self.judged] = ~regression.penalised
+        for curve in regression.curves:
+            shown[curve.span][: -(-BENDS // len(regression.curves))] = True
+        slopes = (shown[stand_in.scales.slopes] for stand_in in self.stand_ins)
         return np.concatenate([np.ones(self.leading, dtype=bool), *slopes])
 
     def whole(self, points: Array, rng: Generator | None) -> Array:
-        if points.shape[1] == len(self.shown):
+        """Without `rng`, what they lack is at its centre."""
+        if not (lacking := len(self.shown) - points.shape[1]):
             return points
-        whole = np.zeros((len(points), len(self.shown)))
+        whole = np.empty((len(points), len(self.shown)))
         whole[:, self.shown] = points
-        if rng:
-            whole[:, ~self.shown] = rng.standard_normal((len(points), np.count_nonzero(~self.shown)))
+        whole[:, ~self.shown] = rng.standard_normal((len(points), lacking)) if rng else 0
         return whole
 
     @property
@@ -77,41 +88,47 @@ class Integrated(Density):
         return range(np.count_nonzero(self.rest < coefficients), self.leading)
 
     def locate(self, theta: Array) -> Array:
-        scales = (stand_in.scales.read(theta) for stand_in in self.stand_ins)
+        scales = (stand_in.marginal.read(theta) for stand_in in self.stand_ins)
         slopes = (stand_in.locate(theta)[0] for stand_in in self.stand_ins)
         return np.hstack([theta[:, self.rest], *scales, *slopes])[:, self.shown]
 
     def weighed(self, points: Array, rng: Generator | None) -> tuple[Array, Array]:
         values = np.empty(len(points))
-        theta = np.zeros((len(points), self.target.likelihood.regression.width))
+        theta = np.empty((len(points), self.target.likelihood.regression.width))
         cost = max(stand_in.cost for stand_in in self.stand_ins)
+        order = np.argsort(points[:, self.spans[0][-1].start]) if self.graded else np.arange(len(points))
         for part in draw_blocks(len(points), cost, self.rule.together if self.rule else None):
-            whole = self.whole(points[part], rng)
-            values[part] = self._weigh(whole, theta[part], rng)
-            values[part] += (whole[:, ~self.shown] ** 2).sum(axis=1) / 2
+            own, whole = order[part], self.whole(points[order[part]], rng)
+            values[own], theta[own] = self._weigh(whole, rng)
+            values[own] += (whole[:, ~self.shown] ** 2).sum(axis=1) / 2
+        values += self.target.prior.value(theta[:, : self.judged])
+        if not self.rule:
+            likelihood = self.target.likelihood
+            values += likelihood.rounded_value(theta) if rng else likelihood.value(theta)
         return possible(values), theta
 
-    def _weigh(self, points: Array, theta: Array, rng: Generator | None) -> Array:
-        """Fills in θ, and returns its log density."""
-        regression, named = self.target.likelihood.regression, theta[:, : self.judged]
-        total, integral = np.zeros(len(points)), None
-        named[:, self.rest] = points[:, : len(self.rest)]
+    def _weigh(self, points: Array, rng: Generator | None) -> tuple[Array, Array]:
+        """The part of the log density that the stand-ins and the rule give, and θ."""
+        regression, total, apart = self.target.likelihood.regression, np.zeros(len(points)), None
+        theta = np.zeros((len(points), regression.width))
+        theta[:, self.rest] = points[:, : len(self.rest)]
         for stand_in, own, z in zip(self.stand_ins, *self.spans, strict=True):
-            named[:] = stand_in.scales.written(points[:, own], named)
+            marginal = stand_in.marginal
+            theta[:, : self.judged], log_jacobian = marginal.written(points[:, own], theta)
             normal = stand_in.standardised(theta)
-            slopes = stand_in.marginal.put_slopes(theta, normal, points[:, z])
-            total += normal.log_jacobian
+            slopes = marginal.put_slopes(theta, normal, points[:, z])
+            total += log_jacobian + normal.log_jacobian
             total += sum(regression.effects_prior(theta, j) for j in stand_in.scales.beside)
-            integral = (normal, slopes) if stand_in.scales.which else integral
-        total += self.target.prior.value(named)
-        if self.rule and integral:
-            return total + self.rule.integrate(theta, *integral, rng)
-        return total + self.target.likelihood.rounded_value(theta) if rng else total + self.target.likelihood.value(theta)
+            apart = (marginal, normal, slopes) if stand_in.scales.which else apart
+        if self.rule and apart:
+            factor = max(np.median(apart[0].stretch(theta)), 0.6) if self.graded else 1
+            total += self.rule.scaled(factor).integrate(theta, *apart[1:], rng)
+        return total, theta
 
     def value(self, theta: Array) -> Array:
-        return self.in_precision(np.float64).weighed(theta, None)[0]
+        return self._in(np.float64).weighed(theta, None)[0]
 
-    def in_precision(self, precision: type[np.floating]) -> "Integrated":
+    def _in(self, precision: type[np.floating]) -> "Integrated":
         if not self.rule or self.rule.precision is precision:
             return self
         return replace(self, rule=replace(self.rule, precision=precision))
@@ -120,20 +137,27 @@ class Integrated(Density):
         return by_differences(self.value, theta, FEW if len(theta) <= FEW else self.leading)
 
     def about(self, point: Array, rng: Generator) -> Array:
-        """Points with these scales, and with slopes that scatter as the stand-ins expect."""
-        z = rng.standard_normal((EXPANDED // 2, len(point)))
+        """Whole points with these scales, and with slopes that scatter as the stand-ins expect."""
+        z = rng.standard_normal((EXPANDED // 2, len(self.shown)))
         z[:, : self.leading] = 0
-        return point + np.vstack([z, -z])
+        return self.whole(point[None], None) + np.vstack([z, -z])
+
+    def rounded(self, points: Array) -> "Integrated":
+        """In single precision, if a trial on these points shows that to serve."""
+        if not self.rule:
+            return self
+        probes, quick = probing(points, self.skewed), self._in(np.float32)
+        shift = rounding_shift(self.value(probes), quick.weighed(probes, None)[0])
+        return self._in(np.float64) if shift is None else quick
 
     def fine_enough(self, points: Array, rng: Generator) -> "Integrated | None":
         """With the coarsest rule that adds little noise at these points, if there is one."""
         if not self.rule:
             return self
-        points, single = self.whole(points, rng), self.in_precision(np.float32)
-        rounding = np.std(single.weighed(points[:8], None)[0] - self.value(points[:8]))
+        twice = np.tile(self.whole(points, rng), (2, 1))
         for rule in self.rule.refined():
-            finer = replace(self, rule=rule).in_precision(np.float32 if rounding < 0.003 else np.float64)
-            first, second = np.split(finer.weighed(np.vstack([points, points]), rng)[0], 2)
+            finer = self if rule.nodes == self.rule.nodes else replace(self, rule=rule)
+            first, second = finer.weighed(twice, rng)[0].reshape(2, -1)
             if (noise := np.mean((first - second) ** 2) / 2) < NOISE:
                 break
         return finer if noise < MOST_NOISE else None
@@ -145,33 +169,35 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
     if apart and apart.columns not in NODES:
         return None
     rule = apart and Quadrature.of(target.likelihood, apart)
-    stand_ins = [StandIn(own) for own in scales]
-    found = _at_peak(Integrated(target, stand_ins, rule), rng)
-    if not found:
+    if not (found := _at_peak(Integrated(target, list(map(StandIn, scales)), rule), rng)):
         return None
-    sampler = Resampling(found[0], Modes.single(found[1]), rng)
     # The rule was chosen at the peak, and larger scales may need a finer one.
-    if not (density := found[0].fine_enough(sampler.typical(2 * EXPANDED), rng)):
+    coarse, peak = replace(found[0], graded=bool(apart and apart.attenuated)), found[1]
+    around = peak.place(rng.standard_normal((EXPANDED, len(peak.centre))))
+    density = coarse.rounded(around).fine_enough(around, rng) or coarse
+    sampler = Resampling(density, Modes.single(peak), rng)
+    finer = density if sampler.efficiency > EVEN else density.fine_enough(sampler.typical(2 * EXPANDED), rng)
+    if not finer:
         return None
-    sampler.target = density
-    return sampler.trusted(draws)
+    sampler.target = finer.rounded(sampler.points)
+    return sampler.trusted(draws, RETRIES)
 
 
-def _at_peak(coarse: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid] | None:
+def _at_peak(density: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid] | None:
     """Refits the quadratics to draws about the peak, until that no longer moves it."""
-    theta = settled(coarse.target, coarse.stand_ins, 2, rng)[0]
-    drawn = scattered(coarse.stand_ins, np.repeat(theta, EXPANDED, axis=0), rng, 1)
+    theta = settled(density.target, density.stand_ins, 1, rng)[0]
+    drawn = scattered(density.stand_ins, np.repeat(theta, EXPANDED, axis=0), rng, 1)
     for turn in range(ROUNDS):
-        for stand_in in coarse.stand_ins:
-            stand_in.expand(coarse.target, drawn)
-        point = coarse.locate(drawn.mean(axis=0, keepdims=True))[0]
-        if not (density := coarse.fine_enough(coarse.about(point, rng), rng)):
+        for stand_in in density.stand_ins:
+            stand_in.expand(density.target, drawn)
+        point = density.locate(drawn.mean(axis=0, keepdims=True))[0]
+        if not (finer := density.fine_enough(density.about(point, rng)[:8], rng)):
             return None
-        peak = density.peak(point, tolerance=0.3)
+        peak = finer.peak(point, tolerance=0.3)
         if not np.isfinite(peak.root).all():
             return None
-        moved, missed = peak.locate(point)[: density.leading], peak.centre[density.leading :]
+        moved, missed = peak.locate(point)[: finer.leading], peak.centre[finer.leading :]
         if np.abs([*moved, *missed]).max() < 1.5 or turn == ROUNDS - 1:
-            return density, peak
-        drawn = density.weighed(density.about(peak.centre, rng), rng)[1]
+            return finer, peak
+        drawn = finer.weighed(finer.about(peak.centre, rng), rng)[1]
     return None

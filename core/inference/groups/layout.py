@@ -47,7 +47,7 @@ class Layout:
         gram, turn = grams(self.matrix, weights), None
         if self.bends:
             turn, own = np.eye(len(gram)), (self.bends, self.bends)
-            turn[own] = np.linalg.eigh(np.nan_to_num(gram[own]))[1]
+            turn[own] = np.linalg.eigh(np.nan_to_num(gram[own]))[1][:, ::-1]
             gram = turn.T @ gram @ turn
         return np.atleast_2d(gram[..., self.pattern.first, self.pattern.second]).T, turn
 

@@ -1,5 +1,6 @@
 """The posterior of σ and the scales, with the slopes and the effects integrated out."""
 
+import itertools
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -41,7 +42,7 @@ class Marginal(Density):
 
     @property
     def start(self) -> Array:  # type: ignore[override]
-        return self.scales.read(self.anchor[None])[0]
+        return self.read(self.anchor[None])[0]
 
     @property
     def cost(self) -> int:  # type: ignore[override]
@@ -68,12 +69,33 @@ class Marginal(Density):
     def sharpness(self, theta: Array) -> Array:
         """How many times as much each row tells as it does at the anchor."""
         anchor, own = (np.exp(2 * self.scales.log_noise(at)) for at in (self.anchor[None], theta))
-        return (anchor + self.chance) / (own + self.chance) / self.stretch(theta) ** 2
+        return (anchor + self.chance) / (own + self.chance) / self.stretch(theta)
 
     def stretch(self, theta: Array) -> Array:
         if not self.scales.attenuated:
             return np.ones(len(theta))
         return self.scales.attenuation(theta) / self.scales.attenuation(self.anchor[None])
+
+    def _widths(self, theta: Array) -> Array:
+        """Of the scales, as far as they form a funnel: a small sd leaves its correlations free."""
+        scales, widths = self.scales, np.ones((len(theta), self.scales.regression.dimension))
+        for which, term, own in (part for part in scales.parts if part[1].columns > 1):
+            sds = scales.regression.scale_spans[which].start + np.arange(term.columns)
+            weight = np.diagonal(self.quadratic.zz.mean(axis=-1))[own] * self.sharpness(theta)[:, None]
+            reliability = 1 - 1 / (1 + weight * np.exp(2 * theta[:, sds]))
+            for place, pair in enumerate(itertools.combinations(reliability.T, 2), sds[-1] + 1):
+                widths[:, place] = (1 + term.blocks * pair[0] * pair[1] / 2) ** -0.5
+        return widths
+
+    def read(self, theta: Array) -> Array:
+        """The points that it is a density of."""
+        return self.scales.read(theta[:, : self.scales.regression.dimension] / self._widths(theta))
+
+    def written(self, points: Array, theta: Array) -> tuple[Array, Array]:
+        """The inverse of `read`, without the effects, and the log of its Jacobian."""
+        named = self.scales.written(points, theta)
+        widths = self._widths(named)
+        return named * widths, np.log(widths.prod(axis=1))
 
     def _penalised(self, theta: Array) -> Array:
         """The slopes' prior precision, with what the scales give to bends and effects."""
@@ -125,9 +147,9 @@ class Marginal(Density):
         return normal.locate(slopes, self.scales.white_effects(theta))
 
     def value(self, theta: Array) -> Array:
-        theta = self.scales.written(theta, self.anchor[None])
+        theta, total = self.written(theta, self.anchor[None])
         sharpness = self.sharpness(theta)
-        total = (self.scales.rows * np.log(sharpness) - self.squares * sharpness) / 2
+        total += (self.scales.rows * np.log(sharpness) - self.squares * sharpness) / 2
         for which in self.scales.beside:
             total += self.scales.regression.effects_constant(theta, which)
         for part in draw_blocks(len(theta), self.cost):
@@ -146,7 +168,7 @@ class Marginal(Density):
         """Whole θs, with the slopes and the effects drawn exactly given these scales."""
         regression = self.scales.regression
         theta = np.zeros((len(points), regression.width))
-        theta[:, : regression.dimension] = self.scales.written(points, self.anchor[None])
+        theta[:, : regression.dimension] = self.written(points, self.anchor[None])[0]
         for part in draw_blocks(len(theta), self.cost):
             normal = self.standardised(theta[part])
             shocks = map(rng.standard_normal, (normal.outer_mean.shape, normal.mean.shape))

@@ -62,6 +62,12 @@ class Quadrature:
         sizes = NODES[self.scales.columns]
         return [replace(self, nodes=nodes) for nodes in sizes if nodes >= self.nodes]
 
+    def scaled(self, factor: float) -> Self:
+        """With about so many times the nodes."""
+        sizes = NODES[self.scales.columns]
+        nodes = next((nodes for nodes in sizes if nodes > 0.9 * factor * self.nodes), sizes[-1])
+        return self if factor == 1 else replace(self, nodes=nodes)
+
     @property
     def together(self) -> int:
         """How many draws fit in the cache."""

@@ -58,20 +58,21 @@ class Scales:
         return sum(term.columns for term in self.terms)
 
     @cached_property
-    def _parts(self) -> list[tuple[int, Term, slice]]:
+    def parts(self) -> list[tuple[int, Term, slice]]:
+        """Each term's place, the term, and its share of a group's effects."""
         own = runs(term.columns for term in self.terms)
         return list(zip(self.which, self.terms, own, strict=True))
 
     def root(self, theta: Array) -> Array:
         root = np.zeros((len(theta), *[max(self.columns, 1)] * 2))
-        for which, term, own in self._parts:
+        for which, term, own in self.parts:
             root[:, own, own] = term.root(theta[:, self.regression.scale_spans[which]])
         return root
 
     def effects(self, theta: Array) -> list[Array]:
         """Views of θ, one for each of a group's effects: (draws, groups)."""
         spans = self.regression.effect_spans
-        blocks = (term.by_block(theta[:, spans[which]]) for which, term, _ in self._parts)
+        blocks = (term.by_block(theta[:, spans[which]]) for which, term, _ in self.parts)
         return [column for own in blocks for column in own.swapaxes(0, 1)]
 
     def white_effects(self, theta: Array) -> Array:

@@ -42,7 +42,8 @@ class StandIn:
         scales, family, parts = self.scales, self.regression.family, []
         # As the noise shrinks, a group of one row is drawn to that row's own value.
         pinned = scales.ridge and scales.noise and not family.support.discrete
-        own, steps = scales.channels, target.likelihood.steps(1e-3, target.unit)
+        own = scales.channels
+        steps = target.likelihood.steps(1e-3, target.unit)[: own.stop]
         for batch in target.likelihood.batches:
             channels, response = self.regression.channels(theta, batch.rows), batch.response
             if pinned and response.method == "logpdf":
@@ -83,7 +84,7 @@ class StandIn:
         weights, pulls = shares @ weights / len(theta), shares @ pulls / len(theta)
         if memory:
             last = self.marginal
-            earlier = last.sharpness(anchor[None]) * last.stretch(anchor[None]) ** 2
+            earlier = last.sharpness(anchor[None]) * last.stretch(anchor[None])
             weights += memory * (earlier * self.weights - weights)
             pulls += memory * (earlier * self.pulls - pulls)
         self.weights, self.pulls = weights, pulls
@@ -162,7 +163,8 @@ class StandIn:
             return theta
         held = replace(self.marginal, scales=plain)
         theta = theta.copy()
-        theta[:, plain.positions] = held.peak(tolerance=0.1).centre
+        named = held.written(held.peak(tolerance=0.1).centre[None], theta)[0]
+        theta[:, : self.regression.dimension] = named
         return self.placed(theta, *centre)
 
 

@@ -106,10 +106,10 @@ class Resampling:
             self.theta[part] = theta
         return values + stretch - self.proposal.log_density(z)
 
-    def trusted(self, draws: int) -> Array | None:
+    def trusted(self, draws: int, retries: int = RETRIES) -> Array | None:
         """A run that fails has shown where the proposal is thin, so the next begins afresh."""
         theta = self._run(draws, brief=True)
-        for _ in range(RETRIES if len(self.peak.centre) <= MANY and len(self.log_weights) else 0):
+        for _ in range(retries if len(self.peak.centre) <= MANY and len(self.log_weights) else 0):
             if theta is not None:
                 break
             self._cover_the_heaviest()
