@@ -45,7 +45,9 @@ def in_turns(target: Target) -> list[Scales]:
             if any(set(which) & set(scales.beside) for scales in found):
                 continue
             scales = replace(bare, which=which)
-            for other in (bundle for bundle in reversed(bundles) if bundle != which):
+            # Nested terms would hold each other in place if they took turns, so they get in first.
+            others = [bundle for bundle in reversed(bundles) if bundle != which]
+            for other in sorted(others, key=lambda other: not _within(rows, which[0], other[0])):
                 more = replace(scales, beside=scales.beside + other)
                 scales = more if _affordable(more, rows) else scales
             found.append(_with_outer(scales, rows))
@@ -62,7 +64,7 @@ def _effects(target: Target, bundle: Bundle = ()) -> int:
 
 
 def _predictors(target: Target, rows: Rows) -> Iterator[tuple[Scales, list[Bundle]]]:
-    """Those with terms or curves, a spread before its location, and their largest groupings first."""
+    """Those with terms or curves, a spread before its location. Large groupings come first."""
     regression, batches = target.likelihood.regression, target.likelihood.batches
     family, count = regression.family, len(regression.designs)
     single = all(np.all(batch.response.size == 1) for batch in batches)
@@ -83,21 +85,28 @@ def _beside(scales: Scales) -> int:
 
 
 def _affordable(scales: Scales, rows: Rows) -> bool:
+    coefficients = scales.span.stop - scales.span.start
     if _beside(scales) <= (MOST_BESIDE if scales.which else MOST_BESIDE // 3):
         return True
     layout = scales.sparse_layout(rows)
-    return layout is not None and len(layout.pattern.corner) <= MOST_BESIDE
+    return layout is not None and len(layout.pattern.corner) - coefficients <= MOST_BESIDE
 
 
 def _with_outer(scales: Scales, rows: Rows) -> Scales:
     """With the largest term beside it whose groups hold its own, and have the same first effect."""
     if not scales.which:
         return scales
-    regression, inner, term = scales.regression, rows.terms[scales.which[0]], scales.terms[0]
+    regression, term = scales.regression, scales.terms[0]
     for j in sorted(scales.beside, key=lambda j: -regression.terms[j].blocks):
-        other, parents = regression.terms[j], np.zeros(term.blocks)
-        parents[inner.index] = rows.terms[j].index
+        other = regression.terms[j]
         alike = (other.channel, other.design.names[0]) == (term.channel, term.design.names[0])
-        if alike and (parents[inner.index] == rows.terms[j].index).all():
+        if alike and _within(rows, scales.which[0], j):
             return replace(scales, outer=regression.scale_spans[j].start)
     return scales
+
+
+def _within(rows: Rows, inner: int, outer: int) -> bool:
+    children, found = rows.terms[inner].index, rows.terms[outer].index
+    parents = np.zeros(children.max() + 1)
+    parents[children] = found
+    return bool((parents[children] == found).all())

@@ -96,7 +96,11 @@ class Integrated(Density):
         values = np.empty(len(points))
         theta = np.empty((len(points), self.target.likelihood.regression.width))
         cost = max(stand_in.cost for stand_in in self.stand_ins)
-        order = np.argsort(points[:, self.spans[0][-1].start]) if self.graded else np.arange(len(points))
+        order = (
+            np.argsort(points[:, self.spans[0][-1].start])
+            if self.graded
+            else np.arange(len(points))
+        )
         for part in draw_blocks(len(points), cost, self.rule.together if self.rule else None):
             own, whole = order[part], self.whole(points[order[part]], rng)
             values[own], theta[own] = self._weigh(whole, rng)
@@ -168,7 +172,7 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
     apart = next((own for own in scales if own.which), None)
     if apart and apart.columns not in NODES:
         return None
-    rule = apart and Quadrature.of(target.likelihood, apart)
+    rule = Quadrature.of(target.likelihood, apart) if apart else None
     if not (found := _at_peak(Integrated(target, list(map(StandIn, scales)), rule), rng)):
         return None
     # The rule was chosen at the peak, and larger scales may need a finer one.
@@ -176,7 +180,11 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
     around = peak.place(rng.standard_normal((EXPANDED, len(peak.centre))))
     density = coarse.rounded(around).fine_enough(around, rng) or coarse
     sampler = Resampling(density, Modes.single(peak), rng)
-    finer = density if sampler.efficiency > EVEN else density.fine_enough(sampler.typical(2 * EXPANDED), rng)
+    finer = (
+        density
+        if sampler.efficiency > EVEN
+        else density.fine_enough(sampler.typical(2 * EXPANDED), rng)
+    )
     if not finer:
         return None
     sampler.target = finer.rounded(sampler.points)

@@ -88,7 +88,9 @@ class SparseLayout(Layout):
             size += effects.size
         self.values = np.hstack([fixed, *(own.matrix for own, _ in beside)])
         columns, starts = np.hstack(places), np.arange(len(fixed) + 1) * self.values.shape[1]
-        matrix = sparse.csr_array((self.values.ravel(), columns.ravel(), starts), (len(fixed), size))
+        matrix = sparse.csr_array(
+            (self.values.ravel(), columns.ravel(), starts), (len(fixed), size)
+        )
         super().__init__(matrix, rows, blocks)
         met, self.meeting = np.unique(rows.index[:, None] * size + columns, return_inverse=True)
         self.owners, self.met = np.divmod(met, size)

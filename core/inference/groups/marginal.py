@@ -55,7 +55,10 @@ class Marginal(Density):
     @cached_property
     def _slopes_prior(self) -> tuple[Array, Array]:
         root, pattern = self.prior.root[:, self.scales.span], self.quadratic.layout.pattern
-        shortfall, own = self.prior.target - self.prior.root @ self.anchor, pattern.first < len(root.T)
+        shortfall, own = (
+            self.prior.target - self.prior.root @ self.anchor,
+            pattern.first < len(root.T),
+        )
         precision = np.zeros((len(own), 1))
         precision[own, 0] = (root.T @ root)[pattern.first[own], pattern.second[own]]
         return precision, shortfall @ self._padded(root)
@@ -81,7 +84,9 @@ class Marginal(Density):
         scales, widths = self.scales, np.ones((len(theta), self.scales.regression.dimension))
         for which, term, own in (part for part in scales.parts if part[1].columns > 1):
             sds = scales.regression.scale_spans[which].start + np.arange(term.columns)
-            weight = np.diagonal(self.quadratic.zz.mean(axis=-1))[own] * self.sharpness(theta)[:, None]
+            weight = (
+                np.diagonal(self.quadratic.zz.mean(axis=-1))[own] * self.sharpness(theta)[:, None]
+            )
             reliability = 1 - 1 / (1 + weight * np.exp(2 * theta[:, sds]))
             for place, pair in enumerate(itertools.combinations(reliability.T, 2), sds[-1] + 1):
                 widths[:, place] = (1 + term.blocks * pair[0] * pair[1] / 2) ** -0.5
@@ -106,7 +111,9 @@ class Marginal(Density):
         for which in self.scales.beside:
             term, inverse = regression.terms[which], regression.inverse_root(theta, which)
             own = start + np.arange(term.columns * term.blocks).reshape(term.columns, -1)
-            precision[place(own[:, None], own)] = np.einsum("nka,nkb->abn", inverse, inverse)[:, :, None]
+            precision[place(own[:, None], own)] = np.einsum("nka,nkb->abn", inverse, inverse)[
+                :, :, None
+            ]
             start += own.size
         return precision
 
@@ -136,8 +143,12 @@ class Marginal(Density):
 
     def put(self, theta: Array, normal: Standardised, z_slopes: Array, z_effects: Array) -> Array:
         """Writes the slopes and the effects with these standard values into θ, and returns v."""
-        v = placed(normal.factor, normal.centre(self.put_slopes(theta, normal, z_slopes)), z_effects)
-        for effects, row in zip(self.scales.effects(theta), normal.root.swapaxes(0, 1), strict=False):
+        v = placed(
+            normal.factor, normal.centre(self.put_slopes(theta, normal, z_slopes)), z_effects
+        )
+        for effects, row in zip(
+            self.scales.effects(theta), normal.root.swapaxes(0, 1), strict=False
+        ):
             np.einsum("ni,ing->ng", row, v, out=effects)
         return v
 

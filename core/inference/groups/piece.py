@@ -77,7 +77,9 @@ class Piece:
                 effects = across[regression.effect_spans[j]].reshape(term.columns, term.blocks, -1)
                 for u, x in zip(effects, rows.matrix.T, strict=True):
                     met = slice(rows.index.min(), rows.index.max() + 1)
-                    channels[term.channel] += _by_row(u[met], rows.index - met.start, _unless_ones(x), precision)
+                    channels[term.channel] += _by_row(
+                        u[met], rows.index - met.start, _unless_ones(x), precision
+                    )
         return channels
 
     def _cumulants(self, cumulant: np.ufunc, base: Array, effects: Sequence[Array]) -> Array:

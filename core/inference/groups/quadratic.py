@@ -7,8 +7,9 @@ With η = Xβ + Zu and u = Lv, the precision of (v, β) is block diagonal but fo
 Cholesky factor takes one small factor a block and one Schur complement.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -66,8 +67,8 @@ class Quadratic:
     def from_blocks(self, values: Array) -> Array:
         """The transpose of `to_blocks`."""
         if self.by_draw:
-            return sum((x[:, None] @ own)[:, 0] for x, own in zip(values, self.zx, strict=True))
-        return sum(x @ own for x, own in zip(values, self.zx, strict=True))
+            return _total((x[:, None] @ own)[:, 0] for x, own in zip(values, self.zx, strict=True))
+        return _total(x @ own for x, own in zip(values, self.zx, strict=True))
 
     def given(
         self, root: Array, sharpness: Array, xy: Array, zy: Array, prior: tuple[Array, Array]
@@ -109,9 +110,9 @@ class Quadratic:
         """What the blocks take from each entry of β's precision."""
         if self._pairs:
             shares = (np.einsum("ing,ing->ng", gain[:, a], gain[:, b]) for a, b in self._pairs)
-            return sum(x @ own.T for x, own in zip(self._pairs.values(), shares, strict=True))
-        borders = (sum(map(np.multiply, own[..., None], self.zx)) for own in gain)
-        whole, pattern = sum(part.swapaxes(1, 2) @ part for part in borders), self.layout.pattern
+            return _total(x @ own.T for x, own in zip(self._pairs.values(), shares, strict=True))
+        borders = (_total(map(np.multiply, own[..., None], self.zx)) for own in gain)
+        whole, pattern = _total(part.swapaxes(1, 2) @ part for part in borders), self.layout.pattern
         return whole[:, pattern.first, pattern.second].T
 
 
@@ -154,6 +155,10 @@ class Standardised:
         by_z = _forward(self.factor, by_v.copy())
         by_slopes = by_slopes - self.quadratic.from_blocks(_times(self.gain.swapaxes(0, 1), by_z))
         return self.outer.solve(self.quadratic.turned(by_slopes)), by_z
+
+
+def _total(parts: Iterable[Array]) -> Array:
+    return reduce(np.add, parts)
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

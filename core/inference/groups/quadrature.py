@@ -82,18 +82,20 @@ class Quadrature:
         Without `rng` every θ has the same shifts, so the result is smooth and there is no draw.
         """
         total, drawn = np.zeros(len(theta)), self.scales.effects(theta)
-        shifting, centre = rng or np.random.default_rng(0), normal.centre(slopes)
+        shifting, centres = rng or np.random.default_rng(0), normal.centre(slopes)
         root = normal.root.transpose(1, 2, 0).astype(self.precision, order="C")
         places = np.arange(self.nodes, dtype=self.precision)[:, None, None]
         for groups, pieces in self.sections:
             shape = (len(drawn), 1, groups.stop - groups.start, len(theta) if rng else 1)
             shifts = shifting.random(shape, np.float32)
-            own = [self._draws_last(part[..., groups]) for part in (normal.factor, centre)]
+            factor, centre = (self._draws_last(x[..., groups]) for x in (normal.factor, centres))
             z, logs = self._nodes(shifts, places)
-            v = placed(*own, z)
+            v = placed(factor, centre, z)
             effects, logs = _effects(root, v), -0.5 * reduce(np.add, v * v) - logs
             for piece in pieces:
-                logs[:, piece.groups] += piece.scores(theta.T, [u[:, piece.groups] for u in effects])
+                logs[:, piece.groups] += piece.scores(
+                    theta.T, [u[:, piece.groups] for u in effects]
+                )
             top = np.fmax.reduce(logs)
             logs -= top
             sums = np.exp(np.fmax(logs, -80, out=logs), out=logs)
@@ -103,7 +105,7 @@ class Quadrature:
             if rng:
                 passed = sums[:-1] < sums[-1] * rng.random(top.shape, np.float32)
                 picked = passed.view(np.uint8).sum(axis=0, dtype=np.uint8).astype(self.precision)
-                v = placed(*own, self._nodes(shifts, picked[None])[0])
+                v = placed(factor, centre, self._nodes(shifts, picked[None])[0])
                 for column, u in zip(drawn, _effects(root, v), strict=True):
                     column[:, groups] = u[0].T
         return total - drawn[0].shape[1] * np.log(self.nodes)

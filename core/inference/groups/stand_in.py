@@ -110,7 +110,9 @@ class StandIn:
 
     @property
     def cost(self) -> int:
-        return self.marginal.cost + self.follows_spread * (len(self.rows) + self.layout.blocks * len(self.scales.slopes))
+        return self.marginal.cost + self.follows_spread * (
+            len(self.rows) + self.layout.blocks * len(self.scales.slopes)
+        )
 
     def _offset(self, anchor: Array, theta: Array) -> Array:
         coefficients = np.zeros(len(self.scales.slopes))

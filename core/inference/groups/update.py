@@ -1,8 +1,8 @@
 """Redraws the θ of a regression with group effects or curves, in any family.
 
 The coordinates are those in which slopes, bends and effects would be standard normal, were the log
-likelihood quadratic. That takes away their funnel with the scales, and the ridge between effects and
-slopes. HMC moves them under fixed scales, and Metropolis steps of the scales carry them along.
+likelihood quadratic. That takes away their funnel with the scales, and the ridge between effects
+and slopes. HMC moves them under fixed scales, and Metropolis steps of the scales carry them along.
 """
 
 from collections.abc import Callable
@@ -60,7 +60,9 @@ class Turn:
         named = slice(regression.dimension)
         gradient[:, named] += target.prior.normal_gradient(theta[:, named])
         for j in self.scales.beside:
-            pull = regression.inverse_root(theta, j).swapaxes(1, 2) @ regression.white_effects(theta, j)
+            pull = regression.inverse_root(theta, j).swapaxes(1, 2) @ regression.white_effects(
+                theta, j
+            )
             gradient[:, regression.effect_spans[j]] -= pull.reshape(len(z), -1)
         by_v = -v
         if by_effects := self.scales.effects(gradient):

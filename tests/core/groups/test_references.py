@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import special, stats
 
 from core import Gamma, LogNormal, Normal, as_table, fit
-from core.inference.groups import integrated
+from core.inference.groups import covering
 from core.models.formula import parse_formula
 from core.models.model import Model
 from core.models.problem import prepare
@@ -59,7 +59,8 @@ MODELS = {
 )
 def test_agrees_with_jags(model, integrating, monkeypatch):
     if not integrating:
-        monkeypatch.setattr(integrated, "MOST_BESIDE", 0)
+        monkeypatch.setattr(covering, "MOST_BESIDE", 0)  # so crossed terms take turns
+        monkeypatch.setattr(covering, "MOST_CURVES", -1)
     frame, formula, keywords, priors = MODELS[model]
     names = prepared_names(frame, formula, keywords)
     posterior = fit(
