@@ -18,7 +18,8 @@ from ...progress import report, step
 from ..common import FEW_DRAWS, randomness, refit, without_outcomes
 from ..scores import Scores, chance_below, log_likelihood
 from .blanks import averaged_over_blanks
-from .group_effects import groups_as_new, own_term, row_without_its_effect
+from .group_effects import row_without_its_effect
+from .new_groups import groups_as_new, own_terms
 from .psis import Weigh, cautious, smoothed, unsmoothed
 
 PSIS = "Pareto-smoothed importance sampling"
@@ -61,13 +62,13 @@ def leave_groups_out(
     problem, scores, count = posterior.problem, Scores.blank(len(positions)), len(np.unique(groups))
     if count < 2:
         raise InputError(f"'{column}' puts all the rows in one group. Choose another column.")
-    if (term := own_term(problem, groups, positions)) and not problem.outcome_is_parent:
+    if (terms := own_terms(problem, groups, positions)) and not problem.outcome_is_parent:
         first = int(np.clip(FEW_EVALUATIONS // len(positions), *GROUP_DRAWS))
         for wanted in (first, GROUP_DRAWS[1]):
             if len(left := np.flatnonzero(np.isnan(scores.log))):
                 draws, rng = _affordable(posterior, len(left), wanted), randomness(posterior, 1)
                 drawn = posterior.completion.for_rows(positions[left], draws, rng)
-                for rows, found in groups_as_new(drawn, term, positions[left]):
+                for rows, found in groups_as_new(drawn, terms, positions[left]):
                     scores.put(left[rows], found)
     if not len(left := np.flatnonzero(np.isnan(scores.log))):
         return scores, PSIS, []

@@ -19,6 +19,7 @@ from core import (
 from core.checks.validation import leave_out
 from core.checks.validation.psis import smoothed
 from core.families import FAMILIES
+from tests.core.groups.support import grouped, labelled_groups
 from tests.core.support import example, fitted, simulated
 
 ROADS = "accident_rate ~ daily_traffic + speed_limit + access_points_per_mile"
@@ -194,3 +195,29 @@ def test_a_group_effect_is_integrated_out_in_place_of_refitting():
     assert rows.pointwise == approx((together[:, None] - alone[:, ::-1]).ravel(), abs=0.1)
     assert groups.pointwise == approx(alone.ravel(), abs=0.1)
     assert "fitted again" not in " ".join(rows.notes + groups.notes)
+
+
+def test_nested_groups_are_held_out_whole_without_refitting():
+    """With the sds all but known, the other batches say only where the intercept lies."""
+    frame, sds = grouped("pastes"), (0.8, 1.3, 2.9)
+    names = ["sigma", "sd(Intercept | batch)", "sd(Intercept | batch:cask)"]
+    prior = {name: LogNormal(sd, 1e-3) for name, sd in zip(names, sds, strict=True)}
+    prior["Intercept"] = Normal(60, 1e3)
+    found = fit(frame, "strength ~ (1 | batch/cask)", prior=prior).loo(by="batch")
+    others = (10 * frame.strength.mean() - frame.groupby("batch").strength.transform("mean")) / 9
+    variance = 0.8**2 + 1.3**2 + 2.9**2 + (0.8**2 / 6 + 1.3**2 + 2.9**2 / 3) / 9
+    assert found.method == leave_out.PSIS and not found.notes
+    exact = stats.norm.logpdf(frame.strength, others, variance**0.5)
+    # 2,000 draws of new effects leave each score with a standard error of up to 0.05.
+    assert found.pointwise == approx(exact, abs=0.1)
+    assert found.elpd == approx(exact.sum(), abs=0.6)
+
+
+def test_groups_of_labels_are_held_out_as_a_refit_would_have_them():
+    frame = labelled_groups()
+    posterior, own = fit(frame, "label ~ x + (1 | g)", "categorical"), frame.g == 0
+    rest = fit(frame[~own], "label ~ x + (1 | g)", "categorical", prior=posterior.prior)
+    chances = rest.predict(frame[own]).pdf(pd.Categorical(frame.label).codes[own])
+    found = posterior.loo(by="g")
+    assert found.method == leave_out.PSIS
+    assert found.pointwise[own] == approx(np.log(chances), abs=0.08)

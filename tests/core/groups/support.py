@@ -25,3 +25,8 @@ def clustered(groups, size, sd=1.0, seed=0):
     x = rng.normal(size=len(g))
     eta = x / 2 + sd * rng.normal(size=groups)[g]
     return pd.DataFrame({"g": g, "x": x, "eta": eta, "y": eta + rng.normal(size=len(g))})
+
+
+def labelled_groups():
+    frame = clustered(15, 8)
+    return frame.assign(label=np.array(list("abc"))[np.digitize(frame.y, [-0.6, 0.6])])
