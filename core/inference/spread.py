@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 from ..arrays import Array, Generator, draw_blocks, grams
 from ..families import Gaussian, LogGaussian
 from ..models.problem import Problem
-from .groups.cholesky import cholesky_or_nan
+from .groups.cholesky import cholesky_or_nan, substituted
 from .target import Density, Target, possible
 
 INFORMATION = 1.5  # a row's, about log σ: 2, less what the location takes up
@@ -53,18 +53,19 @@ class SpreadMarginal(Density):
     def _fitted(self, theta: Array) -> tuple[Array, Array, Array, Array]:
         """Puts the best location into θ.
 
-        Returns the log density, the rows' weights and errors, and the precision's inverse factor.
+        Returns the log density, the rows' weights and errors, and the precision's factor.
         """
         logs, own = theta[:, self.regression.spans[1]] @ self.spread.T, np.arange(self.count)
         weights = np.exp(-2 * logs)
         precision = grams(self.location, weights) + self.precision
         precision[:, own, own] += self.prior.penalties(theta)[:, own]
-        inverses = factors_and_inverses(precision)[1]
-        shift = (weights * self.y) @ self.location + self.shift
-        theta[:, own] = times(times(shift, inverses.swapaxes(1, 2)), inverses)
+        factors = cholesky_or_nan(precision)
+        shift = (self.location.T * self.y) @ weights.T + self.shift[:, None]
+        theta[:, : self.count] = substituted(factors, substituted(factors, shift), True).T
         errors = self.y - theta[:, : self.count] @ self.location.T
-        total = np.log(inverses[:, own, own]).sum(axis=1) + self.prior.value(theta)
-        return total - (logs + weights * errors**2 / 2).sum(axis=1), weights, errors, inverses
+        total = self.prior.value(theta) - np.log(factors[:, own, own]).sum(axis=1)
+        total -= logs.sum(axis=1) + np.vecdot(weights * errors, errors) / 2
+        return total, weights, errors, factors
 
     def value(self, theta: Array) -> Array:
         theta, widths = self._placed(theta)
@@ -79,7 +80,8 @@ class SpreadMarginal(Density):
 
     def _with_gradient(self, points: Array) -> tuple[Array, Array]:
         theta, widths = self._placed(points)
-        value, weights, errors, inverses = self._fitted(theta)
+        value, weights, errors, factors = self._fitted(theta)
+        inverses = np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])
         gradient, shrinking = self.prior.gradient(theta), self.prior.penalties(theta)
         leverages = ((inverses @ self.location.T) ** 2).sum(axis=1)
         slopes = weights * (errors**2 + leverages) - 1
@@ -104,17 +106,7 @@ class SpreadMarginal(Density):
         """Whole θs, with the location drawn exactly given the rest."""
         theta = self._placed(points)[0]
         for part in draw_blocks(len(theta), self.cost):
-            inverses = self._fitted(theta[part])[3]
-            theta[part, : self.count] += times(rng.standard_normal(inverses.shape[:2]), inverses)
+            factors = self._fitted(theta[part])[3]
+            shocks = rng.standard_normal((self.count, len(factors)))
+            theta[part, : self.count] += substituted(factors, shocks, transposed=True).T
         return theta
-
-
-def times(vectors: Array, matrices: Array) -> Array:
-    """Each chain's row vector times its own matrix."""
-    return (vectors[:, None] @ matrices)[:, 0]
-
-
-def factors_and_inverses(precisions: Array) -> tuple[Array, Array]:
-    """Each chain's lower Cholesky factor, and its inverse."""
-    factors = cholesky_or_nan(precisions)
-    return factors, np.array([lapack.dtrtri(factor, lower=1)[0] for factor in factors])

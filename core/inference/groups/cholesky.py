@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import blas
 
 from ...arrays import Array
 
@@ -120,12 +121,12 @@ class Factor:
         for stage, diagonal, edges in self.stages:
             x[stage.pivots] = own = x[stage.pivots] / diagonal
             x -= stage.by_other @ (edges * own[stage.owners])
-        x[corner] = _substituted(self.corner, x[corner])
+        x[corner] = substituted(self.corner, x[corner])
         return x.T
 
     def solve_transposed(self, values: Array) -> Array:
-        x, backwards = values.T.copy(), self.pattern.corner[::-1]
-        x[backwards] = _substituted(self.corner.swapaxes(1, 2)[:, ::-1, ::-1], x[backwards])
+        x, corner = values.T.copy(), self.pattern.corner
+        x[corner] = substituted(self.corner, x[corner], transposed=True)
         for stage, diagonal, edges in reversed(self.stages):
             known = stage.by_owner @ (edges * x[stage.others])
             x[stage.pivots] = (x[stage.pivots] - known) / diagonal
@@ -140,12 +141,16 @@ class Factor:
         return z.T
 
 
-def _substituted(lower: Array, values: Array) -> Array:
-    """Solves in place, for values of shape (unknowns, draws)."""
-    for i in range(len(values)):
-        if i:
-            values[i] -= np.einsum("nj,jn->n", lower[:, i, :i], values[:i])
-        values[i] /= lower[:, i, i]
+def substituted(lower: Array, values: Array, transposed: bool = False) -> Array:
+    """Solves in place, for values of shape (unknowns, draws), by the shorter of two loops."""
+    if len(lower) < 4 * len(values):
+        for factor, own in zip(lower, values.T, strict=True):
+            own[:] = blas.dtrsv(factor.T, own, trans=not transposed)
+        return values
+    matrix, x = (lower.swapaxes(1, 2)[:, ::-1, ::-1], values[::-1]) if transposed else (lower, values)
+    for i in range(len(x)):
+        x[i] -= np.einsum("nj,jn->n", matrix[:, i, :i], x[:i])
+        x[i] /= matrix[:, i, i]
     return values
 
 
