@@ -34,7 +34,8 @@ def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> 
     if only_the_spread_is_open(problem):
         return _with_open_spread(problem, target, draws, rng)
     scales = all_at_once(target)
-    if scales and problem.plainly_normal and not problem.outcome.censored.any():
+    exact = problem.plainly_normal and not problem.outcome.censored.any()
+    if scales and exact and not scales[0].crossed:
         return _exactly_integrated(problem, target, scales[0], draws, rng)
     if regression.curves:
         target = near_peak(target)

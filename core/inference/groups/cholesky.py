@@ -5,7 +5,7 @@ stage. LAPACK gets the dense corner that is left. Entries and unknowns come firs
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from scipy import sparse
@@ -93,10 +93,21 @@ class Pattern:
         return pivots, np.searchsorted(pivots, owners[order]), others[order]
 
 
+class Triangular(Protocol):
+    """L, for each draw of a precision LLᵀ. Values are of shape (draws, unknowns)."""
+
+    @property
+    def log_determinant(self) -> Array: ...
+
+    def solve(self, values: Array) -> Array: ...
+
+    def solve_transposed(self, values: Array) -> Array: ...
+
+    def times_transposed(self, values: Array) -> Array: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """L, for each draw. Its methods take and give arrays of shape (draws, unknowns)."""
-
     pattern: Pattern
     stages: list[tuple[Stage, Array, Array]]
     corner: Array
@@ -116,7 +127,6 @@ class Factor:
         return total + sum(np.log(diagonal).sum(axis=0) for _, diagonal, _ in self.stages)
 
     def solve(self, values: Array) -> Array:
-        """L⁻¹ times these."""
         x, corner = values.T.copy(), self.pattern.corner
         for stage, diagonal, edges in self.stages:
             x[stage.pivots] = own = x[stage.pivots] / diagonal
@@ -147,7 +157,9 @@ def substituted(lower: Array, values: Array, transposed: bool = False) -> Array:
         for factor, own in zip(lower, values.T, strict=True):
             own[:] = blas.dtrsv(factor.T, own, trans=not transposed)
         return values
-    matrix, x = (lower.swapaxes(1, 2)[:, ::-1, ::-1], values[::-1]) if transposed else (lower, values)
+    matrix, x = (
+        (lower.swapaxes(1, 2)[:, ::-1, ::-1], values[::-1]) if transposed else (lower, values)
+    )
     for i in range(len(x)):
         x[i] -= np.einsum("nj,jn->n", matrix[:, i, :i], x[:i])
         x[i] /= matrix[:, i, i]

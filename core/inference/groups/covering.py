@@ -11,6 +11,7 @@ from ..target import Target
 from .scales import Scales
 
 MOST_BESIDE = 400  # effects of other terms that are left for a dense factor in each draw
+FEWEST_CROSSED, MOST_CROSSED = 64, 2000  # likewise, where one basis can serve all the draws
 MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 MOST_STACKED = 2**25  # entries in the columns of all the labels' contrasts
 
@@ -26,15 +27,15 @@ def follows_spread(scales: Scales) -> bool:
 
 def all_at_once(target: Target) -> list[Scales]:
     """One for each linear predictor, of which one keeps a grouping apart. None, if too costly."""
-    rows, found = _rows(target), list[Scales]()
+    rows, found = _rows(target), []
     predictors = list(_predictors(target, rows))
     largest = max((own[:1] for _, own in predictors), key=lambda first: _effects(target, *first))
     for bare, bundles in predictors:
         which = bundles[0] if bundles and bundles[:1] == largest else ()
         beside = tuple(j for bundle in bundles if bundle != which for j in bundle)
-        found.append(_with_outer(replace(bare, which=which, beside=beside), rows))
+        found.append(_affordable(replace(bare, which=which, beside=beside), rows))
     few = len(target.likelihood.regression.curves) <= MOST_CURVES
-    return found if few and all(_affordable(scales, rows) for scales in found) else []
+    return list(filter(None, found)) if few and all(found) else []
 
 
 def in_turns(target: Target) -> list[Scales]:
@@ -48,9 +49,8 @@ def in_turns(target: Target) -> list[Scales]:
             # Nested terms would hold each other in place if they took turns, so they get in first.
             others = [bundle for bundle in reversed(bundles) if bundle != which]
             for other in sorted(others, key=lambda other: not _within(rows, which[0], other[0])):
-                more = replace(scales, beside=scales.beside + other)
-                scales = more if _affordable(more, rows) else scales
-            found.append(_with_outer(scales, rows))
+                scales = _affordable(replace(scales, beside=scales.beside + other), rows) or scales
+            found.append(scales)
     return found
 
 
@@ -84,18 +84,27 @@ def _beside(scales: Scales) -> int:
     return len(scales.slopes) - (scales.span.stop - scales.span.start)
 
 
-def _affordable(scales: Scales, rows: Rows) -> bool:
-    coefficients = scales.span.stop - scales.span.start
-    if _beside(scales) <= (MOST_BESIDE if scales.which else MOST_BESIDE // 3):
-        return True
-    layout = scales.sparse_layout(rows)
-    return layout is not None and len(layout.pattern.corner) - coefficients <= MOST_BESIDE
+def _affordable(scales: Scales, rows: Rows) -> Scales | None:
+    """With the quickest way to factor its slopes' precision, if there is one."""
+    regression, dense = scales.regression, _beside(scales)
+    if not scales.which:
+        return scales if dense <= MOST_BESIDE // 3 else None
+    if dense > min(FEWEST_CROSSED, MOST_BESIDE) and (layout := scales.sparse_layout(rows)):
+        dense -= len(scales.slopes) - len(layout.pattern.corner)
+    elif dense > MOST_BESIDE:
+        return None
+    two = len(regression.terms) == 2 and not (regression.curves or follows_spread(scales))
+    if (
+        two
+        and FEWEST_CROSSED < dense <= MOST_CROSSED
+        and regression.terms[scales.beside[0]].columns == 1
+    ):
+        return replace(scales, crossed=True)
+    return _with_outer(scales, rows) if dense <= MOST_BESIDE else None
 
 
 def _with_outer(scales: Scales, rows: Rows) -> Scales:
     """With the largest term beside it whose groups hold its own, and have the same first effect."""
-    if not scales.which:
-        return scales
     regression, term = scales.regression, scales.terms[0]
     for j in sorted(scales.beside, key=lambda j: -regression.terms[j].blocks):
         other = regression.terms[j]

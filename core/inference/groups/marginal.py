@@ -1,7 +1,7 @@
 """The posterior of σ and the scales, with the slopes and the effects integrated out."""
 
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -11,7 +11,8 @@ from ...arrays import Array, Generator, draw_blocks
 from ...models.joint_prior import JointPrior
 from ...models.problem import Problem
 from ..target import Density, Target, by_differences, possible
-from .quadratic import Quadratic, Standardised, placed
+from .cholesky import Factor, Triangular
+from .quadratic import Blocks, Quadratic, Standardised, placed
 from .scales import Scales
 
 
@@ -46,7 +47,7 @@ class Marginal(Density):
 
     @property
     def cost(self) -> int:  # type: ignore[override]
-        return self.quadratic.cost
+        return self.quadratic.cost + self.quadratic.layout.pattern.cost
 
     @property
     def skewed(self) -> range:  # type: ignore[override]
@@ -102,34 +103,41 @@ class Marginal(Density):
         widths = self._widths(named)
         return named * widths, np.log(widths.prod(axis=1))
 
-    def _penalised(self, theta: Array) -> Array:
-        """The slopes' prior precision, with what the scales give to bends and effects."""
+    def precision(self, theta: Array, blocks: Blocks) -> Array:
+        """Of the slopes, with what the scales give to bends and effects: (entries, draws)."""
         regression, start = self.scales.regression, self.scales.span.stop - self.scales.span.start
-        precision, own = np.tile(self._slopes_prior[0], len(theta)), np.arange(start)
-        place = self.quadratic.layout.pattern.place
-        precision[place(own, own)] += self.prior.penalties(theta)[:, self.scales.span].T
+        precision, place = self.quadratic.precision(blocks), self.quadratic.layout.pattern.place
+        precision += self._slopes_prior[0]
+        if self.prior.curves:
+            own = np.arange(start)
+            precision[place(own, own)] += self.prior.penalties(theta)[:, self.scales.span].T
         for which in self.scales.beside:
             term, inverse = regression.terms[which], regression.inverse_root(theta, which)
             own = start + np.arange(term.columns * term.blocks).reshape(term.columns, -1)
-            precision[place(own[:, None], own)] = np.einsum("nka,nkb->abn", inverse, inverse)[
-                :, :, None
-            ]
+            first, second = np.tril_indices(term.columns)
+            tied = np.einsum("nki,nki->in", inverse[..., first], inverse[..., second])
+            precision[place(own[first], own[second])] += tied[:, None]
             start += own.size
         return precision
 
+    def solved(self, theta: Array, blocks: Blocks, shift: Array) -> tuple[Triangular, Array]:
+        """The factor of the slopes' precision, and the mean of their standard values."""
+        outer = Factor.of(self.quadratic.layout.pattern, self.precision(theta, blocks))
+        return outer, outer.solve(self.quadratic.turned(shift))
+
     def standardised(self, theta: Array) -> Standardised:
-        root, xy, zy = self.scales.root(theta), self.xy, self.zy
-        precision, shift = self._slopes_prior
-        if penalised := self.prior.curves or self.scales.beside:
-            precision = self._penalised(theta)
-        if self.scales.attenuated:
+        scales, quadratic, xy, zy = self.scales, self.quadratic, self.xy, self.zy
+        if scales.attenuated:
             stretch = self.stretch(theta)[:, None]
             xy, zy = xy * stretch, zy * stretch[..., None]
-        normal = self.quadratic.given(root, self.sharpness(theta), xy, zy, (precision, shift))
-        if self.scales.attenuated and not penalised:
-            # Along that ridge the stretched anchor is a far better guess than the quadratic's.
-            return replace(normal, outer_mean=0 * normal.outer_mean)
-        return normal
+        blocks = quadratic.blocks(scales.root(theta), self.sharpness(theta), zy)
+        shift = self._slopes_prior[1] + blocks.sharpness[:, None] * xy
+        shift -= quadratic.from_blocks(blocks.passed_on(blocks.mean))
+        if scales.attenuated and not (self.prior.curves or scales.beside):
+            shift *= (
+                0  # along that ridge the stretched anchor is a better guess than the quadratic's
+            )
+        return Standardised(quadratic, blocks, *self.solved(theta, blocks, shift))
 
     def _origin(self, theta: Array) -> Array:
         """What β is measured from."""
@@ -144,10 +152,10 @@ class Marginal(Density):
     def put(self, theta: Array, normal: Standardised, z_slopes: Array, z_effects: Array) -> Array:
         """Writes the slopes and the effects with these standard values into θ, and returns v."""
         v = placed(
-            normal.factor, normal.centre(self.put_slopes(theta, normal, z_slopes)), z_effects
+            normal.blocks.factor, normal.centre(self.put_slopes(theta, normal, z_slopes)), z_effects
         )
         for effects, row in zip(
-            self.scales.effects(theta), normal.root.swapaxes(0, 1), strict=False
+            self.scales.effects(theta), normal.blocks.root.swapaxes(0, 1), strict=False
         ):
             np.einsum("ni,ing->ng", row, v, out=effects)
         return v
@@ -182,6 +190,6 @@ class Marginal(Density):
         theta[:, : regression.dimension] = self.written(points, self.anchor[None])[0]
         for part in draw_blocks(len(theta), self.cost):
             normal = self.standardised(theta[part])
-            shocks = map(rng.standard_normal, (normal.outer_mean.shape, normal.mean.shape))
+            shocks = map(rng.standard_normal, (normal.outer_mean.shape, normal.blocks.mean.shape))
             self.put(theta[part], normal, *shocks)
         return theta

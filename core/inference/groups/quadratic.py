@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from ...arrays import Array, sums_by
-from .cholesky import Factor
+from .cholesky import Triangular
 from .layout import MOST_PAIRED, Layout, Matrix
 
 
@@ -37,20 +37,23 @@ class Quadratic:
     def by_draw(self) -> bool:
         return self.zz.ndim > 3
 
+    @property
+    def _paired(self) -> bool:
+        return not self.by_draw and self.layout.pairs * len(self.zx) ** 2 <= MOST_PAIRED
+
     @cached_property
     def _pairs(self) -> dict[tuple[int, int], Matrix]:
         """With these, one product gives what the blocks take from β's precision in all draws."""
         zx, paired = self.zx, self.layout.paired
-        if self.by_draw or self.layout.pairs * len(zx) ** 2 > MOST_PAIRED:
-            return {}
         mixed = ((a, b) for a in range(len(zx)) for b in range(a))
         pairs = {(a, b): paired(zx[a], zx[b]) + paired(zx[b], zx[a]) for a, b in mixed}
         return pairs | {(a, a): paired(own, own) for a, own in enumerate(zx)}
 
     @property
     def cost(self) -> int:
-        border = 0 if self._pairs else len(self.zx) * self.layout.matrix.shape[1]
-        return self.layout.pattern.cost + (3 * len(self.zx) ** 2 + border) * self.layout.blocks
+        """Of the blocks alone."""
+        border = 0 if self._paired else len(self.zx) * self.layout.matrix.shape[1]
+        return (3 * len(self.zx) ** 2 + border) * self.layout.blocks
 
     def projected(self, pulls: Array) -> tuple[Array, Array]:
         """Xᵀ and Zᵀ times each line of `pulls`: (lines, coefficients), (lines, columns, blocks)."""
@@ -70,27 +73,18 @@ class Quadratic:
             return _total((x[:, None] @ own)[:, 0] for x, own in zip(values, self.zx, strict=True))
         return _total(x @ own for x, own in zip(values, self.zx, strict=True))
 
-    def given(
-        self, root: Array, sharpness: Array, xy: Array, zy: Array, prior: tuple[Array, Array]
-    ) -> "Standardised":
-        """For each draw of L, and of a multiplier of the log likelihood such as 1/σ².
-
-        `prior` is the entries of β's precision, and the gradient of its log prior at zero.
-        """
+    def blocks(self, root: Array, sharpness: Array, zy: Array) -> "Blocks":
+        """For each draw of L, and of a multiplier of the log likelihood such as 1/σ²."""
         scaled = root * sharpness[:, None, None]
         factor = _cholesky_plus_identity(self._inner(scaled, root))
         gain = np.empty(factor.shape)
         gain[:] = scaled.T[..., None]
         gain = _forward(factor[:, :, None], gain)
-        mean = _times(gain, zy.swapaxes(0, 1))
-        precision = self.xx * sharpness
-        precision += prior[0]
-        precision -= self._absorbed(gain)
-        shift = prior[1] + sharpness[:, None] * xy
-        shift -= self.from_blocks(_times(gain.swapaxes(0, 1), mean))
-        outer = Factor.of(self.layout.pattern, precision)
-        outer_mean = outer.solve(self.turned(shift))
-        return Standardised(self, root, factor, gain, mean, outer, outer_mean)
+        return Blocks(root, sharpness, factor, gain, _times(gain, zy.swapaxes(0, 1)))
+
+    def precision(self, blocks: "Blocks") -> Array:
+        """The entries of β's, as far as the likelihood gives it."""
+        return self.xx * blocks.sharpness - self._absorbed(blocks.gain)
 
     def turned(self, slopes: Array) -> Array:
         return slopes if self.turn is None else slopes @ self.turn
@@ -108,7 +102,7 @@ class Quadratic:
 
     def _absorbed(self, gain: Array) -> Array:
         """What the blocks take from each entry of β's precision."""
-        if self._pairs:
+        if self._paired:
             shares = (np.einsum("ing,ing->ng", gain[:, a], gain[:, b]) for a, b in self._pairs)
             return _total(x @ own.T for x, own in zip(self._pairs.values(), shares, strict=True))
         borders = (_total(map(np.multiply, own[..., None], self.zx)) for own in gain)
@@ -117,43 +111,58 @@ class Quadratic:
 
 
 @dataclass(frozen=True, eq=False)
-class Standardised:
-    """Maps standard normal values to β and v. Arrays for v are (columns, draws, blocks)."""
+class Blocks:
+    """The normal posterior of v where β is zero. Arrays for v are (columns, draws, blocks)."""
 
-    quadratic: Quadratic
     root: Array
+    sharpness: Array
     factor: Array
     gain: Array  # how a pull on a block's effects moves their standard normal values
-    mean: Array
-    outer: Factor
+    mean: Array  # of those values
+
+    def passed_on(self, values: Array) -> Array:
+        """The transpose of `gain`, times these."""
+        return _times(self.gain.swapaxes(0, 1), values)
+
+    def taken_up(self, pulls: Array) -> Array:
+        return self.passed_on(_times(self.gain, pulls))
+
+
+@dataclass(frozen=True, eq=False)
+class Standardised:
+    """Maps standard normal values to β and v."""
+
+    quadratic: Quadratic
+    blocks: Blocks
+    outer: Triangular
     outer_mean: Array
 
     @property
     def log_jacobian(self) -> Array:
-        blocks = sum(np.log(own[i]).sum(axis=-1) for i, own in enumerate(self.factor))
-        return -blocks - self.outer.log_determinant
+        inner = sum(np.log(own[i]).sum(axis=-1) for i, own in enumerate(self.blocks.factor))
+        return -inner - self.outer.log_determinant
 
     @property
     def log_evidence(self) -> Array:
         """The log of the integral over β and v, against the likelihood at η = 0."""
-        squares = np.einsum("ing,ing->n", self.mean, self.mean) + (self.outer_mean**2).sum(axis=1)
-        return self.log_jacobian + squares / 2
+        squares = np.einsum("ing,ing->n", self.blocks.mean, self.blocks.mean)
+        return self.log_jacobian + (squares + (self.outer_mean**2).sum(axis=1)) / 2
 
     def slopes(self, z_slopes: Array) -> Array:
         return self.quadratic.turned_back(self.outer.solve_transposed(self.outer_mean + z_slopes))
 
     def centre(self, slopes: Array) -> Array:
-        return self.mean - _times(self.gain, self.quadratic.to_blocks(slopes))
+        return self.blocks.mean - _times(self.blocks.gain, self.quadratic.to_blocks(slopes))
 
     def locate(self, slopes: Array, v: Array) -> tuple[Array, Array]:
         """The standard normal values of these."""
         z_slopes = self.outer.times_transposed(self.quadratic.turned(slopes)) - self.outer_mean
-        return z_slopes, _times(self.factor.swapaxes(0, 1), v) - self.centre(slopes)
+        return z_slopes, _times(self.blocks.factor.swapaxes(0, 1), v) - self.centre(slopes)
 
     def pull_back(self, by_slopes: Array, by_v: Array) -> tuple[Array, Array]:
         """A gradient in β and v, as one in the standard normal values."""
-        by_z = _forward(self.factor, by_v.copy())
-        by_slopes = by_slopes - self.quadratic.from_blocks(_times(self.gain.swapaxes(0, 1), by_z))
+        by_z = _forward(self.blocks.factor, by_v.copy())
+        by_slopes = by_slopes - self.quadratic.from_blocks(self.blocks.passed_on(by_z))
         return self.outer.solve(self.quadratic.turned(by_slopes)), by_z
 
 

@@ -83,12 +83,14 @@ class Quadrature:
         """
         total, drawn = np.zeros(len(theta)), self.scales.effects(theta)
         shifting, centres = rng or np.random.default_rng(0), normal.centre(slopes)
-        root = normal.root.transpose(1, 2, 0).astype(self.precision, order="C")
+        root = normal.blocks.root.transpose(1, 2, 0).astype(self.precision, order="C")
         places = np.arange(self.nodes, dtype=self.precision)[:, None, None]
         for groups, pieces in self.sections:
             shape = (len(drawn), 1, groups.stop - groups.start, len(theta) if rng else 1)
             shifts = shifting.random(shape, np.float32)
-            factor, centre = (self._draws_last(x[..., groups]) for x in (normal.factor, centres))
+            factor, centre = (
+                self._draws_last(x[..., groups]) for x in (normal.blocks.factor, centres)
+            )
             z, logs = self._nodes(shifts, places)
             v = placed(factor, centre, z)
             effects, logs = _effects(root, v), -0.5 * reduce(np.add, v * v) - logs

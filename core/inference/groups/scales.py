@@ -34,6 +34,7 @@ class Scales:
     with_noise: bool = True
     with_curves: bool = True
     yes_no: bool = False
+    crossed: bool = False  # by one large term, so that an exact factor for each draw is too slow
     outer: int | None = None  # the place in θ of the sd of a term that this one lies within
 
     @cached_property

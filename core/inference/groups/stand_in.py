@@ -11,6 +11,7 @@ from ...models.likelihood import Likelihood
 from ...models.regression import Rows
 from ..target import Ellipsoid, Target, possible
 from .covering import follows_spread
+from .crossed import Crossed
 from .marginal import Marginal
 from .quadratic import Quadratic, Standardised
 from .scales import Scales
@@ -61,8 +62,11 @@ class StandIn:
         local = np.concatenate(parts, axis=-1).reshape(3, len(theta), -1)
         return local if np.isfinite(local.sum()) else np.nan_to_num(local)
 
-    def expand(self, target: Target, theta: Array, memory: float = 0) -> None:
-        """Fit the quadratic, on average over these θ and earlier fits."""
+    def expand(self, target: Target, theta: Array, memory: float = 0, exact: bool = False) -> None:
+        """Fit the quadratic, on average over these θ and earlier fits.
+
+        With `exact`, its coordinates serve scales far from theirs too.
+        """
         scales, regression = self.scales, self.regression
         eta, slopes, weights = self._local(target, theta)
         # So if these θ are from the posterior, the quadratic gives its mean and not its peak.
@@ -90,7 +94,8 @@ class StandIn:
         self.weights, self.pulls = weights, pulls
         quadratic = Quadratic.of(self.layout, weights)
         xy, zy = quadratic.projected(pulls - weights * self._offset(anchor, theta))
-        self.marginal = Marginal(scales, target.prior, anchor, quadratic, xy, zy, 0, chance)
+        kind = Crossed if scales.crossed and not exact else Marginal
+        self.marginal = kind(scales, target.prior, anchor, quadratic, xy, zy, 0, chance)
 
     def _sharpness(self, theta: Array) -> Array:
         spread = self.regression.family.predictors[-1].extra
@@ -152,7 +157,7 @@ class StandIn:
 
         centre, reached = (np.zeros(1), np.zeros(1)), height(theta)
         for _ in range(20):
-            self.expand(target, theta)
+            self.expand(target, theta, exact=True)
             step, before = np.nan_to_num(self.placed(theta, *centre) - theta), reached
             for length in 0.5 ** np.arange(30):
                 if (tried := height(theta + length * step)) > before:

@@ -36,7 +36,7 @@ class Turn:
     def _placed(self, theta: Array, normal: Standardised, z: Array) -> tuple[Array, Array]:
         """θ with these standard values, and v."""
         theta, count = theta.copy(), len(self.scales.slopes)
-        effects = z[:, count:].reshape(len(z), len(normal.mean), -1).swapaxes(0, 1)
+        effects = z[:, count:].reshape(len(z), len(normal.blocks.mean), -1).swapaxes(0, 1)
         return theta, self.stand_in.marginal.put(theta, normal, z[:, :count], effects)
 
     def _prior(self, target: Target, theta: Array, v: Array) -> Array:
@@ -66,7 +66,7 @@ class Turn:
             gradient[:, regression.effect_spans[j]] -= pull.reshape(len(z), -1)
         by_v = -v
         if by_effects := self.scales.effects(gradient):
-            by_v += np.einsum("nai,ang->ing", normal.root, by_effects)
+            by_v += np.einsum("nai,ang->ing", normal.blocks.root, by_effects)
         by_slopes, by_z = normal.pull_back(gradient[:, self.scales.slopes], by_v)
         return possible(value + self._prior(target, theta, v)), np.hstack([by_slopes, *by_z])
 
