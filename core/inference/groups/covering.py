@@ -12,7 +12,6 @@ from .scales import Scales
 
 MOST_BESIDE = 400  # effects of other terms that are left for a dense factor in each draw
 FEWEST_CROSSED, MOST_CROSSED = 64, 2000  # likewise, where one basis can serve all the draws
-MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
 MOST_STACKED = 2**25  # entries in the columns of all the labels' contrasts
 
 Bundle = tuple[int, ...]  # one grouping's terms
@@ -34,8 +33,7 @@ def all_at_once(target: Target) -> list[Scales]:
         which = bundles[0] if bundles and bundles[:1] == largest else ()
         beside = tuple(j for bundle in bundles if bundle != which for j in bundle)
         found.append(_affordable(replace(bare, which=which, beside=beside), rows))
-    few = len(target.likelihood.regression.curves) <= MOST_CURVES
-    return list(filter(None, found)) if few and all(found) else []
+    return list(filter(None, found)) if all(found) else []
 
 
 def in_turns(target: Target) -> list[Scales]:

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Array, Generator
+from ...families.family import LOGIT
 from ..curves import near_peak
 from ..samplers.hmc import HMC, QUICK, THOROUGH
 from ..samplers.leaps import Leaps
@@ -121,11 +122,26 @@ class MultilevelUpdate(Update):
             if adapting and self.sweeps % 4 == 0:
                 turn.stand_in.expand(target, theta, memory=min(self.sweeps / 40, 0.7))
             theta = turn.step(target, theta, adapting)
+        regression = target.likelihood.regression
+        if regression.family.link is LOGIT:
+            for channel in dict.fromkeys(curve.channel for curve in regression.curves):
+                theta = self._stretched(replace(target, held=None), theta, channel)
         if self.rest:
             fixed = len(self.rest.root)
             density = replace(target, held=theta[:, fixed:]).value_and_gradient
             theta[:, :fixed] = self.rest.transition(density, theta[:, :fixed], adapting)
         self.theta, self.sweeps = theta, self.sweeps + 1
+
+    def _stretched(self, target: Target, theta: Array, channel: int) -> Array:
+        """Where a curve separates the outcomes, any multiple of it fits, as no quadratic shows."""
+        regression, trial = target.likelihood.regression, theta.copy()
+        span = regression.spans[channel]
+        stretch = self.rng.standard_normal(len(theta)) * self.rng.choice([0.15, 0.6], len(theta))
+        trial[:, span] *= np.exp(stretch)[:, None]
+        for curve in regression.curves:
+            trial[:, curve.scale] += stretch * (curve.channel == channel)
+        gain = target.value(trial) - target.value(theta) + stretch * (span.stop - span.start)
+        return np.where((gain > -self.rng.standard_exponential(len(theta)))[:, None], trial, theta)
 
     @property
     def sound(self) -> bool:  # type: ignore[override]

@@ -9,6 +9,7 @@ from pytest import approx
 from scipy import special, stats
 
 from core import Gamma, LogNormal, Normal, as_table, fit
+from core.inference import sampling
 from core.inference.groups import covering
 from core.models.formula import parse_formula
 from core.models.model import Model
@@ -60,7 +61,7 @@ MODELS = {
 def test_agrees_with_jags(model, integrating, monkeypatch):
     if not integrating:
         monkeypatch.setattr(covering, "MOST_BESIDE", 0)  # so crossed terms take turns
-        monkeypatch.setattr(covering, "MOST_CURVES", -1)
+        monkeypatch.setattr(sampling, "all_at_once", lambda _: [])
     frame, formula, keywords, priors = MODELS[model]
     names = prepared_names(frame, formula, keywords)
     posterior = fit(

@@ -12,7 +12,7 @@ from benchmarks.measuring import made_up
 from core import Gamma, LogNormal, Normal, fit
 from core.inference import sampling
 from core.inference.curves import near_peak
-from core.inference.groups import covering, integrated, quadrature
+from core.inference.groups import integrated, quadrature
 from core.inference.samplers.hmc import HMC, QUICK
 from core.inference.spread import SpreadMarginal
 from core.inference.target import Target
@@ -64,7 +64,7 @@ def test_quadrature_agrees_with_hmc(family, formula, keywords, monkeypatch):
     chance = special.expit(frame.eta)
     frame["y"] = rng.binomial(8, chance) if family == "binomial" else rng.gamma(4, chance)
     quick = fit(frame, formula, family, draws=1000, **keywords)
-    monkeypatch.setattr(covering, "MOST_BESIDE", -1)
+    monkeypatch.setattr(sampling, "all_at_once", lambda _: [])
     slow = fit(frame, formula, family, draws=1000, **keywords)
     assert "resampling" in quick.method and "Hamiltonian" in slow.method
     assert_agree(quick, slow)
@@ -126,7 +126,7 @@ def test_integrating_the_location_out_agrees_with_sampling_it(monkeypatch):
     frame = pd.concat([few_rows(seed) for seed in range(5)], ignore_index=True)
     quick = fit(frame, "y ~ s(x)", spread="s(x)", draws=1000)
     monkeypatch.setattr(sampling, "only_the_spread_is_open", lambda _: False)
-    monkeypatch.setattr(covering, "MOST_CURVES", 0)
+    monkeypatch.setattr(sampling, "all_at_once", lambda _: [])
     assert_agree(quick, fit(frame, "y ~ s(x)", spread="s(x)", draws=1000))
 
 

@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 from benchmarks.calibration import p_value, ranks
 from benchmarks.kinds import loss_on_a_line
 from core import InputError, LogNormal, fit
-from core.inference.groups import covering
+from core.inference import sampling
 from core.models.formula import parse_formula
 from core.models.terms.spline import Spline
 from tests.core.support import SIGMAS, assert_moments
@@ -60,7 +60,7 @@ def test_a_tight_prior_on_the_bend_gives_the_line():
 def test_the_general_sampler_agrees_with_the_integral(formula, monkeypatch):
     frame = WAVE[:30].assign(site=np.arange(30) % 5).eval("y = y + site / 4")
     exact = fit(frame, formula).summary()
-    monkeypatch.setattr(covering, "MOST_CURVES", 0)
+    monkeypatch.setattr(sampling, "all_at_once", lambda _: [])
     general = fit(frame, formula, draws=2000).summary()
     assert (
         abs(general["mean"] - exact["mean"]) < SIGMAS * np.hypot(general.mcse, exact.mcse)
