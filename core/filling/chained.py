@@ -20,6 +20,7 @@ from .regressions.terms import bends
 KEPT, COPY_SWEEPS = 4, 2
 SETTLING = 25  # more sweeps, times the share that is blank of a column drawn through another
 FEW_ROWS, MOST_COMPLETE = 3000, 12
+SETTLING_ROWS, MOST_ROWS = 5000, 20_000  # that a regression learns from: at first, and when kept
 BATCH_SIZE = 2**21  # scores held at once
 Fits = Mapping[str, FittedEquation]
 
@@ -70,6 +71,7 @@ class Training:
         self.plan, self.rng, self.copy = plan, rng, Copies(plan, plan.starts(1, rng), 1, rng)
         self.table = self.copy.table[0]
         self.offered, self.inversions = bends(plan.scores, self.table), dict[str, str]()
+        self.most_rows = SETTLING_ROWS
         self.equations = {name: self._equation(name) for name in plan.drawn}
         self.fits: dict[str, FittedEquation] = {}
 
@@ -77,7 +79,7 @@ class Training:
         main = self.plan.predictors(name, self.inversions.get(name))
         # Without the other column, the seen rows alone would show whatever made the rest go blank.
         completed = self.copy.values[name][0].copy() if name in self.inversions else None
-        return Equation.of(name, self.plan.structure, main, self.rng, completed)
+        return Equation.of(name, self.plan.structure, main, self.most_rows, self.rng, completed)
 
     def _fit(self, equation: Equation, searching: bool) -> FittedEquation:
         name = equation.column.name
@@ -97,6 +99,11 @@ class Training:
             )
             self.copy.redraw(name, self.fits, self.inversions)
         return dict(self.fits)
+
+    def use_more_rows(self) -> None:
+        if self.table.shape[1] > self.most_rows:
+            self.most_rows = MOST_ROWS
+            self.equations = {name: self._equation(name) for name in self.equations}
 
     def invert(self) -> None:
         """A complete column gets a regression too, if some blanks are best drawn through it."""
@@ -132,6 +139,7 @@ class ChainedEquations:
             training.sweep(
                 turn % 2 == 0, 0.3, {*training.inversions, *training.inversions.values()}
             )
+        training.use_more_rows()
         # Few rows leave the terms in doubt, so half of the kept fits then choose their own.
         again = training.table.shape[1] <= FEW_ROWS
         fits = [

@@ -20,7 +20,7 @@ from .regressions.terms import Terms
 from .scores import ColumnScores, heaps_of
 from .structure.keys import Structure
 
-MOST_ROWS, MOST_MAIN = 20_000, 60  # that one regression learns from
+MOST_MAIN = 60  # main effects that one regression learns from
 GRID_STEP = 0.25
 GRID = np.arange(-4.5, 4.5, GRID_STEP)[:, None, None]
 
@@ -41,6 +41,7 @@ class Equation:
         name: str,
         structure: Structure,
         main: Array,
+        most_rows: int,
         rng: Generator,
         completed: Array | None = None,
     ) -> Self:
@@ -54,7 +55,7 @@ class Equation:
         known = np.flatnonzero(~np.isnan(values))
         if pooled is not None:
             known = known[np.unique(pooled[known], return_index=True)[1]]
-        known = np.sort(rng.permutation(known)[:MOST_ROWS])
+        known = np.sort(rng.permutation(known)[:most_rows])
 
         def learner(regression: ColumnRegression[Fit], rows: Array) -> Learner[Fit]:
             room = min(MOST_MAIN, (len(rows) - 1) // 2)

@@ -1,7 +1,7 @@
 """What a table's own columns say about its blanks, with no outcome in view."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -13,9 +13,8 @@ from ..errors import check_seed
 from ..models.joint.joint_model import check_mentioned, never_together
 from ..models.joint.settings import as_names
 from ..models.model import ImputationSettings
-from ..prediction.cells import summarise
-from ..predictive import Predictive, Sample
-from ..predictive.mixture import Choices
+from ..prediction.cells import from_draws, summarise
+from ..predictive import Predictive
 from ..tables import Table
 from .chained import ChainedEquations
 from .copies import Imputed, check_count, completed
@@ -104,12 +103,10 @@ class Filling:
         column = self.plan.given[name]
         values = self.sample[name][:, column.positions.searchsorted(self.table.position(row))]
         values = values[~np.isnan(values), None]
-        if column.labels is None:
-            atoms = () if column.whole else tuple(np.intersect1d(heaps_of(column), values))
-            return Predictive.of(Sample(values, column.whole, atoms))
-        options = np.asarray(column.options)
-        choices = Choices(options, (values == options).mean(axis=0))
-        return replace(Predictive.of(choices), labels=column.labels)
+        if column.labels is not None:
+            return from_draws(column, values, np.asarray(column.options))
+        atoms = () if column.whole else tuple(np.intersect1d(heaps_of(column), values))
+        return from_draws(column, values, None, atoms)
 
     @cached_property
     def notes(self) -> list[str]:

@@ -148,8 +148,12 @@ class Plan:
         ordered = np.array([*ordered, *plain], dtype=int)
         return ordered[self.usable(name, without)[ordered]]
 
+    @cached_property
+    def _incomplete(self) -> Array:
+        return self.copula.incomplete(self.columns)
+
     def starts(self, copies: int, rng: Generator) -> dict[str, Array]:
-        starts = self.copula.draw(self.columns, copies, rng)
+        starts = self.copula.draw(self.columns, self._incomplete, copies, rng)
         return {name: starts[name] for name in self.drawn}
 
 

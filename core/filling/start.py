@@ -28,8 +28,7 @@ class JointNormal:
     @classmethod
     def learn(cls, scores: Array, rng: Generator) -> Self:
         """By stochastic EM, from scores of shape (scores, rows) with NaN for a blank."""
-        rows = scores.T[rng.permutation(scores.shape[1])[:MOST_ROWS]]
-        blank = np.isnan(rows)
+        blank = np.isnan(rows := np.ascontiguousarray(scores.T))
         filled = np.where(blank, rng.standard_normal(rows.shape), rows)
         # Where rows are scarce, the columns would otherwise seem to explain each other exactly.
         ridge = np.eye(len(scores)) * (1e-7 + 0.5 * min(len(scores) / len(rows), 1) ** 2)
@@ -116,7 +115,9 @@ class Copula:
 
         def under(margin: Callable[[Array], Margin]) -> "Copula":
             margins = {name: margin(values) for name, values in known.items()}
-            return cls(scores, margins, JointNormal.learn(_latent(scores, margins, columns), rng))
+            rows = rng.permutation(len(next(iter(columns.values())).values))[:MOST_ROWS]
+            latent = _latent(scores, margins, columns, rows)
+            return cls(scores, margins, JointNormal.learn(latent, rng))
 
         ranked = under(Margin.by_rank)
         sharpness = ranked.normal.precision.diagonal()[scores.curved[scores.main]]
@@ -126,11 +127,16 @@ class Copula:
         volumes = [np.linalg.slogdet(one.normal.covariance)[1] for one in (ranked, straight)]
         return straight if volumes[1] < volumes[0] - FAR_CLOSER else ranked
 
+    def incomplete(self, columns: Mapping[str, ImputedColumn]) -> Array:
+        """The scores of the rows that have a blank."""
+        blank = np.any([np.isnan(columns[name].rough) for name in self.scores.columns], axis=0)
+        return _latent(self.scores, self.margins, columns, np.flatnonzero(blank))
+
     def draw(
-        self, columns: Mapping[str, ImputedColumn], copies: int, rng: Generator
+        self, columns: Mapping[str, ImputedColumn], incomplete: Array, copies: int, rng: Generator
     ) -> dict[str, Array]:
         """By column, values of shape (copies, unseen cells). One with limits takes its stand-in."""
-        cells = self.normal.draw(_latent(self.scores, self.margins, columns), copies, rng)
+        cells = self.normal.draw(incomplete, copies, rng)
         sizes = [
             own.main * int(np.isnan(columns[n].rough).sum())
             for n, own in self.scores.columns.items()
@@ -150,12 +156,12 @@ class Copula:
 
 
 def _latent(
-    scores: Scores, margins: Mapping[str, Margin], columns: Mapping[str, ImputedColumn]
+    scores: Scores, margins: Mapping[str, Margin], columns: Mapping[str, ImputedColumn], rows: Array
 ) -> Array:
     """A row for each main score, with NaN for a blank."""
     parts = []
     for name, own in scores.columns.items():
-        values = columns[name].rough
+        values = columns[name].rough[rows]
         known = np.interp(values, *margins[name].there)[None] if name in margins else own.at(values)
         parts.append(known + 0 * values)
     return np.concatenate(parts)

@@ -50,7 +50,7 @@ def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
     if not listed:
         values = column.tidy(values, column.lower[position], column.upper[position])
     if not listed and column.options is None:
-        drawn = Predictive.of(Sample(values, column.whole, column.family.support.atoms))
+        drawn = from_draws(column, values, None, column.family.support.atoms)
         top = min(column.upper[position], column.bounds[1])
         endless = np.isinf(top) and not column.family.mean_survives_mixing
         held = problem.outcome.seen[position] and name in problem.values
@@ -58,10 +58,19 @@ def one_cell(completion: Completion, row: Hashable, name: str) -> Predictive:
             drawn = replace(drawn, known_mean=lambda: np.full(1, np.inf))
         return drawn
     options = completion.run.joint.options(position, name)
-    weights = (values == options).mean(axis=0)
     if listed:
-        return _among_candidates(listed[0], weights, problem.levels)
-    return replace(Predictive.of(Choices(options, weights)), labels=column.labels)
+        return _among_candidates(listed[0], (values == options).mean(axis=0), problem.levels)
+    return from_draws(column, values, options)
+
+
+def from_draws(
+    column: ImputedColumn, values: Array, options: Array | None, atoms: tuple[float, ...] = ()
+) -> Predictive:
+    """One cell, from values of shape (draws, 1): among a few `options`, or else any number."""
+    if options is None:
+        return Predictive.of(Sample(values, column.whole, atoms))
+    choices = Choices(options, (values == options).mean(axis=0))
+    return replace(Predictive.of(choices), labels=column.labels)
 
 
 def _among_candidates(cell: Candidates, weights: Array, levels: Mapping[str, object]) -> Predictive:

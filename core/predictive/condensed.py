@@ -28,6 +28,8 @@ FEW_DRAWS, CLOSE_CALLS_AT_ONCE = 500, 16
 MOST_UNEVEN = 1.65  # mean square over squared mean: past this, rare draws carry a tail
 FINER = 0.1  # the fine rule's error as a share of the coarse one's, on rows that either serves
 LEVELS = np.array([[0.025], [0.5], [0.975]])
+# The median, and the ends of the 50, 80, 90, 95 and 99% intervals; and how far past one is past it.
+USUAL, PAST = np.array([0.5, 2.5, 5, 10, 25, 50, 75, 90, 95, 97.5, 99.5]) / 100, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +40,33 @@ class Condensed(Mixture):
     every_draw: Callable[[Array], Mixture] = field(kw_only=True)
     finer: "Callable[[Array], Condensed] | None" = field(default=None, kw_only=True)
 
+    @property
+    def rough(self) -> Mixture:
+        """The rule alone."""
+        return Mixture(self.parts, self.weights, self.rows, self.finite_mean, self.guide)
+
+    def cdf(self, y: Array) -> Array:
+        found = super().cdf(y)
+        return found + self._correction(y, found)
+
+    def sf(self, y: Array) -> Array:
+        found = super().sf(y)
+        return found - self._correction(y, 1 - found)
+
+    def _correction(self, y: Array, cdf: Array) -> Array | float:
+        """Puts a count's cdf on the side of each usual level that its quantiles say it is on."""
+        if not self.discrete:
+            return 0
+        nearest = USUAL[np.abs(cdf[..., None] - USUAL).argmin(axis=-1)]
+        found = np.zeros(cdf.shape)
+        for points in slices(len(y), CACHE_SIZED // (len(self.weights) * self.rows)):
+            q, gap = nearest[points], nearest[points] - cdf[points]
+            reaches = self._reaches(y[points], q)
+            found[points] = np.where(reaches, (gap + PAST).clip(0), (gap - PAST).clip(None, 0))
+        return found
+
     def ppf(self, q: Array) -> Array:
-        found = super().ppf(q)
+        found = self.rough.ppf(q)
         if not self.discrete:
             return found
         wrong = np.argwhere(~self._reaches(found, q) | self._reaches(found - 1, q))
@@ -107,8 +134,8 @@ class Condenser:
     def fine(self, rows: Rows) -> tuple[Mixture, Array]:
         """For rows whose own quantiles it gets right to about the draws' Monte Carlo error."""
         rule = self._rule(self.theta, rows, FINE)
-        found = self._mixture(rule, rows)
-        probes = Mixture.ppf(found, np.tile(LEVELS, len(rows)))
+        found = self._mixture(rule, rows).rough
+        probes = found.ppf(np.tile(LEVELS, len(rows)))
         probes[2] -= found.discrete & (probes[2] > 0)
         chances = np.concatenate([found.cdf(probes[:2]), found.sf(probes[2:])])
         mean, square = self._moments(self.theta, rows, ["logcdf", "logcdf", "logsf"], probes)

@@ -55,8 +55,9 @@ def test_quick_moves_of_two_sliders_end_as_their_link_does(open_link, server):
     page = warmed(open_link, f"{server.url}/food_expenditure")
     for turn in range(12):
         page.locator(SLIDER).nth(turn // 3 % 2).press("ArrowRight")
-    page.get_by_role("tab", name="The maths").click()
-    expect(page).to_have_url(re.compile("tab="))
+    # Not a tab, which Streamlit disables for a moment in each run.
+    page.get_by_role("radio", name="The next few").click()
+    expect(page).to_have_url(re.compile("predict="))
     settle(page)
     expect(page.locator(".unseen-preview")).to_have_count(0)
     again = open_link(page.url)

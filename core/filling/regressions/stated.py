@@ -1,19 +1,21 @@
 """A column in a named family: one that the user stated, or one that has censored cells."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from ...arrays import Array, Generator
 from ...families import Family
-from ...families.distribution import Truncated
+from ...families.distribution import Truncated, within_support
 from ...inference.target import Ellipsoid, Target
 from ...models.joint.column import ImputedColumn
 from ...models.joint.weak_prior import slope_sd, weak_prior
 from ...models.likelihood import Batch, Likelihood, Response
 from ...models.regression import Regression, Rows
 from ...models.terms.design import Design
+from ...predictive.quantiles import invert_discrete
 from .amounts import Amounts
 from .regression import AmountFit, Unseen
 
@@ -37,16 +39,13 @@ class StatedFit(AmountFit):
 
 
 def _counts(given: Family, shares: Array, cells: Unseen) -> Array:
-    """Their quantiles within the limits, by bisection."""
-    low = np.floor(cells.lower) + 0 * shares
-    high = np.floor(np.minimum(cells.upper, low + given.mean() + 50 * given.variance() ** 0.5 + 2))
-    below = np.where(low < 0, 0, given.cdf(np.maximum(low, 0)))
-    wanted = below + shares * (given.cdf(high) - below)
-    for _ in range(int(np.log2((high - low).clip(1, 1e15).max())) + 1):
-        middle = np.ceil((low + high) / 2)
-        reached = given.cdf(middle) >= wanted
-        low, high = np.where(reached, low, middle), np.where(reached, middle, high)
-    return high
+    """Their quantiles within the limits."""
+    cdf = partial(within_support, given, "cdf")
+    lower, upper = np.floor(cells.lower), np.floor(cells.upper)
+    wanted = ((1 - shares) * cdf(lower) + shares * cdf(upper)).clip(1e-300, 1 - 1e-12)
+    guess = np.nan_to_num(given.mean()).clip(0, 1e15) + 0 * shares
+    found = invert_discrete(cdf, wanted, guess, 1 + np.sqrt(guess))
+    return found.clip(lower + 1, upper)  # a far tail has no digits left to search by
 
 
 def _rows(regression: Regression, design: Array) -> Rows:

@@ -39,7 +39,8 @@ def bends(scores: Scores, table: Array) -> Array:
 
 def evaluate(factors: Array, table: Array) -> Array:
     """For scores of shape (..., scores, rows), an array (..., factors, rows)."""
-    values = table.take(factors["score"], axis=-2) - factors["knot"][:, None]
+    values = table.take(factors["score"], axis=-2)
+    values -= factors["knot"][:, None]
     values *= factors["sign"][:, None]
     return np.maximum(values, factors["floor"][:, None], out=values)
 
@@ -91,22 +92,22 @@ class Search:
 
     def add(self, candidates: Array, most: int = MOST_ADDED, strictness: float = 1) -> list[int]:
         """The positions of those that were added."""
-        candidates = candidates * self.root
-        before = np.einsum("ij,ij->i", candidates, candidates)
-        candidates, chosen = self._beyond(candidates), list[int]()
-        sizes = np.einsum("ij,ij->i", candidates, candidates)
+        root, chosen = self.root, list[int]()  # it weighs what they meet, which spares a large copy
+        before = np.einsum("ij,ij,j->i", candidates, candidates, root**2)
+        # Of their parts beyond the basis, which is all that the residuals see of them.
+        sizes = before - ((candidates @ (self.basis * root).T) ** 2).sum(axis=1)
         # About the most that the best of so many would explain by chance.
-        extra, rows = len(self.left) - 1, len(self.root)
+        extra, rows = len(self.left) - 1, len(root)
         bar = strictness * (2 * math.log(len(candidates) + 8) - 1 + 2.2 * extra)
         for _ in range(2 * most * bool(len(candidates))):
             if len(chosen) == most or 4 * len(self.basis) > rows:
                 break
             noise = (self.left**2).sum(axis=1) / (rows - len(self.basis)) + 1e-300
-            gains = (candidates @ self.left.T) ** 2 @ (1 / noise) / sizes
+            gains = (candidates @ (self.left * root).T) ** 2 @ (1 / noise) / sizes
             gains[~(sizes > 1e-6 * before)] = 0
             if not gains[best := int(gains.argmax())] > bar:
                 break
-            direction = self._beyond(candidates[best])
+            direction = self._beyond(self._beyond(candidates[best] * root))  # once leaves rounding
             direction /= np.linalg.norm(direction)
             pulls, sizes[best] = self.left * direction, 0
             # A term that only a few odd rows ask for is passed over.
@@ -114,7 +115,7 @@ class Search:
                 chosen.append(best)
                 self.left = self.left - np.outer(pulls.sum(axis=1), direction)
                 self.basis = np.vstack([self.basis, direction])
-                sizes -= (candidates @ direction) ** 2
+                sizes -= (candidates @ (direction * root)) ** 2
         return chosen
 
 

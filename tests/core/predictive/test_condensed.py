@@ -48,3 +48,13 @@ def test_a_counts_quantile_is_that_of_all_the_draws_however_close_the_call(famil
         steps, future = full.cdf(counts), posterior.predict(new)
     assert (future.ppf(steps - 1e-9) == counts).all()
     assert (future.ppf(steps + 1e-9) == counts + 1).all()
+
+
+def test_a_counts_cdf_agrees_with_its_quantiles_at_the_usual_levels():
+    frame, keywords = simulated("negative_binomial", 40)
+    new = frame.sample(150, replace=True, random_state=0).assign(x=np.linspace(-2, 2, 150))
+    future = fit(frame, "y ~ x", "negative_binomial", **keywords).predict(new)
+    levels = np.array([[0.025], [0.25], [0.5], [0.9], [0.975]])
+    counts = future.ppf(levels)
+    assert (future.cdf(counts) >= levels).all() and (future.cdf(counts - 1) < levels).all()
+    assert future.sf(counts) == approx(1 - future.cdf(counts), abs=1e-12)
