@@ -115,3 +115,25 @@ def test_a_picker_whose_script_loads_late_keeps_its_choice(open_link, server):
     page.get_by_role("radio", name="Backtest").click()
     expect(page).to_have_url(re.compile("check=Backtest$"))
     expect(page.get_by_test_id("stMultiSelect").first).to_contain_text("Speed limit")
+
+
+def test_a_box_that_may_be_empty_keeps_its_value_when_its_script_loads_late(open_link, server):
+    page, held = open_link("about:blank"), []
+    link = "data=highway&only+rows+by=daily_traffic&only+lower+of+daily_traffic=5"
+    page.route(re.compile("NumberInput"), lambda request: held.append(request))
+    page.goto(f"{server.url}/your_data?{link}")
+    settle(page)
+
+    def set_level(value):  # with the menu left open
+        box = page.get_by_label("Probability in the interval (%), typed")
+        box.evaluate("(box, value) => { box.value = value; box.onchange(); }", value)
+        expect(page).to_have_url(re.compile(f"level={value}"))
+
+    with page.expect_request(re.compile("NumberInput")):
+        page.get_by_role("button", name="More").click()
+    set_level(80)
+    (request,) = held
+    request.continue_()
+    expect(page.get_by_test_id("stNumberInput")).to_have_count(2)
+    set_level(70)
+    assert link in page.url

@@ -101,6 +101,6 @@ def pick_day(settings: Settings, label: str, key: str, days: float | None, width
     """A date, kept as days from 1970."""
     day = None if days is None else EPOCH + timedelta(round(min(max(days, DAYS[0]), DAYS[1])))
     if settings.drawing:
-        bound = settings.bind(key, day, lambda new: {key: (new - EPOCH).days if new else ""})
-        st.date_input(markdown(label), None, date.min, date.max, width=width, **bound)
+        bound = settings.bind_clearable(key, day, lambda d: {key: (d - EPOCH).days if d else ""})
+        st.date_input(markdown(label), min_value=date.min, max_value=date.max, width=width, **bound)
     return day

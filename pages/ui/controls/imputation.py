@@ -87,12 +87,10 @@ def _limit_key(side: str, name: str, row: Hashable) -> str:
 def limit_controls(page: Page, fit: Fit, name: str, row: Hashable = None) -> None:
     for side, label in SIDES.items():
         key = _limit_key(side, name, row)
-        limit = page.settings.optional(key)
         if fit.dates(name):
-            pick_day(page.settings, label, key, limit, 130)
-            continue
-        look: dict[str, Any] = {"format": "%.10g", "placeholder": "Not said", "width": 130}
-        st.number_input(label, value=None, **look, **page.settings.bind(key, limit))
+            pick_day(page.settings, label, key, page.settings.optional(key), 130)
+        else:
+            page.settings.optional_number(label, key, "Not said", 130)
 
 
 def imputation_settings_view(page: Page, fit: Fit) -> None:

@@ -2,14 +2,11 @@
 
 from typing import Any
 
-import streamlit as st
-
 from core import Table, Where
 from core.exports import spelled
 from core.models import level_name, levels_of
 
 from ..page import Page
-from ..text import markdown
 from .case import pick_day
 
 COLUMNS = "only rows by"
@@ -40,9 +37,8 @@ def _pick(page: Page, table: Table, name: str) -> Where | None:
             label, key = f"'{name}' is {words}", _key(name, side)
             if dated:
                 pick_day(settings, label, key, ends[side], 200)
-                continue
-            look = {"format": "%.10g", "placeholder": "Any", "width": 200}
-            st.number_input(markdown(label), value=None, **look, **settings.bind(key, ends[side]))
+            else:
+                settings.optional_number(label, key, "Any", 200)
     stated = any(end is not None for end in ends.values())
     return Where(name, (), ends["lower"], ends["upper"]) if stated else None
 

@@ -135,6 +135,26 @@ class Settings:
 
         return {"key": name, "on_change": changed}
 
+    def bind_clearable(
+        self, key: str, shown: Any, store: Callable[[Any], SettingValues] | None = None
+    ) -> dict[str, Any]:
+        """A box with a default cannot be emptied. So each run sends one a value that it has not
+        reported itself, in case its script has only just loaded.
+        """
+        name, bound = self.widget(key), self.bind(key, shown, store)
+        if shown != st.session_state.get(f"{name} as reported"):
+            st.session_state[name] = shown
+
+        def changed() -> None:
+            st.session_state[f"{name} as reported"] = st.session_state[name]
+            bound["on_change"]()
+
+        return {**bound, "value": None, "on_change": changed}
+
+    def optional_number(self, label: str, key: str, hint: str, width: int) -> None:
+        bound = self.bind_clearable(key, self.optional(key))
+        st.number_input(markdown(label), format="%.10g", placeholder=hint, width=width, **bound)
+
     def slider(
         self,
         label: str,
