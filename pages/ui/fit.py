@@ -1,8 +1,8 @@
 """A fitted analysis with the question put to it: all that an exhibit needs."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -34,12 +34,28 @@ class Exhibit:
     notes: tuple[str, ...] = ()
     chances: tuple[int, ...] = ()  # the positions of the table's columns that hold chances
 
+    def worded(self, data: str) -> "Exhibit":
+        """With an example's columns by their proper names. A table keeps those of the files."""
+        called, figure = partial(worded, data), self.figure
+        if figure:
+            layout = {key: _axis_worded(part, called) for key, part in figure["layout"].items()}
+            figure = figure | {"layout": layout}
+        notes = tuple(map(called, self.notes))
+        return replace(self, sentence=called(self.sentence), figure=figure, notes=notes)
+
     def readable(self, most_rows: int) -> pd.DataFrame:
         assert self.table is not None
         table = self.table[:most_rows].copy()
         for place in self.chances:
             table.isetitem(place, table.iloc[:, place].map(percent, na_action="ignore"))
         return table
+
+
+def _axis_worded(axis: Any, called: Callable[[str], str]) -> Any:
+    if not (isinstance(axis, dict) and "title" in axis):
+        return axis
+    axis = axis | {"title": axis["title"] | {"text": called(axis["title"]["text"])}}
+    return axis | {"ticktext": list(map(called, axis["ticktext"]))} if "ticktext" in axis else axis
 
 
 def dates_in(frame: pd.DataFrame, column: str | None) -> Dates | None:
@@ -110,8 +126,13 @@ class Fit:
         size = self.problem.model.size
         return found.scaled(float(self.case[size].iloc[0])) if size else found
 
+    @property
+    def example(self) -> str:
+        """Its name, if the data are one."""
+        return "" if self.source.own else self.source.name
+
     def called(self, text: str) -> str:
-        return text if self.source.own else worded(self.source.name, text)
+        return worded(self.example, text)
 
     @property
     def many_labels(self) -> bool:

@@ -47,6 +47,7 @@ def show_page(
         visit.memory.hold_for((name, page.data, desk.work.source))
         visit.downloads = {}
         st.session_state.update({"charts drawn": 0, "exhibits": [], "questions asked": []})
+        st.session_state["data in view"] = page.data
         page.lay_out()
         if page.data == NO_DATA:
             start(page)

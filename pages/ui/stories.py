@@ -3,6 +3,10 @@
 import re
 from typing import NamedTuple
 
+from .text import bold
+
+_MARKED = re.compile(rf"(?<=['{bold('')}])\w+(?=['{bold('')}])")  # quoted, or in bold
+
 
 class Story(NamedTuple):
     data: str
@@ -129,7 +133,7 @@ COLUMNS = {
 
 
 def worded(data: str, text: str) -> str:
-    """An example's columns by their names and units, whether alone or quoted in a sentence."""
+    """An example's columns by their names and units, whether alone or marked in a sentence."""
     if not (names := COLUMNS.get(data)):
         return text
-    return names.get(text) or re.sub(r"(?<=')\w+(?=')", lambda n: names.get(n[0], n[0]), text)
+    return names.get(text) or _MARKED.sub(lambda name: names.get(name[0], name[0]), text)

@@ -57,7 +57,8 @@ def test_limits_and_odds_show_beside_the_chart_while_in_force(visit):
     assert "in force" not in visit("your_data").text
     stated = {"impute.upper.ozone_ppb": "90", "impute.odds for": "ozone_ppb", "impute.odds": "3"}
     text = visit("your_data", **stated).text
-    assert "An unseen 'ozone_ppb' is at most 90." in text and "have 3 times the odds" in text
+    assert "An unseen 'Ozone (parts per billion)' is at most 90." in text
+    assert "have 3 times the odds" in text
 
 
 def test_a_typed_fraction_is_used_as_typed(visit):

@@ -46,3 +46,9 @@ def test_no_certainty_is_claimed_and_no_minus_zero_shown():
     ]
     assert percent_span(0.9995, 1) == "over 99.9%" and percent_span(0.47, 0.52) == "47.0% to 52.0%"
     assert number(-1e-4, 50) == "0.00"
+
+
+def test_an_examples_columns_have_their_proper_names_in_every_tab(visit):
+    page = visit("highway_accidents", tab="Check", check="Residuals")
+    assert "along 'Traffic (thousands a day)'" in page.text and "daily" not in page.text
+    assert page.charts[-1]["layout"]["xaxis"]["title"]["text"] == "Traffic (thousands a day)"

@@ -49,6 +49,4 @@ def what_matters(fit: Fit) -> Exhibit:
         ]
     )
     bars = [whiskers(range(len(found)), points, POSTERIOR)]
-    return Exhibit(
-        fit.called(sentence), figure(bars, title, "", across, down, 120 + 34 * len(found))
-    )
+    return Exhibit(sentence, figure(bars, title, "", across, down, 120 + 34 * len(found)))

@@ -186,4 +186,6 @@ def tested(found: ImputationTest, name: str) -> Exhibit:
         line(ends, ends, TRUTH, "Perfect"),
         line(ends, [mean.mean()] * 2, OTHER, "The mean"),
     ]
-    return Exhibit(sentence, figure(traces, f"True {name}", f"Imputed {name}"), table, found.notes)
+    return Exhibit(
+        sentence, figure(traces, f"True '{name}'", f"Imputed '{name}'"), table, found.notes
+    )

@@ -76,7 +76,7 @@ def prior_and_posterior(fit: Fit, name: str, marks: dict[str, float] | None = No
     shares = bool(called) and name.endswith("probability")
     after = (fit.chance_range if shares else fit.range)(posterior)
     slope = name in fit.problem.regression.slope_names and not name.endswith("Intercept")
-    named = called or "the coefficient of " * slope + fit.called(quoted([name]))
+    named = called or "the coefficient of " * slope + quoted([name])
     sentence = f"After the data, {named} is {after}."
     if isinstance(fit.posterior.prior, Reference):
         sentence += " The reference prior is flat, so there is no prior curve to draw."
@@ -90,7 +90,7 @@ def prior_and_posterior(fit: Fit, name: str, marks: dict[str, float] | None = No
         fit.chart(
             "parameter",
             layers,
-            capital(called.removeprefix("the ")) if called else fit.called(name),
+            capital(called.removeprefix("the ")) if called else name,
             marks=marks,
             fit_all=True,
             shares=shares,

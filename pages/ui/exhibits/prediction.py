@@ -211,7 +211,7 @@ def trend(fit: Fit, name: str) -> Exhibit:
         f"Each {'bar' if categorical else 'band'} holds {share(fit.level)} probability."
     )
     x_axis = by_label(list(map(level_name, cases[name]))) if categorical else None
-    titles, y_axis = (fit.called(name), capital(words.outcome)), None
+    titles, y_axis = (name, capital(words.outcome)), None
     if fit.future.labels:
         titles, y_axis = (titles[0], f"Chance of '{yes_label(fit)}'"), {"tickformat": "~%"}
-    return Exhibit(fit.called(sentence), figure(traces, *titles, x_axis, y_axis))
+    return Exhibit(sentence, figure(traces, *titles, x_axis, y_axis))

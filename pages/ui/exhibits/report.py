@@ -36,7 +36,7 @@ def report(fit: Fit, answer: Exhibit, asked: list[Exhibit], cut_off: float | Non
     body = [f"<h1>{as_html(fit.question)}</h1>"]
     for title, makers in _sections(fit, answer, asked).items():
         if makers:
-            body += [f"<h2>{title}</h2>" * bool(title), *map(_rendered, makers)]
+            body += [f"<h2>{title}</h2>" * bool(title), *(_rendered(fit, m) for m in makers)]
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
@@ -170,9 +170,9 @@ def _assumptions(fit: Fit) -> Iterator[str]:
         yield "Whether a cell is blank depends only on what was seen. The data cannot test this."
 
 
-def _rendered(make: Maker) -> str:
+def _rendered(fit: Fit, make: Maker) -> str:
     try:
-        exhibit = make()
+        exhibit = make().worded(fit.example)
     except InputError as error:
         exhibit = Exhibit(f"Left out: {error}")
     parts = [f"<p>{as_html(exhibit.sentence)}</p>"]

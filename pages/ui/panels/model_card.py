@@ -22,6 +22,7 @@ from ..controls.terms import PAIRS, SPREAD
 from ..fit import Fit
 from ..page import Page
 from ..state.work import SettingValues, Work
+from ..stories import worded
 from ..text import bold, markdown, proportion, share
 from .show import say
 
@@ -37,7 +38,8 @@ def model_card(page: Page, model: Model, suggestion: Suggestion) -> None:
         say(f"{bold('The model.')} {reason}")
         for topic, label, undone in _other_choices(model, suggestion):
             with page.settings.row(vertical_alignment="center", gap="xsmall"):
-                st.markdown(markdown(suggestion.choices[topic]), width="content")
+                told = worded(page.data, suggestion.choices[topic])
+                st.markdown(markdown(told), width="content")
                 page.settings.button(label, partial(Work.setting, values=undone), type="tertiary")
         if left_out := _left_out(page, model):
             say(f"Left out: {'; '.join(left_out)}.")

@@ -35,16 +35,17 @@ def present(page: Page, respond: Respond) -> None:
     def moved(moves: Moves) -> Page:
         return page.supposing(lambda _: work.setting(moves))
 
+    def headline(moves: Moves) -> Exhibit:
+        return respond(moved(moves)).exhibit.worded(page.data)
+
     def in_tab(name: str, place: int, moves: Moves) -> Exhibit:
         other = moved(moves)
-        return (tabs(other, respond(other))[name]() or [])[place]
+        return (tabs(other, respond(other))[name]() or [])[place].worded(page.data)
 
     with page.headline:
         say(answer.exhibit.sentence)
     with page.chart:
-        draw(
-            answer.exhibit, "headline", previews.offer(lambda moves: respond(moved(moves)).exhibit)
-        )
+        draw(answer.exhibit, "headline", previews.offer(headline))
     record = page.record.empty() if answer.track_record else None
     if record:
         show_track_record(record, answer.fit, work_out=False)

@@ -10,6 +10,7 @@ from .. import elements
 from ..fit import Exhibit
 from ..page import Page
 from ..preview import Offer
+from ..stories import worded
 from ..text import markdown, plain
 
 MOST_ROWS_SHOWN, MOST_NOTES_IN_VIEW = 1000, 3
@@ -20,13 +21,17 @@ View = Callable[[], Exhibits | None]
 Views = Mapping[str, View]
 
 
+def _data() -> str:
+    return st.session_state["data in view"]
+
+
 def say(sentence: str, place: DeltaGenerator | None = None) -> None:
-    (place or st).markdown(markdown(sentence))
+    (place or st).markdown(markdown(worded(_data(), sentence)))
 
 
 def notes(sentences: Iterable[str], place: DeltaGenerator | None = None) -> None:
     for sentence in sentences:
-        (place or st).caption(markdown(sentence))
+        (place or st).caption(markdown(worded(_data(), sentence)))
 
 
 def folded(sentences: Sequence[str], called: str) -> None:
@@ -37,6 +42,7 @@ def folded(sentences: Sequence[str], called: str) -> None:
 
 def draw(exhibit: Exhibit, sentence: str, offer: Offer | None) -> None:
     # Numbered by their order, so that each keeps its node from one run to the next.
+    exhibit = exhibit.worded(_data())
     assert exhibit.figure
     st.session_state["charts drawn"] += 1
     key = f"chart-{st.session_state['charts drawn']}"
