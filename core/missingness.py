@@ -24,7 +24,7 @@ from .posterior import NewRows, Posterior
 from .tables import Table
 
 ODDS_RATIOS = (1 / 4, 1 / 2, 1, 2, 4)
-CURVE_DRAWS = 1000
+CURVE_DRAWS, CURVE_CELLS = 1000, 20_000  # for each ratio: of θ, and of a column's blanks in all
 
 
 @dataclass(frozen=True)
@@ -119,8 +119,12 @@ def over_odds_ratios(
 ) -> pd.DataFrame:
     """For each ratio: a new value, the typical value of such rows, and the mean imputation."""
     quick, rows = replace(posterior, draw_count=CURVE_DRAWS), []
+    blanks = posterior.problem.table.column(column).isna().sum()
+    copies = int(np.clip(CURVE_CELLS // max(blanks, 1), 100, CURVE_DRAWS))
     for ratio in odds_ratios:
-        refitted, row = with_odds_ratio(quick, column, ratio), dict[str, Any]()
+        as_fitted = ratio == 1 and not posterior.problem.model.not_at_random
+        refitted = posterior if as_fitted else with_odds_ratio(quick, column, ratio)
+        row = dict[str, Any]()
         answers = {"": one_case(refitted, new_row), "typical_": refitted.predict_typical(new_row)}
         for prefix, answer in answers.items():
             ends = answer.median(), *answer.interval(level)
@@ -128,9 +132,8 @@ def over_odds_ratios(
                 prefix + k: v[0] for k, v in zip(["median", "lower", "upper"], ends, strict=True)
             }
         with np.errstate(all="ignore"):
-            cells = refitted.completion.draws(
-                refitted.completion.affordable, np.random.default_rng(0)
-            )
+            count = min(refitted.completion.affordable, copies)
+            cells = refitted.completion.draws(count, np.random.default_rng(0))
         rows.append(row | {"imputed": np.nanmean(cells[column]) if column in cells else np.nan})
     return pd.DataFrame(rows, pd.Index(odds_ratios, dtype=float, name="odds_ratio"))
 

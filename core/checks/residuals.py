@@ -16,7 +16,7 @@ from .scores import ALARM, Scores, bands, normal_scores
 from .validation.backtesting import in_time_order
 
 MOST_POINTS, MOST_GROUPS_SHOWN, FEWEST_ROWS = 2000, 60, 8
-MOST_EVALUATIONS = 2_000_000
+MOST_EVALUATIONS = 300_000
 # With many rows, patterns far too faint to move an interval are beyond chance.
 FAINTEST_SHARE, FAINTEST_CORRELATION = 0.01, 0.1
 

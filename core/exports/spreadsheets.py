@@ -67,6 +67,8 @@ def to_excel(frame: pd.DataFrame) -> bytes:
                 cells = cells.mask(column < FIRST_EXCEL_DATE, column.astype(str))
             sheet.set_column(place, place, min(max(len(str(name)) + 2, 19 if style else 11), 40))
             sheet.write(0, place, str(name))
+            write = sheet.write_number if column.dtype.kind in "iuf" else sheet.write
             for row, cell in enumerate(cells.tolist(), 1):
-                sheet.write(row, place, cell, style)
+                if cell is not None:
+                    write(row, place, cell, style)
     return file.getvalue()

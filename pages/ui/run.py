@@ -11,6 +11,7 @@ from .page import Page, navigation
 from .panels.answer import Respond
 from .panels.explaining import explained
 from .panels.present import present
+from .panels.show import data_in_view
 from .panels.start import start
 from .panels.story import tell_story
 from .state.link import arrive, keep_in_touch
@@ -47,7 +48,7 @@ def show_page(
         visit.memory.hold_for((name, page.data, desk.work.source))
         visit.downloads = {}
         st.session_state.update({"charts drawn": 0, "exhibits": [], "questions asked": []})
-        st.session_state["data in view"] = page.data
+        data_in_view.set(page.data)
         page.lay_out()
         if page.data == NO_DATA:
             start(page)

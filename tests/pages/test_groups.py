@@ -66,7 +66,7 @@ def test_a_known_group_slopes_downloads_and_checks(visit, tmp_path):
         }
     )
     # lme4 puts this person's line at 211.0 + 1.85 a day.
-    assert re.search(r"in 'subject' 309, .* \*\*22[6-9]\*\*", page.headline)
+    assert re.search(r"in 'Person' 309, .* \*\*22[6-9]\*\*", page.headline)
     (path := tmp_path / "a.unseen").write_bytes(page.download("Save the analysis"))
     assert open_analysis(path).analysis.model == page.posterior.problem.model
     assert visit("hurricanes").upload(path.read_bytes(), "a.unseen").headline == page.headline

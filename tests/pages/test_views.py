@@ -120,7 +120,7 @@ def test_a_notice_quotes_the_interval_that_using_it_gives(visit, link):
 def test_a_road_unlike_the_data_is_pointed_out(visit):
     assert "unlike any" not in visit("highway_accidents").text
     beyond = visit("highway_accidents", **{"case.of.speed_limit": "90"})
-    assert "'speed_limit' is higher than any in the data" in beyond.text
+    assert "'Speed limit (mph)' is higher than any in the data" in beyond.text
     odd = {"case.of.speed_limit": "70", "case.of.access_points_per_mile": "50"}
     assert "never in a combination like this" in visit("highway_accidents", **odd).text
 

@@ -6,12 +6,13 @@ from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
-import plotly.graph_objects as go
+from plotly import io
 from plotly.offline import get_plotlyjs
 
 from core import CREDITS, InputError, Table, checks
 from core.lessons import weighed_misfit
 
+from ..charts.base import Spec
 from ..fit import Exhibit, Fit
 from ..text import as_html, counted
 from . import checks as check_exhibits
@@ -170,6 +171,11 @@ def _assumptions(fit: Fit) -> Iterator[str]:
         yield "Whether a cell is blank depends only on what was seen. The data cannot test this."
 
 
+@cache
+def _template() -> Spec:
+    return {"layout": io.templates["plotly_white"].layout.to_plotly_json()}
+
+
 def _rendered(fit: Fit, make: Maker) -> str:
     try:
         exhibit = make().worded(fit.example)
@@ -177,9 +183,10 @@ def _rendered(fit: Fit, make: Maker) -> str:
         exhibit = Exhibit(f"Left out: {error}")
     parts = [f"<p>{as_html(exhibit.sentence)}</p>"]
     if exhibit.figure:
-        figure = go.Figure(exhibit.figure).update_layout(template="plotly_white", dragmode="zoom")
+        layout = exhibit.figure["layout"] | {"template": _template(), "dragmode": "zoom"}
         options = {"displaylogo": False, "responsive": True}
-        parts.append(figure.to_html(full_html=False, include_plotlyjs=False, config=options))
+        bare = {"full_html": False, "include_plotlyjs": False, "validate": False}
+        parts.append(io.to_html(exhibit.figure | {"layout": layout}, options, **bare))
     if exhibit.table is not None:
         table = exhibit.readable(len(exhibit.table)).to_html(
             index=False, border=0, na_rep="", max_rows=1000

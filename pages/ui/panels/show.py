@@ -1,6 +1,7 @@
 """Puts sentences, exhibits and choices of view on the page."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from itertools import zip_longest
 
 import streamlit as st
@@ -19,19 +20,16 @@ Exhibits = Sequence[Exhibit]
 # must draw nothing itself but the controls of `page.settings`.
 View = Callable[[], Exhibits | None]
 Views = Mapping[str, View]
-
-
-def _data() -> str:
-    return st.session_state["data in view"]
+data_in_view = ContextVar("data in view", default="")  # an example has proper names for its columns
 
 
 def say(sentence: str, place: DeltaGenerator | None = None) -> None:
-    (place or st).markdown(markdown(worded(_data(), sentence)))
+    (place or st).markdown(markdown(worded(data_in_view.get(), sentence)))
 
 
 def notes(sentences: Iterable[str], place: DeltaGenerator | None = None) -> None:
     for sentence in sentences:
-        (place or st).caption(markdown(worded(_data(), sentence)))
+        (place or st).caption(markdown(worded(data_in_view.get(), sentence)))
 
 
 def folded(sentences: Sequence[str], called: str) -> None:
@@ -42,7 +40,7 @@ def folded(sentences: Sequence[str], called: str) -> None:
 
 def draw(exhibit: Exhibit, sentence: str, offer: Offer | None) -> None:
     # Numbered by their order, so that each keeps its node from one run to the next.
-    exhibit = exhibit.worded(_data())
+    exhibit = exhibit.worded(data_in_view.get())
     assert exhibit.figure
     st.session_state["charts drawn"] += 1
     key = f"chart-{st.session_state['charts drawn']}"
