@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from ..models import names
 from ..models.model import Model
@@ -37,39 +39,41 @@ def suggest_columns(table: Table) -> ColumnSuggestion:
 
 def predictors_for(table: Table, model: Model) -> list[str]:
     """All that suit, and are not in the model yet."""
-    return [name for name, why in objections(table, model).items() if not why][:MOST_PREDICTORS]
+    spare = (name for name in table.frame if name not in model.columns)
+    suited = (name for name in spare if not _objection(table, name, model.formula.outcome))
+    return list(islice(suited, MOST_PREDICTORS))
 
 
 def objections(table: Table, model: Model) -> dict[str, str]:
     """For each column outside the model, why it is no predictor. Empty where it could be one."""
-    outcome = model.formula.outcome
+    outcome, taken = model.formula.outcome, model.columns
+    return {name: _objection(table, name, outcome) for name in table.frame if name not in taken}
 
-    def objection(name: str) -> str:
-        if reason := _unusable(table, name):
-            return reason
-        if table.open_questions([name]):
-            return "has a question open, under Data"
-        if name not in table.bounds and table.frame[name].notna().mean() < 0.5:
-            return "is mostly blank"
-        copy = outcome in table.frame and _is_copy(table, name, outcome)
-        return "gives the outcome away" * copy
 
-    return {name: objection(name) for name in table.frame if name not in model.columns}
+def _objection(table: Table, name: str, outcome: str) -> str:
+    if reason := _unusable(table, name):
+        return reason
+    if table.open_questions([name]):
+        return "has a question open, under Data"
+    if name not in table.bounds and table.frame[name].notna().mean() < 0.5:
+        return "is mostly blank"
+    return "gives the outcome away" * (outcome in table.frame and _is_copy(table, name, outcome))
 
 
 def _is_copy(table: Table, name: str, outcome: str) -> bool:
     """In other units, on another scale, under other labels or cut into bands."""
-    both = table.frame[[name, outcome]].dropna()
-    x, y = both[name], both[outcome]
-    if len(both) < 10:
+    x, y = table.frame[name], table.frame[outcome]
+    both = pd.notna(x.array) & pd.notna(y.array)
+    x, y = x[both], y[both]
+    if len(x) < 10:
         return False
     if not table.is_numeric(outcome):
-        return bool(x.nunique() == y.nunique() == len(both.drop_duplicates()))
+        return bool(x.nunique() == y.nunique() == len(set(zip(x, y, strict=True))))
     if table.is_numeric(name) and x.nunique() > 0.5 * y.nunique():
         in_step = x.dtype.kind != "M" and not names.names_a_time(name)
         return in_step and bool(abs(x.rank().corr(y.rank())) > 0.9995)
     ranges = y.groupby(x, observed=True).agg(["min", "max"]).sort_values("min").to_numpy()
-    return len(both) >= 5 * len(ranges) and bool((ranges[1:, 0] > ranges[:-1, 1]).all())
+    return len(x) >= 5 * len(ranges) and bool((ranges[1:, 0] > ranges[:-1, 1]).all())
 
 
 def _unusable(table: Table, name: str) -> str:

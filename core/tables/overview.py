@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from .table import Table
 
@@ -21,16 +22,20 @@ class ColumnOverview:
 
 def overview(table: Table, name: str) -> ColumnOverview:
     column = table.frame[name]
-    unseen, seen = column.isna().to_numpy(), column.dropna()
+    unseen = pd.isna(column.array)
     limited = np.isfinite(table.bounds[name]).any(axis=1) if name in table.bounds else False
-    censored = int((unseen & limited).sum())
-    tally = seen.value_counts()
-    tally = tally[tally > 0]
-    ends, counts = tuple(tally.index[:BINS]), tally.to_numpy()[:BINS]
-    if table.is_numeric(name) and len(seen):
-        ends, tally = (seen.min(), seen.max()), tally.sort_index()
-        if len(finite := tally[~tally.index.isin([-np.inf, np.inf])]) > 1:
-            places = (finite.index - finite.index[0]) / (finite.index[-1] - finite.index[0])
-            counts = np.histogram(places, min(BINS, len(finite)), weights=finite.to_numpy())[0]
+    censored, seen = int((unseen & limited).sum()), column.array[~unseen]
     blank = int(unseen.sum()) - censored
-    return ColumnOverview(name, blank, censored, len(tally), ends, tuple(counts.tolist()))
+    if not (table.is_numeric(name) and len(seen)):
+        tally = column.value_counts()
+        tally = tally[tally > 0]
+        ends, counts = tuple(tally.index[:BINS]), tuple(tally.to_list()[:BINS])
+        return ColumnOverview(name, blank, censored, len(tally), ends, counts)
+    numbers = np.asarray(seen.astype("int64") if column.dtype.kind in "mM" else seen)
+    values, first, times = np.unique(numbers, return_index=True, return_counts=True)
+    if (finite := np.isfinite(values)).sum() > 1:
+        places = (values[finite] - values[finite][0]).astype(float)
+        bins = min(BINS, len(places))
+        times = np.histogram(places / places[-1], bins, weights=times[finite])[0]
+    ends = seen[first[0]], seen[first[-1]]
+    return ColumnOverview(name, blank, censored, len(values), ends, tuple(times.tolist()))

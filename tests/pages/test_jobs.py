@@ -55,3 +55,11 @@ def test_a_year_and_a_month_are_forecast_with_their_season(visit):
     assert page.click("No pattern").posterior.problem.model.formula.series.season is None
     page.upload(frame[::-1].to_csv(index=False), job=None)  # its rows run backwards
     assert next(box for box in page.app.selectbox if box.label == "Over").value == "year"
+
+
+def test_a_wide_table_is_shown_a_hundred_columns_at_a_time(visit):
+    rows = [[f"v{n}" for n in range(130)], *([f"{n * k}.5" for n in range(130)] for k in (1, 2))]
+    page = visit("your_data").upload("\n".join(map(",".join, rows)), job=None)
+    assert [table.value.shape for table in page.app.dataframe] == [(2, 100), (130, 4)]
+    shown = page.pick("Columns shown", "100").app.dataframe[0].value
+    assert list(shown) == rows[0][100:]

@@ -1,5 +1,6 @@
 """The Data tab: the table as it was read, each guess, and a way to change it."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core import CREDITS, Table
+from core.arrays import slices
 
 from ..charts.base import DATA, IMPUTED, faint
 from ..controls.questions import ask_about_reading
@@ -18,7 +20,7 @@ from ..panels.show import folded, notes, say
 from ..state.source import Source
 from ..text import bold, counted
 
-MOST_CELLS_SHOWN = 10_000
+MOST_CELLS_SHOWN, COLUMNS_AT_ONCE = 10_000, 100
 HOLE = f"background-color: {faint(IMPUTED, 0.35)}"
 
 
@@ -57,7 +59,7 @@ def columns_of(page: Page, table: Table) -> pd.DataFrame:
 def _show_table(page: Page, source: Source, used: Table | None, height: int) -> None:
     table = source.table
     width, count = len(table.frame.columns), counted(len(table), "row", "rows")
-    rows = max(MOST_CELLS_SHOWN // width, 20)
+    rows = MOST_CELLS_SHOWN // min(width, COLUMNS_AT_ONCE)
     sentence = f"{bold(count)} and {bold(counted(width, 'column', 'columns'))}"
     if used is not None and len(used) < len(table):
         sentence += f", of which the model uses the {len(used):,} rows below"
@@ -66,7 +68,8 @@ def _show_table(page: Page, source: Source, used: Table | None, height: int) -> 
     if blanks := int(columns["Blanks"].sum()):
         sentence += f", with {bold(counted(blanks, 'blank', 'blanks'))} marked in pink"
     say(f"{sentence}. " + f"The first {rows:,} rows are shown." * (len(table) > rows))
-    shown = table.take(slice(rows)).as_written()
+    part = replace(table, frame=table.frame.iloc[:, _some_columns(page, table)])
+    shown = part.take(slice(rows)).as_written()
     shown = shown.set_axis(np.asarray(shown.index) + 1)
     cells, summary = st.columns([1.15, 1])
     look: dict[str, Any] = {"height": min(height, 30 * len(shown) + 38), "row_height": 30}
@@ -77,6 +80,19 @@ def _show_table(page: Page, source: Source, used: Table | None, height: int) -> 
         "Shape": st.column_config.BarChartColumn(width=90, y_min=0, color=DATA),
     }
     summary.dataframe(columns, hide_index=True, column_config=shown_as, **look)
+
+
+def _some_columns(page: Page, table: Table) -> slice:
+    """Each column that is drawn takes a millisecond or two, in every run."""
+    names = table.frame.columns
+    parts = {part.start: part for part in slices(len(names), COLUMNS_AT_ONCE)}
+    called = {
+        first: f"{first + 1:,} to {part.stop:,}, from '{names[first]}'"
+        for first, part in parts.items()
+    }
+    with page.settings.drawn_if(len(parts) > 1):
+        label, key = "Columns shown", f"columns shown of {len(names)}"
+        return parts[page.settings.choice(label, key, called, kind="list", width=320)]
 
 
 def _marked(frame: pd.DataFrame) -> Any:
