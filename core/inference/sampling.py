@@ -12,7 +12,7 @@ from .groups.integrated import resampled
 from .groups.marginal import Marginal
 from .groups.scales import Scales
 from .groups.update import MultilevelUpdate
-from .modes import Modes, find_modes, marginal_modes, wigglier
+from .modes import Modes, find_modes, marginal_modes, wigglier, with_ridge
 from .parameters import Draws
 from .samplers.hmc import THOROUGH
 from .samplers.resampling import Resampling
@@ -29,9 +29,8 @@ USUAL, PATIENT, CHEAP = 16, 128, 2000  # the most sweeps for a draw; and a densi
 def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> Draws:
     regression, target = problem.regression, Target.of(problem, prior)
     if not regression.multilevel:
-        return Draws(
-            regression, *sample(target, find_modes(problem, target), regression.names, draws, rng)
-        )
+        modes = with_ridge(target, find_modes(problem, target))
+        return Draws(regression, *sample(target, modes, regression.names, draws, rng))
     if only_the_spread_is_open(problem):
         return _with_open_spread(problem, target, draws, rng)
     scales = all_at_once(target)
