@@ -53,12 +53,20 @@ class Condensed(Mixture):
         found = super().sf(y)
         return found - self._correction(y, 1 - found)
 
-    def _correction(self, y: Array, cdf: Array) -> Array | float:
-        """Puts a count's cdf on the side of each usual level that its quantiles say it is on."""
+    def pdf(self, y: Array) -> Array:
+        found = super().pdf(y)
         if not self.discrete:
-            return 0
-        nearest = USUAL[np.abs(cdf[..., None] - USUAL).argmin(axis=-1)]
+            return found
+        ends, twin = np.unique(np.concatenate([y, y - 1]), axis=0, return_inverse=True)
+        at, before = np.split(self._correction(ends, super().cdf(ends))[twin], 2)
+        return np.where(found > 0, np.maximum(found + at - before, 0), found)
+
+    def _correction(self, y: Array, cdf: Array) -> Array:
+        """Puts a count's cdf on the side of each usual level that its quantiles say it is on."""
         found = np.zeros(cdf.shape)
+        if not self.discrete:
+            return found
+        nearest = USUAL[np.abs(cdf[..., None] - USUAL).argmin(axis=-1)]
         for points in slices(len(y), CACHE_SIZED // (len(self.weights) * self.rows)):
             q, gap = nearest[points], nearest[points] - cdf[points]
             reaches = self._reaches(y[points], q)
@@ -116,7 +124,7 @@ class Condenser:
         if self.regression.family.support.discrete:
             probes = np.array([probes[0].clip(0, (probes[1] - 1).clip(0)), probes[1].clip(1)])
         mean, square = self._moments(self._few, rows, ["logpdf", "logpdf"], probes)
-        close = np.abs(self._mixture(rule, rows).pdf(probes) / mean - 1) < 0.02
+        close = np.abs(self._mixture(rule, rows).rough.pdf(probes) / mean - 1) < 0.02
         served = (close & (square < MOST_UNEVEN * mean**2)).all(axis=0)
         # A probe that lies on the atom at the other end has seen nothing of its own tail.
         support = self.regression.family.support
@@ -140,6 +148,9 @@ class Condenser:
         chances = np.concatenate([found.cdf(probes[:2]), found.sf(probes[2:])])
         mean, square = self._moments(self.theta, rows, ["logcdf", "logcdf", "logsf"], probes)
         close = np.abs(chances - mean) <= np.minimum(0.02 * mean, 0.004)
+        if not found.discrete:  # in a long tail, a little chance is a long way
+            allowed = 0.01 * (probes[2] - probes[0]) * found.pdf(probes)
+            close &= (np.abs(chances - mean) <= allowed) | np.isin(probes, found.atoms)
         # Components much narrower than their own scatter would make a lumpy density.
         served = close.all(axis=0) & (square[1] - mean[1] ** 2 < 0.1)
         return self._mixture(rule[..., served], rows.take(served)), served
