@@ -54,8 +54,7 @@ def _exactly_integrated(
     problem: Problem, target: Target, scales: Scales, draws: int, rng: Generator
 ) -> Draws:
     regression = problem.regression
-    start = near_peak(target) if regression.curves else target
-    marginal = Marginal.of_normal(problem, start, scales)
+    marginal = Marginal.of_normal(problem, target, scales)
     many = ["curves"] * bool(regression.curves) + ["group effects"] * bool(regression.terms)
     names = [regression.names[position] for position in scales.positions]
     points, method = sample(marginal, marginal_modes(marginal), names, draws, rng)

@@ -50,6 +50,11 @@ def assert_moments(posterior, name, mean, sd, mcse=0.0):
     assert abs(draws.std() - sd) < SIGMAS * error, (name, draws.std(), sd, error)
 
 
+def assert_agree(first, second):
+    first, second = first.summary(), second.summary()
+    assert (abs(first["mean"] - second["mean"]) < SIGMAS * np.hypot(first.mcse, second.mcse)).all()
+
+
 @cache
 def summary_of(posterior):
     return posterior.summary()

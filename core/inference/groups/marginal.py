@@ -15,6 +15,8 @@ from .cholesky import Factor, Triangular
 from .quadratic import Blocks, Quadratic, Standardised, placed
 from .scales import Scales
 
+GRID = np.meshgrid(-(np.arange(14) ** 2) / 20, np.arange(-2, 9))  # shifts of log σ, and of log sds
+
 
 @dataclass(frozen=True, eq=False)
 class Marginal(Density):
@@ -41,9 +43,17 @@ class Marginal(Density):
         xy, zy = quadratic.projected(weight * errors[None])
         return cls(scales, target.prior, anchor, quadratic, xy, zy, weight * errors @ errors)
 
-    @property
+    @cached_property
     def start(self) -> Array:  # type: ignore[override]
-        return self.read(self.anchor[None])[0]
+        """The best of a grid, where a wide σ could excuse a straight line through sharp bends."""
+        regression, theta = self.scales.regression, self.anchor[None]
+        if not (self.scales.with_curves and regression.curves):
+            return self.read(theta)[0]
+        theta = np.tile(theta, (GRID[0].size, 1))
+        theta[:, regression.sigma] += GRID[0].ravel()
+        theta[:, [curve.scale for curve in regression.curves]] += GRID[1].reshape(-1, 1)
+        points = self.read(theta)
+        return points[self.value(points).argmax()]
 
     @property
     def cost(self) -> int:  # type: ignore[override]

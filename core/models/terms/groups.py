@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...arrays import Array, sums_by
+from ...arrays import Array, distinct_rows, sums_by
 from ...errors import InputError
 from ...priors import Beta, ScalarPrior
 from ...tables import Table
@@ -40,14 +40,14 @@ class GroupEffects(Term):
     ) -> Self:
         columns = {name: levels_of(table.column(name)) for name in grouping.columns}
         orders = [{level_name(v): k for k, v in enumerate(found)} for found in columns.values()]
-        rows = _labels(table, grouping)
+        found, rows = _labels(table, grouping)
         labels = sorted(
-            set(filter(None, rows)),
+            found,
             key=lambda label: [
                 (order.get(part, -1), part) for order, part in zip(orders, label, strict=True)
             ],
         )
-        term = cls(channel, design, len(labels) + rows.count(None), grouping, labels, prefix)
+        term = cls(channel, design, len(labels) + int((rows < 0).sum()), grouping, labels, prefix)
         if len(labels) < 2:
             raise InputError(
                 f"'{grouping.name}' has {'one group' if labels else 'no values'}, and a spread "
@@ -71,16 +71,12 @@ class GroupEffects(Term):
 
     def index(self, table: Table, fitted: bool = False) -> Array:
         """Rows that name the same unknown group share it. A blank one is a group by itself."""
-        places, fresh = (
-            dict(self._places),
-            itertools.count(len(self.labels) if fitted else self.blocks),
-        )
-        index = []
-        for label in _labels(table, self.grouping):
-            if label is not None and label not in places:
-                places[label] = next(fresh)
-            index.append(next(fresh) if label is None else places[label])
-        return np.array(index, dtype=np.intp)
+        labels, rows = _labels(table, self.grouping)
+        index = np.array([*(self._places.get(label, -1) for label in labels), -1])[rows]
+        new = np.flatnonzero(index < 0)
+        fresh = pd.factorize(np.where(rows[new] < 0, -1 - new, rows[new]))[0]
+        index[new] = fresh + (len(self.labels) if fitted else self.blocks)
+        return index
 
     @cached_property
     def _pairs(self) -> list[tuple[int, int]]:
@@ -149,12 +145,12 @@ class GroupEffects(Term):
         return np.hstack([sums_by(rows.index, pull, self.blocks) for pull in pulls])
 
 
-def _labels(table: Table, grouping: Grouping) -> list[Label | None]:
-    """None where any of the columns is blank or left out."""
+def _labels(table: Table, grouping: Grouping) -> tuple[list[Label], Array]:
+    """Those that occur, and each row's place among them: −1 if any column is blank or left out."""
     parts = []
     for name in grouping.columns:
         if name not in table.frame:
-            return [None] * len(table)
+            return [], np.full(len(table), -1)
         # A band such as '>60' was read as a limit, but here it is a name.
         codes, found = pd.factorize(
             (table.as_written() if name in table.bounds else table.frame)[name]
@@ -163,4 +159,7 @@ def _labels(table: Table, grouping: Grouping) -> list[Label | None]:
         if name in table.strays:  # a word among numbered groups names a group too
             names = np.where(pd.notna(table.strays[name]), table.strays[name], names)
         parts.append(names)
-    return [None if None in label else label for label in zip(*parts, strict=True)]
+    codes = np.array([pd.factorize(names)[0] for names in parts])
+    named, rows = np.flatnonzero(codes.min(axis=0) >= 0), np.full(len(table), -1)
+    first, rows[named] = distinct_rows(list(codes[:, named]))
+    return list(zip(*(names[named[first]] for names in parts), strict=True)), rows

@@ -39,6 +39,17 @@ frailty <- "
   for (j in 1:max(g)) { z[j] ~ dnorm(0, 1); u[j] <- su * z[j] }
   a ~ dnorm(0, 1e-4); b ~ dnorm(0, 1e-4); k ~ dlnorm(0, 1); su ~ dexp(0.5)
   a0 <- a - 1.75 * b"
+labels <- "
+  for (i in 1:length(y)) {
+    y[i] ~ dcat(odds[i, ])
+    odds[i, 1] <- 1
+    for (k in 1:2) { log(odds[i, k + 1]) <- a[k] + b[k] * (x[i] - mean(x)) + s[k] * z[g[i], k] }
+  }
+  for (k in 1:2) {
+    for (j in 1:max(g)) { z[j, k] ~ dnorm(0, 1) }
+    a[k] ~ dnorm(0, 1 / 9); b[k] ~ dnorm(0, 1 / 9); s[k] ~ dexp(0.5); a0[k] <- a[k] - mean(x) * b[k]
+  }
+  a1 <- a0[1]; a2 <- a0[2]; b1 <- b[1]; b2 <- b[2]; s1 <- s[1]; s2 <- s[2]"
 # The effects' prior is for the average day, and they are reported for day 0.
 slopes <- "
   for (i in 1:length(y)) {
@@ -72,7 +83,10 @@ found <- rbind(
     list(y = ifelse(status == 1, time, NA), cut = 1 - status, limit = time + status, x = sex, g = id),
     c("a0", "b", "k", "su"))),
   sleep("slopes", sleepstudy$Days),
-  sleep("incomplete", replace(sleepstudy$Days, seq(3, 180, 7), NA))
+  sleep("incomplete", replace(sleepstudy$Days, seq(3, 180, 7), NA)),
+  with(MASS::epil, posterior(
+    "labels", labels, list(y = 1 + (y > 2) + (y > 6), x = period, g = subject),
+    c("a1", "b1", "a2", "b2", "s1", "s2"), 15000))
 )
 found[-1] <- signif(found[-1], 5)
 write.csv(found, "tests/core/groups/references.csv", row.names = FALSE, quote = FALSE)

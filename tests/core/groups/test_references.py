@@ -49,6 +49,12 @@ MODELS = {
         {"family": "weibull", "event": "status"},
         [WIDE, WIDE, LogNormal(1, 1), SD],
     ),
+    "labels": (
+        grouped("epilepsy").assign(y=lambda d: np.array(list("abc"))[np.digitize(d.y, [3, 7])]),
+        "y ~ period + (1 | subject)",
+        {"family": "categorical"},
+        [*[Normal(0, 3, centred=True), Normal(0, 3)] * 2, SD, SD],
+    ),
     "slopes": (NIGHTS, SLEEP, {}, SLOPES),
     "incomplete": (HOLED, SLEEP, AS_NORMAL, SLOPES),
 }
@@ -56,7 +62,12 @@ MODELS = {
 
 @pytest.mark.parametrize(
     ("model", "integrating"),
-    [*((model, True) for model in MODELS), ("nested", False), ("crossed counts", False)],
+    [
+        *((model, True) for model in MODELS),
+        ("nested", False),
+        ("crossed counts", False),
+        ("labels", False),
+    ],
 )
 def test_agrees_with_jags(model, integrating, monkeypatch):
     if not integrating:

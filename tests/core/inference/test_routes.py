@@ -18,14 +18,9 @@ from core.inference.spread import SpreadMarginal
 from core.inference.target import Target
 from core.models.joint_prior import JointPrior
 from tests.core.groups.support import clustered, grouped
-from tests.core.support import SIGMAS, assert_like_grid, assert_moments
+from tests.core.support import SIGMAS, assert_agree, assert_like_grid, assert_moments
 
 TOENAIL = "outcome ~ treatment * month + (1 | ID)"
-
-
-def assert_agree(first, second):
-    first, second = first.summary(), second.summary()
-    assert (abs(first["mean"] - second["mean"]) < SIGMAS * np.hypot(first.mcse, second.mcse)).all()
 
 
 def test_two_nodes_give_the_exact_posterior_of_the_effects(monkeypatch):
