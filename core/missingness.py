@@ -20,7 +20,7 @@ from .models.joint_prior import JointPrior
 from .models.model import Model
 from .models.problem import Problem
 from .models.variables import level_name
-from .posterior import NewRows, Posterior
+from .posterior import NewRows, Posterior, chain_index
 from .tables import Table
 
 ODDS_RATIOS = (1 / 4, 1 / 2, 1, 2, 4)
@@ -152,6 +152,5 @@ def traces(posterior: Posterior, row: Hashable, column: str) -> pd.DataFrame:
     with np.errstate(all="ignore"):
         theta, values = posterior.completion.row(posterior.problem.table.position(row))
         parameters = posterior.problem.regression.report(theta)
-    index = pd.MultiIndex.from_product([range(CHAINS), range(len(theta) // CHAINS)])
-    frame = pd.DataFrame(parameters, index.set_names(["chain", "draw"]))
+    frame = pd.DataFrame(parameters, chain_index(CHAINS, len(theta) // CHAINS).copy())
     return frame.assign(**{f"{column}[{row}]": values[column][:, 0]})

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -105,8 +105,8 @@ class Posterior:
             else:
                 chains, theta = CHAINS, self.distribution.theta
             reported = self.problem.regression.report(theta)
-        levels = [range(chains), range(len(theta) // chains)]
-        return pd.DataFrame(reported, pd.MultiIndex.from_product(levels, names=["chain", "draw"]))
+        index = chain_index(chains, len(theta) // chains).copy()
+        return pd.DataFrame(np.array([*reported.values()]).T, index, [*reported])
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """A row a parameter. `mcse` is the Monte Carlo error of the mean."""
@@ -308,3 +308,8 @@ class Posterior:
             *found.values(),
         ]
         return Imputed(tables, notes, found, self.skips.found)
+
+
+@lru_cache(maxsize=8)
+def chain_index(chains: int, length: int) -> pd.MultiIndex:
+    return pd.MultiIndex.from_product([range(chains), range(length)], names=["chain", "draw"])

@@ -81,7 +81,7 @@ def picked(table: Array, y: Numbers) -> Array:
     """`table[y]`, where y broadcasts against the table's other axes."""
     y = np.asarray(y)
     extra = y.ndim - table.ndim + 1
-    places = np.clip(np.nan_to_num(y), 0, len(table) - 1).astype(np.intp)
+    places = np.fmin(np.fmax(y, 0), len(table) - 1).astype(np.intp)
     if y.ndim == 1 and table.ndim > 1 and table.shape[-1] == 1:  # the rows share their table
         found = np.moveaxis(table[..., 0], 0, -1).take(places, axis=-1)
     else:

@@ -28,7 +28,9 @@ class Bends:
     def all_of(cls, target: Target, precision: Array) -> list[Self]:
         curves, found = target.likelihood.regression.curves, []
         priors = {position: prior for position, _, prior in target.prior.scalars}
-        plain = ~target.likelihood.regression.penalised[: len(precision)]
+        plain = np.ones(len(precision), dtype=bool)
+        for curve in curves:
+            plain[curve.span] = False
         following = -np.linalg.solve(precision[np.ix_(plain, plain)], precision[plain])
         for curve in curves:
             moves = np.eye(len(precision))[:, curve.span]
@@ -56,7 +58,7 @@ def _unpenalised(target: Target, theta: Array) -> Target:
     return replace(target, prior=prior, held=theta[:, len(target.start) :])
 
 
-def _positive(matrix: Array) -> Array:
+def positive_definite(matrix: Array) -> Array:
     scale = np.sqrt(np.maximum(np.abs(np.diag(matrix)), 1e-150))
     sizes, directions = np.linalg.eigh(np.nan_to_num(matrix / np.outer(scale, scale)))
     directions *= scale[:, None]
@@ -77,7 +79,7 @@ def near_peak(target: Target) -> Target:
     for _ in range(5):
         gradient, hessian = _unpenalised(target, theta).derivatives(theta[0, :free])
         rises = {}
-        for bends in Bends.all_of(target, _positive(-hessian)):
+        for bends in Bends.all_of(target, positive_definite(-hessian)):
             grid = bends.prior.quantile(levels)
             grid = np.append(grid, grid[-1] + np.arange(1, 12) / 2)
             heights = bends.log_marginal(bends.pull(theta, gradient[None]), grid)

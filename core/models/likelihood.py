@@ -1,5 +1,6 @@
 """The log likelihood of many θ at once, with its gradient and curvature."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -96,17 +97,16 @@ class Response:
     def curvature(self, channels: Sequence[Numbers], steps: Array) -> tuple[list[Array], Curvature]:
         """The first and second derivatives, in as many leading channels as there are steps."""
         count = len(steps)
-        if closed := self._closed_form(channels):
-            slopes, second = closed[1], Curvature()
-            for a, step in enumerate(steps / 1000):
-                moved = self.slopes(_moved(channels, a, step), steps)[1]
-                second |= {(a, b): (moved[b] - slopes[b]) / step for b in range(a, count)}
-            return slopes, second
 
-        def shifted(by: Array) -> Array:
-            return self.score([*map(np.add, channels, by.T[..., None, None]), *channels[count:]])
+        def shifted(by: Array) -> list[Numbers]:
+            return [*map(np.add, channels, by.T[..., None, None]), *channels[count:]]
 
-        return differences(shifted, steps)
+        nudges = np.eye(count + 1, count, -1) * steps / 1000
+        if not (closed := self._plain and self._closed_form(shifted(nudges))):
+            return differences(lambda by: self.score(shifted(by)), steps)
+        slopes, pairs = closed[1], itertools.combinations_with_replacement(range(count), 2)
+        second = {(a, b): (slopes[b][a + 1] - slopes[b][0]) / nudges[a + 1, a] for a, b in pairs}
+        return [slope[0] for slope in slopes], second
 
 
 def probing(points: Array, logs: Sequence[int]) -> Array:

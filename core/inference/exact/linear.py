@@ -96,9 +96,9 @@ class NormalLinear(ParameterDistribution):
         ratios = GammaPower(self.df / 2, self.df / 2, -0.5).ppf(special.ndtr(SCORES))
         sigma = self.scale[chosen] * np.exp(np.interp(scores[:, 0], SCORES, np.log(ratios)))
         coefficients = scores[:, 1:] * sigma[:, None]
-        for part in np.unique(chosen):
-            shocks = coefficients[chosen == part] @ self._spread[part].T
-            coefficients[chosen == part] = self.coefficients[part] + shocks
+        for part in np.flatnonzero(np.bincount(chosen)):
+            own = chosen == part if self.components > 1 else slice(None)
+            coefficients[own] = self.coefficients[part] + coefficients[own] @ self._spread[part].T
         return np.column_stack([coefficients, np.log(sigma)])
 
     def combination(self, matrix: Array, new_values: float = 0) -> StudentT:

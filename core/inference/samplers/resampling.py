@@ -17,6 +17,7 @@ from .stopping import CHAINS, FEWEST_JUDGED, shortfall
 from .warp import Skew, Warp
 
 FEWEST_PROPOSED = 2000
+CHEAP = 400  # numbers a draw, under which spare proposals are worth the copies that they save
 COSTLY = 100_000  # numbers a draw, from which on only as many are proposed as can be judged
 CROWDED = 2.5  # copies of a typical draw, from which on one run is too few
 MANY = 14  # parameters, past which the proposal is fitted by regression
@@ -112,7 +113,7 @@ class Resampling:
     def trusted(self, draws: int, retries: int = RETRIES) -> Array | None:
         """A run that fails has shown where the proposal is thin, so the next begins afresh."""
         theta = self._run(draws, brief=True)
-        for _ in range(retries if len(self.peak.centre) <= MANY and len(self.log_weights) else 0):
+        for _ in range(retries if len(self.log_weights) else 0):
             if theta is not None:
                 break
             self._cover_the_heaviest()
@@ -141,15 +142,16 @@ class Resampling:
         return self.points[self.rng.choice(len(self.points), count, p=self.weights)]
 
     def advance(self, count: int) -> Array:
-        """Proposes so many, and returns the place in `theta` of each that is kept."""
-        self.log_weights = np.append(self.log_weights, self._propose(count))
+        """Returns the places in `theta` of so many draws."""
+        proposed = count + count // 3 * (self.target.cost < CHEAP)
+        self.log_weights = np.append(self.log_weights, self._propose(proposed))
         ends = np.floor(np.cumsum(self.weights)[:-1] * count + self.rng.random()).clip(max=count)
         copies = np.diff(ends, prepend=0, append=count).astype(int)
         points = self.peak.place(self.z)
         # Copies cost most where they lie far out, so each parameter is judged by its own squares.
         squares = (points - self.weights @ points) ** 2
         self.crowding.append((copies**2 @ squares / (copies @ squares)).max())
-        return np.repeat(np.arange(count), copies)
+        return np.repeat(np.arange(proposed), copies)
 
     @property
     def hopeless(self) -> bool:

@@ -12,10 +12,11 @@ import numpy as np
 from scipy import sparse
 
 from ...arrays import CACHE_SIZED, Array, Generator, Numbers, is_single, single, slices
+from ...models.joint.column import ImputedColumn
 from ...models.joint.equation import Equation
 from ...models.likelihood import Batch
 from ...models.variables import Values
-from .cell_update import DiscreteUpdate
+from .cell_update import CellUpdate, DiscreteUpdate
 from .completed_rows import CompletedRows
 from .continuous import ContinuousUpdate
 from .lattice import shifted_lattices
@@ -99,6 +100,13 @@ class Completions:
         return (chosen - len(self.row) * np.arange(len(terms))[:, None]).clip(self.starts, lasts)
 
 
+def listed_values(column: ImputedColumn) -> Array | None:
+    """Those that are each weighed. A count's go far past any that was seen or is a limit."""
+    if column.options is not None or not column.family.support.discrete:
+        return column.options
+    return np.arange(2 * np.ceil(max(np.nanmax(column.rough), column.lower.max())) + 12)
+
+
 def some(theta: Theta, draws: Array | slice) -> Theta:
     return {name: own[draws] for name, own in theta.items()}
 
@@ -121,11 +129,13 @@ class RowQuadrature:
     def __init__(self, rows: CompletedRows) -> None:
         self.basis, self.equations, self.row = rows.basis, rows.equations, np.arange(rows.count)
         self.values = {name: column.ravel() for name, column in rows.values.items()}
-        self.log_prior = np.zeros(rows.count)
+        self.rows, self.log_prior = rows.count, np.zeros(rows.count)
+        self.cells, self.tops = list[ContinuousUpdate](), dict[str, float]()
         for cells in rows.cells:
             if isinstance(cells, DiscreteUpdate):
-                self._split_by(cells, rows.count)
-        self.cells = [cells for cells in rows.cells if isinstance(cells, ContinuousUpdate)]
+                self._split_by(cells, cells.options, cells.log_prior[:, 0].T)
+            elif isinstance(cells, ContinuousUpdate):
+                self._add(cells)
         limits = np.full((2, rows.count, len(self.cells)), np.nan)
         for j, cells in enumerate(self.cells):
             limits[:, cells.rows, j] = cells.lower, cells.upper
@@ -139,19 +149,23 @@ class RowQuadrature:
         self.root: Array = np.tile(np.eye(len(self.cells)), (len(self.row), 1, 1))
         self.cut = np.zeros(self.unseen.shape, dtype=bool)  # by a limit, short of its tail
 
-    def _split_by(self, cells: DiscreteUpdate, rows: int) -> None:
-        log_prior = np.full((rows, 1 + len(cells.options)), -np.inf)  # first comes the seen value
+    def _add(self, cells: ContinuousUpdate) -> None:
+        if (counts := listed_values(cells.column)) is None:
+            self.cells.append(cells)
+            return
+        latent, self.tops[cells.column.name] = cells.column.latent(counts), counts[-1]
+        possible = (cells.lower[:, None] < latent) & (latent < cells.upper[:, None])
+        self._split_by(cells, counts, np.where(possible, 0, -np.inf))
+
+    def _split_by(self, cells: CellUpdate, options: Array, chances: Array) -> None:
+        log_prior = np.full((self.rows, 1 + len(options)), -np.inf)  # first comes the seen value
         log_prior[:, 0], log_prior[cells.rows, 0] = 0, -np.inf
-        log_prior[cells.rows, 1:] = cells.log_prior[:, 0].T
+        log_prior[cells.rows, 1:] = chances
         stratum, choice = np.nonzero(log_prior[self.row] > -np.inf)
         self.row, name = self.row[stratum], cells.column.name
         self.log_prior = self.log_prior[stratum] + log_prior[self.row, choice]
         self.values = {name: column[stratum] for name, column in self.values.items()}
-        self.values[name] = np.where(choice, cells.options[choice - 1], self.values[name])
-
-    @property
-    def rows(self) -> int:
-        return int(self.row[-1]) + 1
+        self.values[name] = np.where(choice, options[choice - 1], self.values[name])
 
     def counts(self, nodes: Numbers) -> Array:
         """Each stratum's points, for about so many along each cell of its row."""
@@ -209,7 +223,17 @@ class RowQuadrature:
         completions.log_weights[:] -= level[completions.row]
         return completions.take(scores - level[completions.row] > NEGLIGIBLE) if settled else None
 
-    def may_miss_a_peak(self, theta: Theta, rng: Generator) -> bool:
+    def may_miss_mass(self, theta: Theta, rng: Generator) -> bool:
+        return self._outruns_a_list(theta, rng) or self._has_another_peak(theta, rng)
+
+    def _outruns_a_list(self, theta: Theta, rng: Generator) -> bool:
+        if not self.tops:
+            return False
+        completions = self.completions(1, rng)
+        last = np.any([completions.values[name] == top for name, top in self.tops.items()], axis=0)
+        return bool(completions.shares(theta)[last].max(initial=0) > 1e-5)
+
+    def _has_another_peak(self, theta: Theta, rng: Generator) -> bool:
         """A curve can give a cell two peaks, and a lattice that narrows can settle on one.
 
         So the column's whole range is searched, as finely as the known peak is narrow.

@@ -115,6 +115,7 @@ def test_a_poor_pilot_is_given_up_before_any_draws():
 
 
 def test_uneven_weights_make_the_run_longer_and_then_face_the_stopping_rule(monkeypatch):
+    monkeypatch.setattr(resampling, "CHEAP", 0)
     quick = sampler()
     quick.proposal = type(quick.proposal).around(
         [Ellipsoid(np.zeros(2), 4 * np.eye(2))], np.ones(1), 50

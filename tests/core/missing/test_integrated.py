@@ -8,16 +8,17 @@ import pytest
 from pytest import approx
 
 from core import fit
-from core.inference.unseen import integrated
+from core.inference.unseen import resampled
 from core.inference.unseen.lattice import shifted_lattices
 from core.inference.unseen.row_quadrature import RowQuadrature
-from tests.core.missing.support import OZONE, WARMTH, air, first_blank, nhanes, normals
-from tests.core.support import SIGMAS, example
+from core.missingness import by_sampling
+from tests.core.missing.support import OZONE, WARMTH, air, first_blank, holed, nhanes, normals
+from tests.core.support import SIGMAS, assert_moments, example
 
 
 @pytest.mark.parametrize("posterior", [air, nhanes])
 def test_it_serves_bounded_skewed_and_labelled_columns(posterior):
-    assert posterior().method == integrated.METHOD
+    assert posterior().method == resampled.METHOD
 
 
 def test_the_stated_monte_carlo_error_covers_the_quadratures_too():
@@ -35,7 +36,7 @@ def test_cells_are_the_same_whatever_was_asked_first():
 @pytest.mark.parametrize("searching", [True, False])
 def test_a_column_that_curves_with_a_blank_gives_it_two_peaks(searching, monkeypatch):
     if not searching:
-        monkeypatch.setattr(RowQuadrature, "may_miss_a_peak", lambda *_: False)
+        monkeypatch.setattr(RowQuadrature, "may_miss_mass", lambda *_: False)
     _, x, e, y = normals(3, 1000)
     x = x.clip(-2, 2)
     z = np.r_[2, (x**2 + 0.1 * e)[1:-2], np.nan, np.nan]
@@ -53,3 +54,23 @@ def test_a_shifted_lattice_beats_random_points(dimension):
     sums = heights.mean(axis=1)
     assert sums.mean() == approx(1, abs=SIGMAS * sums.std() / 20)
     assert sums.std() < heights.std() / np.sqrt(counts[1]) / 3
+
+
+@pytest.mark.parametrize("family", ["normal", "poisson"])
+def test_with_a_curve_and_a_count_it_agrees_with_data_augmentation(family):
+    rng, x, e = normals(2, 120)
+    count, eta = rng.poisson(0.8, 120), 1 + np.tanh(1.5 * x)
+    y = eta + 0.2 * count + 0.4 * e if family == "normal" else rng.poisson(np.exp(eta))
+    frame = pd.DataFrame({"x": holed(x, rng, 0.15), "count": holed(count, rng, 0.1), "y": y})
+    posterior = fit(frame, "y ~ s(x) + count", family, families={"count": "poisson"}, draws=2000)
+    assert posterior.method == resampled.METHOD
+    for name, row in by_sampling(posterior).summary().iterrows():
+        assert_moments(posterior, name, row["mean"], row["sd"], row["mcse"])
+
+
+def test_a_count_far_past_the_seen_ones_is_not_cut_off():
+    rng, e = normals(1, 200)
+    count = np.r_[np.nan, rng.poisson(0.5, 199)]
+    frame = pd.DataFrame({"count": count, "y": np.nan_to_num(count, nan=30) + 0.1 * e})
+    posterior = fit(frame, "y ~ count", families={"count": "poisson"}, draws=1000)
+    assert posterior.cell(0, "count").median()[0] == approx(30, abs=1)

@@ -1,0 +1,165 @@
+"""The route that integrates unseen cells out, and resamples all the equations' θ at once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Array, Generator, runs, single, slices
+from ...models.joint.equation import Equation
+from ...models.likelihood import Likelihood
+from ..curves import near_peak
+from ..modes import Modes
+from ..samplers.gibbs import Augmentation, Run
+from ..samplers.resampling import Resampling
+from ..samplers.stopping import FEWEST_JUDGED, evenly
+from ..target import Ellipsoid, Target, no_effects
+from .completed_rows import CompletedRows
+from .integrated import IntegratedCells, IntegratedWithCurves
+from .kept_cells import DeferredCells
+from .random_numbers import RandomNumbers
+from .row_quadrature import Completions, RowQuadrature, Theta, listed_values, some
+
+METHOD = "importance resampling, with the unseen cells integrated out"
+MOST_PARAMETERS = 100
+NODES, FINE = 4.6, 9.0  # along each cell: to begin with, and in the rule that they are checked by
+BLOCK = 500  # rows
+PROBES = 24  # draws at which the two rules are compared
+
+
+def resample_joint(
+    joint: Augmentation, draws: int, rng: Generator, fewest_kept: int = 40
+) -> Run | None:
+    """None where it would be slow, or cannot be trusted."""
+    if not _suits(joint):
+        return None
+    complete, rules, places = [], [], []
+    for part in joint.parts:
+        unseen = joint.incomplete(part.rows)
+        if not unseen.all():
+            complete.append(joint.batch(part, part.rows[~unseen], RandomNumbers(rng, 1)))
+        for block in slices(unseen.sum(), BLOCK):
+            places.append(part.rows[unseen][block])
+            rules.append(RowQuadrature(joint.batch(part, places[-1], RandomNumbers(rng, 1))))
+    equations = sorted(joint.equations.values(), key=lambda e: e.name != joint.model.outcome)
+    targets = {equation.name: _target(equation, complete) for equation in equations}
+    if not (found := _at_peak(IntegratedCells(targets, []), rules, rng)):
+        return None
+    nodes = [np.full(rule.rows, NODES) for rule in rules]
+    draws = max(draws, FEWEST_JUDGED)
+    if (theta := _resampled(*found, rules, nodes, _affordable(joint), draws, rng)) is None:
+        return None
+    count = len(theta[equations[0].name])
+    kept = evenly(count, min(joint.draws_to_keep(fewest_kept), count))
+    columns = [joint.model.columns[name] for name in joint.filled]
+    placed = [*zip(rules, nodes, places, strict=True)]
+    cells = DeferredCells(columns, placed, some(theta, kept), rng.spawn(1)[0])
+    return Run(joint, theta, kept, cells, method=METHOD)
+
+
+def _suits(joint: Augmentation) -> bool:
+    regressions = [equation.regression for equation in joint.equations.values()]
+    if joint.modes or joint.by_group or any(regression.terms for regression in regressions):
+        return False
+    nodes = np.ones(joint.model.rows)
+    for column in map(joint.model.columns.__getitem__, joint.filled):
+        listed = listed_values(column)
+        nodes[column.unseen] *= NODES if listed is None else len(listed)
+    complete = (~joint.incomplete(np.arange(len(nodes)))).sum()
+    # The climb starts from the complete rows' fit.
+    enough = 2 * max((~regression.penalised).sum() for regression in regressions) < complete
+    few = sum(regression.dimension for regression in regressions) <= MOST_PARAMETERS
+    # Many turn out to have next to no weight, and are left out.
+    return enough and few and 0 < nodes[nodes > 1].sum() <= 4 * _affordable(joint)
+
+
+def _affordable(joint: Augmentation) -> int:
+    """How many completions are clearly quicker than data augmentation, their draws included."""
+    equations = joint.equations.values()
+    if all(equation.normal for equation in equations):
+        return 1500 + 2 * joint.unseen_cells
+    curved = any(equation.regression.curves for equation in equations)
+    return (1500 + 4 * joint.unseen_cells + 2 * joint.model.rows) * (3 if curved else 1)
+
+
+def _target(equation: Equation, complete: Sequence[CompletedRows]) -> Target:
+    """Of the complete rows, and starting near their peak."""
+    own = [rows for rows in complete if equation.name in rows.equations]
+    batches = [rows.equations[equation.name].batch(rows.features, rows.values) for rows in own]
+    if equation.normal and own:
+        batches = [equation.condensed(np.hstack([rows.features for rows in own]))]
+    regression, prior = equation.regression, equation.prior
+    likelihood, held = Likelihood(regression, batches), no_effects(regression, prior)
+    target = Target(likelihood, prior, equation.start, equation.unit, held=held)
+    if regression.curves:
+        return near_peak(target)
+    return replace(target, start=target.peak(tolerance=4 * len(target.start)).centre)
+
+
+def _at_peak(
+    density: IntegratedCells, rules: Sequence[RowQuadrature], rng: Generator
+) -> tuple[IntegratedCells, Ellipsoid] | None:
+    """The lattices and θ take turns, until the lattices suit the peak that they give."""
+    theta, peak = np.concatenate([target.start for target in density.complete.values()]), None
+    for _ in range(12):
+        own = density.split(theta[None])
+        found = [rule.adapt(own, FINE, rng) for rule in rules]
+        if not all(found):
+            peak = None
+            continue
+        density = replace(density, incomplete=[*filter(None, found)])
+        if peak:
+            return None if any(rule.may_miss_mass(own, rng) for rule in rules) else (density, peak)
+        peak = density.peak(theta, tolerance=len(theta) / 10)
+        theta = peak.centre
+    return None
+
+
+def _resampled(
+    fine: IntegratedCells,
+    peak: Ellipsoid,
+    rules: Sequence[RowQuadrature],
+    nodes: Sequence[Array],
+    most: int,
+    draws: int,
+    rng: Generator,
+) -> Theta | None:
+    """Rows get more `nodes` until their sum follows the fine one's, all over the posterior.
+
+    An error in the log density moves no mean by more posterior sds than its own sd. So that is
+    kept under the Monte Carlo error.
+    """
+    centre, modes = fine.split(peak.centre[None]), Modes.single(peak)
+
+    def completed(finer: float = 1, least: float = 1e-7) -> list[Completions]:
+        pairs = zip(rules, nodes, strict=True)
+        return [rule.completions(own * finer, rng).pruned(centre, least) for rule, own in pairs]
+
+    density = replace(fine, incomplete=completed())
+    if density.cost > most:
+        return None
+    if next(iter(fine.complete.values())).held is not None:
+        density = curved = IntegratedWithCurves.of(density, peak)
+        peak = curved.peak()
+        # A wide σ can excuse a straight line through data that bend quickly.
+        wigglier = peak.centre + 4 * np.eye(len(curved.bends), len(peak.centre))
+        modes = Modes.climbing(curved, peak, wigglier)
+    sampler = Resampling(density, modes, rng)
+    if sampler.hopeless:
+        return None
+    probes = density.placed(sampler.typical(PROBES))[0]
+    reference = fine.incomplete
+    for _ in range(6):
+        exact = [part.row_scores(density.split(probes)) for part in reference]
+        rough = [part.row_scores(density.split(single(probes))) for part in density.incomplete]
+        errors = np.vstack(rough) - np.vstack(exact)
+        if errors.sum(axis=0).var() <= 1 / draws:
+            sampler.target = density
+            return None if (theta := sampler.trusted(draws)) is None else density.split(theta)
+        enough = errors.var(axis=1) <= 0.5 / draws / len(errors)
+        for own, span in zip(nodes, runs(map(len, nodes)), strict=True):
+            own[~enough[span]] *= 1.4
+        if (density := replace(density, incomplete=completed())).cost > most:
+            break
+        reference = completed(1.7, 1e-11)
+    return None
