@@ -28,6 +28,8 @@ FEW_DRAWS, CLOSE_CALLS_AT_ONCE = 500, 16
 MOST_UNEVEN = 1.65  # mean square over squared mean: past this, rare draws carry a tail
 FINER = 0.1  # the fine rule's error as a share of the coarse one's, on rows that either serves
 LEVELS = np.array([[0.025], [0.5], [0.975]])
+# The median, and the ends of the 50, 80, 90, 95 and 99% intervals; and how far past one is past it.
+USUAL, PAST = np.array([0.5, 2.5, 5, 10, 25, 50, 75, 90, 95, 97.5, 99.5]) / 100, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +40,41 @@ class Condensed(Mixture):
     every_draw: Callable[[Array], Mixture] = field(kw_only=True)
     finer: "Callable[[Array], Condensed] | None" = field(default=None, kw_only=True)
 
+    @property
+    def rough(self) -> Mixture:
+        """The rule alone."""
+        return Mixture(self.parts, self.weights, self.rows, self.finite_mean, self.guide)
+
+    def cdf(self, y: Array) -> Array:
+        found = super().cdf(y)
+        return found + self._correction(y, found)
+
+    def sf(self, y: Array) -> Array:
+        found = super().sf(y)
+        return found - self._correction(y, 1 - found)
+
+    def pdf(self, y: Array) -> Array:
+        found = super().pdf(y)
+        if not self.discrete:
+            return found
+        ends, twin = np.unique(np.concatenate([y, y - 1]), axis=0, return_inverse=True)
+        at, before = np.split(self._correction(ends, super().cdf(ends))[twin], 2)
+        return np.where(found > 0, np.maximum(found + at - before, 0), found)
+
+    def _correction(self, y: Array, cdf: Array) -> Array:
+        """Puts a count's cdf on the side of each usual level that its quantiles say it is on."""
+        found = np.zeros(cdf.shape)
+        if not self.discrete:
+            return found
+        nearest = USUAL[np.abs(cdf[..., None] - USUAL).argmin(axis=-1)]
+        for points in slices(len(y), CACHE_SIZED // (len(self.weights) * self.rows)):
+            q, gap = nearest[points], nearest[points] - cdf[points]
+            reaches = self._reaches(y[points], q)
+            found[points] = np.where(reaches, (gap + PAST).clip(0), (gap - PAST).clip(None, 0))
+        return found
+
     def ppf(self, q: Array) -> Array:
-        found = super().ppf(q)
+        found = self.rough.ppf(q)
         if not self.discrete:
             return found
         wrong = np.argwhere(~self._reaches(found, q) | self._reaches(found - 1, q))
@@ -89,7 +124,7 @@ class Condenser:
         if self.regression.family.support.discrete:
             probes = np.array([probes[0].clip(0, (probes[1] - 1).clip(0)), probes[1].clip(1)])
         mean, square = self._moments(self._few, rows, ["logpdf", "logpdf"], probes)
-        close = np.abs(self._mixture(rule, rows).pdf(probes) / mean - 1) < 0.02
+        close = np.abs(self._mixture(rule, rows).rough.pdf(probes) / mean - 1) < 0.02
         served = (close & (square < MOST_UNEVEN * mean**2)).all(axis=0)
         # A probe that lies on the atom at the other end has seen nothing of its own tail.
         support = self.regression.family.support
@@ -107,12 +142,15 @@ class Condenser:
     def fine(self, rows: Rows) -> tuple[Mixture, Array]:
         """For rows whose own quantiles it gets right to about the draws' Monte Carlo error."""
         rule = self._rule(self.theta, rows, FINE)
-        found = self._mixture(rule, rows)
-        probes = Mixture.ppf(found, np.tile(LEVELS, len(rows)))
+        found = self._mixture(rule, rows).rough
+        probes = found.ppf(np.tile(LEVELS, len(rows)))
         probes[2] -= found.discrete & (probes[2] > 0)
         chances = np.concatenate([found.cdf(probes[:2]), found.sf(probes[2:])])
         mean, square = self._moments(self.theta, rows, ["logcdf", "logcdf", "logsf"], probes)
         close = np.abs(chances - mean) <= np.minimum(0.02 * mean, 0.004)
+        if not found.discrete:  # in a long tail, a little chance is a long way
+            allowed = 0.01 * (probes[2] - probes[0]) * found.pdf(probes)
+            close &= (np.abs(chances - mean) <= allowed) | np.isin(probes, found.atoms)
         # Components much narrower than their own scatter would make a lumpy density.
         served = close.all(axis=0) & (square[1] - mean[1] ** 2 < 0.1)
         return self._mixture(rule[..., served], rows.take(served)), served
