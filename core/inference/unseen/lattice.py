@@ -24,7 +24,7 @@ def shifted_lattices(counts: Array, used: Array, rng: Generator, *sets: int) -> 
 @cache
 def _steps(count: int, dimension: int, columns: int) -> Array:
     """Korobov's: the powers of the one number that spreads the points best, by the measure P₂."""
-    bases = np.unique(np.linspace(1, max(count // 2, 1), 60 if dimension > 1 else 1).astype(int))
+    bases = np.unique(np.linspace(1, max(count // 2, 1), 30 if dimension > 1 else 1).astype(int))
     steps = np.array([[pow(a, j, count) for j in range(columns)] for a in bases.tolist()]) / count
     x = np.arange(count)[:, None, None] * steps[:, :dimension] % 1
     return steps[(1 + 2 * np.pi**2 * (x * x - x + 1 / 6)).prod(axis=2).sum(axis=0).argmin()]

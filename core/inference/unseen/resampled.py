@@ -103,13 +103,17 @@ def _at_peak(
     theta, peak = np.concatenate([target.start for target in density.complete.values()]), None
     for _ in range(12):
         own = density.split(theta[None])
+        if any(rule.outruns_a_list(own, rng) for rule in rules):
+            break
         found = [rule.adapt(own, FINE, rng) for rule in rules]
         if not all(found):
             peak = None
             continue
         density = replace(density, incomplete=[*filter(None, found)])
         if peak:
-            return None if any(rule.may_miss_mass(own, rng) for rule in rules) else (density, peak)
+            return (
+                None if any(rule.may_miss_a_peak(own, rng) for rule in rules) else (density, peak)
+            )
         peak = density.peak(theta, tolerance=len(theta) / 10)
         theta = peak.centre
     return None

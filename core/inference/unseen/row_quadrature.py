@@ -168,9 +168,10 @@ class RowQuadrature:
         self.values[name] = np.where(choice, options[choice - 1], self.values[name])
 
     def counts(self, nodes: Numbers) -> Array:
-        """Each stratum's points, for about so many along each cell of its row."""
-        along = np.broadcast_to(nodes, self.rows)[self.row]
-        return np.round(along ** self.unseen.sum(axis=1) * 1.7 ** self.cut.sum(axis=1)).astype(int)
+        """Each stratum's points: about so many along each of two cells, and fewer along more."""
+        along, cells = np.broadcast_to(nodes, self.rows)[self.row], self.unseen.sum(axis=1)
+        counts = along ** cells.clip(max=2) * 3.0 ** (cells - 2).clip(min=0)
+        return np.round(counts * 1.7 ** self.cut.sum(axis=1).clip(max=2)).astype(int)
 
     def completions(self, nodes: Numbers, rng: Generator, *sets: int) -> Completions:
         return self._placed(self.counts(nodes), rng, *sets)[0]
@@ -212,7 +213,8 @@ class RowQuadrature:
         gaps = (latent.T - np.repeat(mean, counts, axis=0)) * np.sqrt(weights)[:, None]
         covariance = np.add.reduceat(gaps[:, :, None] * gaps[:, None], starts)
         # A lattice cannot show a spread that is far under its own spacing.
-        floor = np.where(self.unseen, 1.2 / nodes, 1)[..., None] * self.root
+        spacing = counts ** (-1 / self.unseen.sum(axis=1).clip(min=1))
+        floor = np.where(self.unseen, 1.2 * spacing[:, None], 1)[..., None] * self.root
         root = np.linalg.cholesky(covariance + floor @ floor.swapaxes(1, 2))
         old, new = (np.diagonal(each, 0, 1, 2) for each in (self.root, root))
         settled = (abs(np.log(new / old)) < 0.7).all() and (abs(mean - self.mean) < 2 * old).all()
@@ -223,17 +225,15 @@ class RowQuadrature:
         completions.log_weights[:] -= level[completions.row]
         return completions.take(scores - level[completions.row] > NEGLIGIBLE) if settled else None
 
-    def may_miss_mass(self, theta: Theta, rng: Generator) -> bool:
-        return self._outruns_a_list(theta, rng) or self._has_another_peak(theta, rng)
-
-    def _outruns_a_list(self, theta: Theta, rng: Generator) -> bool:
+    def outruns_a_list(self, theta: Theta, rng: Generator) -> bool:
+        """Whether a count may be larger than any that is listed."""
         if not self.tops:
             return False
         completions = self.completions(1, rng)
         last = np.any([completions.values[name] == top for name, top in self.tops.items()], axis=0)
         return bool(completions.shares(theta)[last].max(initial=0) > 1e-5)
 
-    def _has_another_peak(self, theta: Theta, rng: Generator) -> bool:
+    def may_miss_a_peak(self, theta: Theta, rng: Generator) -> bool:
         """A curve can give a cell two peaks, and a lattice that narrows can settle on one.
 
         So the column's whole range is searched, as finely as the known peak is narrow.

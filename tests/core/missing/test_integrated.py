@@ -36,7 +36,7 @@ def test_cells_are_the_same_whatever_was_asked_first():
 @pytest.mark.parametrize("searching", [True, False])
 def test_a_column_that_curves_with_a_blank_gives_it_two_peaks(searching, monkeypatch):
     if not searching:
-        monkeypatch.setattr(RowQuadrature, "may_miss_mass", lambda *_: False)
+        monkeypatch.setattr(RowQuadrature, "may_miss_a_peak", lambda *_: False)
     _, x, e, y = normals(3, 1000)
     x = x.clip(-2, 2)
     z = np.r_[2, (x**2 + 0.1 * e)[1:-2], np.nan, np.nan]
@@ -59,8 +59,8 @@ def test_a_shifted_lattice_beats_random_points(dimension):
 @pytest.mark.parametrize("family", ["normal", "poisson"])
 def test_with_a_curve_and_a_count_it_agrees_with_data_augmentation(family):
     rng, x, e = normals(2, 120)
-    count, eta = rng.poisson(0.8, 120), 1 + np.tanh(1.5 * x)
-    y = eta + 0.2 * count + 0.4 * e if family == "normal" else rng.poisson(np.exp(eta))
+    count, eta = rng.poisson(6, 120), 1 + np.tanh(1.5 * x)
+    y = eta + 0.1 * count + 0.4 * e if family == "normal" else rng.poisson(np.exp(eta))
     frame = pd.DataFrame({"x": holed(x, rng, 0.15), "count": holed(count, rng, 0.1), "y": y})
     posterior = fit(frame, "y ~ s(x) + count", family, families={"count": "poisson"}, draws=2000)
     assert posterior.method == resampled.METHOD
@@ -70,7 +70,8 @@ def test_with_a_curve_and_a_count_it_agrees_with_data_augmentation(family):
 
 def test_a_count_far_past_the_seen_ones_is_not_cut_off():
     rng, e = normals(1, 200)
-    count = np.r_[np.nan, rng.poisson(0.5, 199)]
-    frame = pd.DataFrame({"count": count, "y": np.nan_to_num(count, nan=30) + 0.1 * e})
+    count = np.r_[np.nan, rng.poisson(6, 199)]
+    far = 2 * np.nanmax(count) + 13
+    frame = pd.DataFrame({"count": count, "y": np.nan_to_num(count, nan=far) + 0.3 * e})
     posterior = fit(frame, "y ~ count", families={"count": "poisson"}, draws=1000)
-    assert posterior.cell(0, "count").median()[0] == approx(30, abs=1)
+    assert posterior.cell(0, "count").median()[0] == approx(far, abs=1)
