@@ -69,7 +69,10 @@ def _at_peak(target: Target, theta: Array) -> tuple[Array, float]:
     """θ with the best of all that is free, and Laplace's log evidence for what is held."""
     held = replace(target, held=theta[:, len(target.start) :])
     peak = held.peak(theta[0, : len(target.start)], tolerance=0.1)
-    return held.whole(peak.centre[None]), held.value(peak.centre[None])[0] + peak.log_volume
+    value, gradient = held.value_and_gradient(peak.centre[None])
+    # A climb that ends in overflow has found no peak.
+    evidence = value[0] + peak.log_volume if np.isfinite(gradient).all() else -np.inf
+    return held.whole(peak.centre[None]), evidence
 
 
 def near_peak(target: Target) -> Target:

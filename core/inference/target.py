@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Generator, differences
+from ..arrays import Array, Generator, Numbers, differences
 from ..families.family import IDENTITY, SIGMA
 from ..models.first_guess import first_guess
 from ..models.joint_prior import JointPrior
@@ -15,7 +15,7 @@ from ..models.problem import Problem
 from ..models.regression import Regression
 from ..progress import report
 
-STEP_LENGTHS = 0.5 ** np.arange(60)
+STEP_LENGTHS, LONGEST_STEP = 0.5 ** np.arange(60), 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +107,8 @@ class Density:
             if gradient @ step < tolerance:
                 yield Ellipsoid(theta + step, shape.root)
                 return
+            # A log's long tail is straight, and there Newton's step has no end.
+            step /= max(np.abs(step[list(self.skewed)]).max(initial=0) / LONGEST_STEP, 1)
             for length in STEP_LENGTHS:
                 if (reached := self.value((theta + length * step)[None])[0]) > value:
                     break
@@ -181,10 +183,10 @@ class Target(Density):
 
 
 def by_differences(
-    value: Callable[[Array], Array], theta: Array, coupled: int
+    value: Callable[[Array], Array], theta: Array, coupled: int, steps: Numbers = 1e-3
 ) -> tuple[Array, Array]:
     """The gradient and the Hessian, if all after the first `coupled` entries are independent."""
-    first, second = differences(lambda by: value(theta + by), np.full(len(theta), 1e-3), coupled)
+    first, second = differences(lambda by: value(theta + by), np.full(len(theta), steps), coupled)
     hessian = np.zeros((len(theta), len(theta)))
     for (a, b), bend in second.items():
         hessian[a, b] = hessian[b, a] = bend

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...families.family import LOGIT
-from ...models.regression import Rows
+from ...models.regression import Regression, Rows
+from ...models.terms.groups import GroupEffects
 from ..target import Target
-from .scales import Scales
+from .scales import MOSTLY_ALONE, Scales
 
 MOST_BESIDE = 400  # effects of other terms that are left for a dense factor in each draw
 FEWEST_CROSSED, MOST_CROSSED = 64, 2000  # likewise, where one basis can serve all the draws
@@ -69,13 +70,27 @@ def _predictors(target: Target, rows: Rows) -> Iterator[tuple[Scales, list[Bundl
     yes_no = family.link is LOGIT and single and family.support.discrete
     total = int(sum(batch.repeats.sum() for batch in batches))
     stacked = len(rows) * regression.coefficients * count * (count + 1) // 2
-    width = count if family.support.labelled and stacked <= MOST_STACKED else 1
+    width = count if _together(regression, total) and stacked <= MOST_STACKED else 1
     for channels in (range(stop - width, stop) for stop in range(count, 0, -width)):
         own = [[j for j, t in enumerate(regression.terms) if t.channel == c] for c in channels]
         bundles = sorted(zip(*own, strict=True), key=lambda bundle: -_effects(target, bundle))
         bare = Scales(regression, channels, (), total, yes_no=yes_no)
         if bundles or follows_spread(bare) or any(c.channel in channels for c in regression.curves):
             yield bare, bundles
+
+
+def _together(regression: Regression, rows: int) -> bool:
+    """Labels' predictors go together, as do two parts with an intercept for the same groups.
+
+    Not for groups of one row: there σ ranges widely, and it says nothing of presence.
+    """
+    if regression.family.support.labelled:
+        return True
+    sides = [predictor.side for predictor in regression.family.predictors]
+    terms = [term for term in regression.terms if isinstance(term, GroupEffects)]
+    first, second = ([term.grouping.name for term in terms if term.channel == j] for j in (0, 1))
+    plain = [term.columns == 1 and term.blocks <= MOSTLY_ALONE * rows for term in terms]
+    return sides == ["terms", "presence"] and first == second and min(plain, default=False)
 
 
 def _beside(scales: Scales) -> int:

@@ -138,7 +138,9 @@ class Integrated(Density):
         return replace(self, rule=replace(self.rule, precision=precision))
 
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
-        return by_differences(self.value, theta, FEW if len(theta) <= FEW else self.leading)
+        """Long steps see past the rule's ripples, and past the rounding of huge counts."""
+        steps = np.where(np.arange(len(theta)) < self.leading, 0.02, 0.3)
+        return by_differences(self.value, theta, FEW if len(theta) <= FEW else self.leading, steps)
 
     def about(self, point: Array, rng: Generator) -> Array:
         """Whole points with these scales, and with slopes that scatter as the stand-ins expect."""

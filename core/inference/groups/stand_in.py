@@ -53,11 +53,13 @@ class StandIn:
             part = np.zeros((3, len(theta), len(scales.contrasts), len(batch.rows)))
             part[0] = scales.contrasts @ np.stack([channels[j] for j in own], axis=1)
             for place, a in enumerate(own):
-                part[1, :, place] = slopes[a] * batch.repeats
-                part[2, :, place] = -sum(second[min(a, b), max(a, b)] for b in own)
-            for place, pair in enumerate(itertools.combinations(own, 2), len(own)):
-                part[2, :, place] = second[pair]
-            part[2] = np.maximum(part[2], 0) * batch.repeats
+                part[1, :, place], part[2, :, place] = slopes[a], -second[a, a]
+            for place, (a, b) in enumerate(itertools.combinations(own, 2), len(own)):
+                part[2, :, place] = shared = np.maximum(second[a, b], 0)
+                part[2, :, a - own.start] -= shared
+                part[2, :, b - own.start] -= shared
+            part[2] = np.maximum(part[2], 0)
+            part[1:] *= batch.repeats
             parts.append(part)
         local = np.concatenate(parts, axis=-1).reshape(3, len(theta), -1)
         return local if np.isfinite(local.sum()) else np.nan_to_num(local)

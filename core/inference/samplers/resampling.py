@@ -71,7 +71,9 @@ class Resampling:
             if self.efficiency > 0.65 and not turn and len(shapes) == 1:
                 moved = Ellipsoid(self.weights @ self.z, shapes[0].root)
                 self.proposal = self._around([moved], shares, df)
-                return
+                if self.weights.max() * len(self.weights) < 4:
+                    return
+                break
             main = self.proposal.components[: len(shapes)]
             own = special.softmax([part.log_density(self.z) for part in main], 0) * self.weights
             shapes = [self._matched(shape, w) for shape, w in zip(shapes, own, strict=True)]

@@ -65,6 +65,19 @@ def test_quadrature_agrees_with_hmc(family, formula, keywords, monkeypatch):
     assert_agree(quick, slow)
 
 
+def test_a_hurdle_with_groups_in_both_parts_agrees_with_its_parts_fitted_apart():
+    frame = clustered(40, 6)
+    frame["seen"] = clustered(40, 6, seed=1).y > -0.5
+    frame["y"] = np.exp(frame.y) * frame.seen
+    part = {"Intercept": Normal(0, 2), "sd(Intercept | g)": Gamma(1, 1)}
+    prior = part | {f"presence:{name}": own for name, own in part.items()}
+    whole = fit(frame, "y ~ (1 | g)", "hurdle_lognormal", prior=prior, draws=2000)
+    assert "resampling" in whole.method
+    presence = fit(frame, "seen ~ (1 | g)", "binomial", prior=part).summary()
+    for name in part:
+        assert_moments(whole, f"presence:{name}", *presence.loc[name, ["mean", "sd", "mcse"]])
+
+
 def test_hundreds_of_groups_of_one_yes_or_no_are_resampled():
     x, yeses = np.array([-2.0, 0, 2]), np.array([36, 60, 97])
     y = np.arange(130) < yeses[:, None]
