@@ -27,6 +27,7 @@ from .stopping import CHAINS, FEWEST_JUDGED, MarkovChains
 from .updates import HamiltonianUpdate, NormalUpdate, Update
 
 MOST_KEPT = 8_000_000  # values of unseen cells, beyond which only some draws keep theirs
+RARE, LARGE = 0.06, 16  # a share of unseen cells; a number of parameters
 BATCH_SIZE = 2**16  # chains times rows
 
 
@@ -176,7 +177,12 @@ class Gibbs(MarkovChains):
         name, regression, prior = equation.name, equation.regression, equation.prior
         batches = [batch for batch in self.batches if name in batch.equations]
         if equation.normal and all(isinstance(p, InverseChiSquared) for *_, p in prior.scalars):
-            return NormalUpdate(equation, batches, chains, rng)
+            update, model = NormalUpdate(equation, batches, chains, rng), self.joint.model
+            # Where few of its cells are unseen, a column's regression moves the outcome's little.
+            aside = model.outcome in self.joint.equations and name != model.outcome
+            if aside and regression.dimension > LARGE and model.columns[name].unseen.mean() < RARE:
+                update.period, update.warm_up = 3, 21
+            return update
 
         def target(chain: int | None, batches: Sequence[CompletedRows] = batches) -> Target:
             parts = [batch.equations[name].batch(*batch.of_chain(chain)) for batch in batches]

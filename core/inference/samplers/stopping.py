@@ -37,8 +37,9 @@ class MarkovChains:
         self.outcome, self.names = outcome, names  # of the parameters that are judged
 
     def sweep(self, tuning: float = 0) -> None:
-        for update in self.updates.values():
-            update.step(adapting=tuning > 0)
+        for place, update in enumerate(self.updates.values()):
+            if (self.sweeps + place) % update.period == 0:
+                update.step(adapting=tuning > 0)
         self.sweeps += 1
 
     def settle(self) -> None:

@@ -18,6 +18,7 @@ from .hmc import HMC, Tuning
 class Update:
     theta: Array  # (chains, dimension)
     warm_up = 16  # sweeps
+    period = 1  # it is redrawn in one sweep of so many
     sound = True  # False if its own signs say that it misses part of the posterior
 
     def settle(self, first: bool) -> None:
@@ -71,6 +72,10 @@ class NormalUpdate(Update):
         self.prior, self.batches, self.rng = equation.prior, batches, rng
         self.theta = np.tile(equation.start, (chains, 1))
         self.weights = np.vstack([*equation.loadings.values(), -np.asarray(equation.latent)])
+        self.picked = np.abs(self.weights).argmax(axis=1)
+        self.signs = np.append(np.ones(len(self.weights) - 1), -1)
+        picking = np.eye(self.weights.shape[1])[self.picked] * self.signs[:, None]
+        self.picks = np.allclose(self.weights, picking, rtol=0, atol=1e-12)
         self.root = self.prior.root[:, : equation.regression.coefficients]
         self.precision, self.shift = self.root.T @ self.root, self.prior.target @ self.root
         stated = [cast(InverseChiSquared, part) for *_, part in self.prior.scalars]
@@ -89,6 +94,9 @@ class NormalUpdate(Update):
 
     def _products(self, gram: Array) -> Array:
         """Of its own columns. Two large products are far quicker than two small ones a chain."""
+        if self.picks:  # an imputed column's are features as they stand
+            products = gram.take(self.picked, axis=-2).take(self.picked, axis=-1)
+            return products * np.outer(self.signs, self.signs)
         columns, features = self.weights.shape
         half = (gram.reshape(-1, features) @ self.weights.T).reshape(-1, features, columns)
         whole = half.swapaxes(1, 2).reshape(-1, features) @ self.weights.T

@@ -74,8 +74,7 @@ class Conditional:
 
     def whitened(self, equations: Sequence[Equation]) -> Array:
         """Normal equations' weights for their residuals over σ: (chains, equations, features)."""
-        parts = [self.state[equation.name] for equation in equations]
-        return np.concatenate([w.linear * np.exp(-w.extras[0])[..., None] for w in parts], axis=1)
+        return np.concatenate([self.state[equation.name].white for equation in equations], axis=1)
 
 
 class CellUpdate:

@@ -43,10 +43,9 @@ class CompletedRows:
         for name, column in model.columns.items():
             if name not in limits or not len(rows := np.flatnonzero(np.isnan(values[name]))):
                 continue
-            own = [limit[rows] for limit in limits[name]]
-            ends = np.array(column.limits(*own))
+            lower, upper = own = np.array([limit[rows] for limit in limits[name]])
             if column.family.sized_by == "trials":
-                ends[1] = np.minimum(ends[1], values[SIZE][rows])
+                upper = np.minimum(upper, values[SIZE][rows])
             informing = [equation for equation in trailing if equation.name == name] or equations
             place = (self.basis, column, informing, rows)
             if candidates and name in candidates:
@@ -54,14 +53,11 @@ class CompletedRows:
                     *place, candidates[name][0], candidates[name][1][:, None]
                 )
             elif column.options is not None:
-                grid = column.options[:, None]
-                cells = DiscreteUpdate(
-                    *place, column.options, (ends[0] <= grid) & (grid <= ends[1])
-                )
+                (lower, upper), grid = column.limits(lower, upper), column.options[:, None]
+                cells = DiscreteUpdate(*place, column.options, (lower <= grid) & (grid <= upper))
             else:
-                cells = ContinuousUpdate(
-                    *place, ends, limited=bool(np.isfinite(np.array(own)).any())
-                )
+                ends = column.drawn_between(lower, upper)
+                cells = ContinuousUpdate(*place, ends, limited=bool(np.isfinite(own).any()))
             self.cells.append(cells)
             self.values[name] = np.tile(values[name], (random.chains, 1))
             self.values[name][:, rows] = cells.start(random)

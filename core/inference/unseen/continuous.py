@@ -29,7 +29,7 @@ class ContinuousUpdate(CellUpdate):
         column: ImputedColumn,
         equations: Sequence[Equation],
         rows: Array,
-        limits: Array,
+        limits: tuple[Array, Array],  # before any rounding
         limited: bool,
     ) -> None:
         super().__init__(basis, column, equations, rows)
@@ -50,7 +50,7 @@ class ContinuousUpdate(CellUpdate):
         self.plain = [n for n in straight if not n.used[basis.positions(crossed)].any()]
         self.crossed = [equation for equation in straight if equation not in self.plain]
         self.others = [equation for equation in self.equations if equation not in straight]
-        lower, upper = limits + column.whole * np.array([[-0.5], [0.5]])
+        lower, upper = limits
         if not column.family.support.discrete:
             lower = np.maximum(lower, column.domain)
         if column.zero_room:

@@ -25,6 +25,11 @@ class Weights:
     extras: list[Array]  # each (chains, 1)
     theta: Array
 
+    @cached_property
+    def white(self) -> Array:
+        """A normal equation's, for its residual over σ."""
+        return self.linear * np.exp(-self.extras[0])[..., None]
+
 
 @dataclass(frozen=True, eq=False)
 class Equation:

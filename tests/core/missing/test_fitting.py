@@ -12,12 +12,13 @@ from benchmarks.missing_data import ODDS_RATIO, SCENARIOS, estimates, simulate
 from core import InputError, Normal, Reference, fit
 from core.families import FAMILIES
 from core.fitting import solve
+from core.inference.samplers import gibbs
 from core.inference.samplers.gibbs import Gibbs
 from core.missingness import column_models, resolved
 from core.models.joint.equation import IS_BLANK
 from core.models.problem import prepare
 from tests.core.missing.support import OZONE, SOLAR, WARMTH, air, holed, normals
-from tests.core.support import SIGMAS, example, simulated
+from tests.core.support import SIGMAS, assert_moments, example, simulated
 
 QUICK = {"draws": 1000}
 
@@ -259,3 +260,16 @@ def test_a_zero_in_an_incomplete_row_rules_out_the_log_normal():
     frame.loc[0, ["x", "z"]] = 0, np.nan
     posterior = fit(frame, "y ~ x + z", draws=100)
     assert not any(column.family.support.open for column in column_models(posterior.problem))
+
+
+def test_resting_the_large_regressions_of_a_wide_table_changes_no_answer(monkeypatch):
+    rng, *columns = normals(19, 80)
+    frame = pd.DataFrame({f"x{j}": holed(x, rng, 0.04 * (j > 13)) for j, x in enumerate(columns)})
+    frame["y"] = columns[-1] + columns[0] + 0.3 * rng.normal(size=80)
+    formula = "y ~ " + " + ".join(frame.columns[:-1])
+    rested = fit(frame, formula, draws=1000)
+    updates = Gibbs(rested.distribution.run.joint, 8, 40, rng).updates
+    assert updates["y"].period == 1 < max(update.period for update in updates.values())
+    monkeypatch.setattr(gibbs, "RARE", 0)
+    for name, row in fit(frame, formula, draws=1000, seed=1).summary().iterrows():
+        assert_moments(rested, name, row["mean"], row["sd"], row["mcse"])
