@@ -1,7 +1,7 @@
 """A fitted table's unseen cells given all that was seen, each row's outcome included."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -34,18 +34,14 @@ class CompletedDraws:
     problem: Problem
     theta: Array
     run: Run | None = None
-    tables: Array | None = None  # which of the run's completed tables each draw has
-
-    @cached_property
-    def cells(self) -> Mapping[str, Array]:
-        return {} if self.run is None or self.tables is None else self.run.cells.of(self.tables)
+    cells: Mapping[str, Array] = field(default_factory=dict)  # by column: (draws, unseen cells)
 
     def inputs(self, positions: Array) -> dict[str, Array]:
         """With a leading axis of draws where any of these rows is blank."""
         inputs = take(self.problem.inputs, positions)
         # A blank exposure or number of trials counts as 1 here, and `_tidy` blanks the result.
         inputs[SIZE] = np.nan_to_num(inputs[SIZE], nan=1)
-        if self.run is None or self.tables is None:
+        if self.run is None:
             return inputs
         for name in self.problem.values:
             if (blank := np.isnan(inputs[name])).any():
@@ -55,8 +51,8 @@ class CompletedDraws:
         return inputs
 
     def first(self, count: int) -> Self:
-        tables = None if self.tables is None else self.tables[:count]
-        return replace(self, theta=self.theta[:count], tables=tables)
+        cells = {name: own[:count] for name, own in self.cells.items()}
+        return replace(self, theta=self.theta[:count], cells=cells)
 
     def given(self, positions: Array) -> Iterator[tuple[slice, Family]]:
         """Distributions of shape (draws, rows), for one slice of `positions` at a time."""
@@ -116,7 +112,7 @@ class Completion:
 
     def _from(self, run: Run, tables: Array) -> CompletedDraws:
         theta = run.theta[self.problem.model.formula.outcome][run.kept[tables]]
-        return CompletedDraws(self.problem, theta, run, tables)
+        return CompletedDraws(self.problem, theta, run, run.cells.of(tables))
 
     def draws(self, count: int, rng: Generator) -> dict[str, Array]:
         """By column, an array of shape (count, unseen cells)."""

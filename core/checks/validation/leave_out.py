@@ -88,8 +88,10 @@ def _affordable(posterior: Posterior, rows: int, wanted: int) -> int:
 
 
 def _most_refits(posterior: Posterior) -> int:
-    slow = posterior.problem.regression.multilevel and not posterior.method.startswith(RESAMPLING)
-    return MOST_SLOW_REFITS if slow else MOST_REFITS
+    quick = posterior.method.startswith(RESAMPLING) and not posterior.problem.needs_imputing
+    return (
+        MOST_SLOW_REFITS if posterior.problem.regression.multilevel and not quick else MOST_REFITS
+    )
 
 
 def _scored_by(posterior: Posterior, positions: Array, outcome: Outcome) -> Scores:
