@@ -209,5 +209,5 @@ def _at_peak(density: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid
         moved, missed = peak.locate(point)[: finer.leading], peak.centre[finer.leading :]
         if np.abs([*moved, *missed]).max() < 1.5 or turn == ROUNDS - 1:
             return finer, peak
-        drawn = finer.weighed(finer.about(peak.centre, rng), rng)[1]
+        density, drawn = finer, finer.weighed(finer.about(peak.centre, rng), rng)[1]
     return None

@@ -21,7 +21,9 @@ from .scales import Scales
 
 # By the number of effects a group: sizes that have an even lattice.
 NODES = {1: (2, 3, 4, 5, 6, 8, 11, 16, 24, 36), 2: (5, 8, 12, 15, 21, 34, 55), 3: (14, 32, 55, 89)}
-WIDTH = 1.2  # of the logistic that stretches the lattice; its tails outlast any normal's
+# Of the logistic that stretches the lattice, whose tails outlast any normal's. A few nodes along
+# one effect have a width at which their errors nearly cancel.
+WIDTH, WIDTHS = 1.2, {(1, 2): 1.3, (1, 4): 1.12, (1, 5): 1.12, (1, 6): 1.4, (1, 8): 1.4}
 SECTION, PIECE = 256, 1024  # the groups, and the rows, that are worked on together
 
 
@@ -69,6 +71,10 @@ class Quadrature:
         return self if factor == 1 else replace(self, nodes=nodes)
 
     @property
+    def width(self) -> float:
+        return WIDTHS.get((self.scales.columns, self.nodes), WIDTH)
+
+    @property
     def together(self) -> int:
         """How many draws fit in the cache."""
         rows = max(len(piece.rows) for _, pieces in self.sections for piece in pieces)
@@ -110,7 +116,7 @@ class Quadrature:
                 v = placed(factor, centre, self._nodes(shifts, picked[None])[0])
                 for column, u in zip(drawn, _effects(root, v), strict=True):
                     column[:, groups] = u[0].T
-        return total - drawn[0].shape[1] * np.log(self.nodes)
+        return total + drawn[0].shape[1] * np.log(self.width ** len(drawn) / self.nodes)
 
     def _draws_last(self, blockwise: Array) -> Array:
         return blockwise.swapaxes(-1, -2).astype(self.precision, order="C")[..., None, :, :]
@@ -123,7 +129,7 @@ class Quadrature:
         rest = np.log(1 - t)
         logs = reduce(np.add, np.log(t, out=t) + rest)
         t -= rest
-        t *= WIDTH
+        t *= self.width
         return t, logs
 
 
