@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from core import Beta, Gamma, LogNormal, Normal, Reweighting, fit
+from core import Beta, Gamma, LogNormal, Normal, NormalInverseChiSquared, Reweighting, fit
 from tests.core.support import example
 
 
@@ -50,3 +50,31 @@ def test_the_rate_of_a_series_of_counts_follows_the_least_move():
     assert rate.to_numpy() == approx(drawn.to_numpy(), rel=0.03)  # of the same draws
     moved = Reweighting(first).under({"level_share": Beta(0.61, 0.39)}).trend()
     assert 0 < (moved - rate)["median"].abs().max() < 0.1
+
+
+@pytest.mark.parametrize("first", ["reference", (78, 0.5)])
+def test_a_conjugate_prior_at_odds_with_the_data_moves_the_mean_and_widens_the_spread(first):
+    def prior(guess, sd):
+        slope = {"Intercept": Normal(guess, sd, centred=True), "ozone_ppb": Normal(0, 1)}
+        return NormalInverseChiSquared(coefficients=slope, sigma=7, df=2)
+
+    air, new = example("air_quality"), {"ozone_ppb": 40}
+    first, again = (
+        fit(air, "temperature_f ~ ozone_ppb", prior=p)
+        for p in (first if first == "reference" else prior(*first), prior(60, 0.5))
+    )
+    rough = Reweighting(first).under(prior(60, 0.5))
+    before, rough, after = (np.ravel(p.predict(new).interval()) for p in (first, rough, again))
+    assert not first.exact and np.abs(rough - after).max() < np.abs(after - before).max() / 10
+
+
+def test_a_series_follows_a_firm_prior_to_where_none_of_its_settings_lay():
+    months, formula = example("air_passengers")[:72], "passengers ~ series(month)"
+    priors = {"level_share": Beta(160, 40)}, {"level_share": Beta(80, 120)}
+    first, again = (fit(months, formula, prior=prior) for prior in priors)
+    rough = Reweighting(first).under(priors[1])
+    assert rough.parameter("level_share").mean() == approx(
+        again.parameter("level_share").mean(), abs=0.035
+    )  # the prior's standard deviation
+    widths = [np.ptp(p.forecast(6).interval(), axis=0)[-1] for p in (first, rough, again)]
+    assert abs(widths[1] - widths[2]) < abs(widths[0] - widths[2]) / 2
