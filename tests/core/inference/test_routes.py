@@ -12,20 +12,15 @@ from benchmarks.measuring import made_up
 from core import Gamma, LogNormal, Normal, fit
 from core.inference import sampling
 from core.inference.curves import near_peak
-from core.inference.groups import covering, integrated, quadrature
+from core.inference.groups import integrated, quadrature
 from core.inference.samplers.hmc import HMC, QUICK
 from core.inference.spread import SpreadMarginal
 from core.inference.target import Target
 from core.models.joint_prior import JointPrior
 from tests.core.groups.support import clustered, grouped
-from tests.core.support import SIGMAS, assert_like_grid, assert_moments
+from tests.core.support import SIGMAS, assert_agree, assert_like_grid, assert_moments
 
 TOENAIL = "outcome ~ treatment * month + (1 | ID)"
-
-
-def assert_agree(first, second):
-    first, second = first.summary(), second.summary()
-    assert (abs(first["mean"] - second["mean"]) < SIGMAS * np.hypot(first.mcse, second.mcse)).all()
 
 
 def test_two_nodes_give_the_exact_posterior_of_the_effects(monkeypatch):
@@ -64,10 +59,23 @@ def test_quadrature_agrees_with_hmc(family, formula, keywords, monkeypatch):
     chance = special.expit(frame.eta)
     frame["y"] = rng.binomial(8, chance) if family == "binomial" else rng.gamma(4, chance)
     quick = fit(frame, formula, family, draws=1000, **keywords)
-    monkeypatch.setattr(covering, "MOST_BESIDE", -1)
+    monkeypatch.setattr(sampling, "all_at_once", lambda _: [])
     slow = fit(frame, formula, family, draws=1000, **keywords)
     assert "resampling" in quick.method and "Hamiltonian" in slow.method
     assert_agree(quick, slow)
+
+
+def test_a_hurdle_with_groups_in_both_parts_agrees_with_its_parts_fitted_apart():
+    frame = clustered(40, 6)
+    frame["seen"] = clustered(40, 6, seed=1).y > -0.5
+    frame["y"] = np.exp(frame.y) * frame.seen
+    part = {"Intercept": Normal(0, 2), "sd(Intercept | g)": Gamma(1, 1)}
+    prior = part | {f"presence:{name}": own for name, own in part.items()}
+    whole = fit(frame, "y ~ (1 | g)", "hurdle_lognormal", prior=prior, draws=2000)
+    assert "resampling" in whole.method
+    presence = fit(frame, "seen ~ (1 | g)", "binomial", prior=part).summary()
+    for name in part:
+        assert_moments(whole, f"presence:{name}", *presence.loc[name, ["mean", "sd", "mcse"]])
 
 
 def test_hundreds_of_groups_of_one_yes_or_no_are_resampled():
@@ -126,7 +134,7 @@ def test_integrating_the_location_out_agrees_with_sampling_it(monkeypatch):
     frame = pd.concat([few_rows(seed) for seed in range(5)], ignore_index=True)
     quick = fit(frame, "y ~ s(x)", spread="s(x)", draws=1000)
     monkeypatch.setattr(sampling, "only_the_spread_is_open", lambda _: False)
-    monkeypatch.setattr(covering, "MOST_CURVES", 0)
+    monkeypatch.setattr(sampling, "all_at_once", lambda _: [])
     assert_agree(quick, fit(frame, "y ~ s(x)", spread="s(x)", draws=1000))
 
 
