@@ -21,7 +21,7 @@ CHEAP = 400  # numbers a draw, under which spare proposals are worth the copies 
 COSTLY = 100_000  # numbers a draw, from which on only as many are proposed as can be judged
 CROWDED = 2.5  # copies of a typical draw, from which on one run is too few
 MANY = 14  # parameters, past which the proposal is fitted by regression
-RETRIES = 4
+RETRIES, WIDE = 4, 500
 HEAVIEST = 60  # times the average weight: a funnel can hide behind a good k, but not behind this
 
 
@@ -130,7 +130,7 @@ class Resampling:
         while len(runs) < 4 and not self.hopeless:
             kept = self.advance(count)
             if brief and not runs and self.crowding[0] < CROWDED and self.sound:
-                return self.theta[kept]
+                return _taken_in_place(self.theta, kept)
             runs.append(self.theta[kept[::2]])
             if brief and len(runs) == 2 and np.mean(self.crowding) < 1.5 * CROWDED and self.sound:
                 break
@@ -169,3 +169,13 @@ class Resampling:
         # The tail's shape means nothing while no draw has a thousandth of all the weight.
         even = special.softmax(self.log_weights).max() < 1 / min(1000, len(self.log_weights) / 4)
         return even or pareto_tail(self.log_weights)[0] < 0.5
+
+
+def _taken_in_place(theta: Array, kept: Array) -> Array:
+    """`theta[kept]`, for places in order. With many effects, fresh memory costs more than this."""
+    if theta.shape[1] < WIDE:
+        return theta[kept]
+    ahead = kept - np.arange(len(kept))
+    for row in [*np.flatnonzero(ahead > 0), *np.flatnonzero(ahead < 0)[::-1]]:
+        theta[row] = theta[kept[row]]
+    return theta[: len(kept)]

@@ -10,6 +10,7 @@ from core import fit
 from core.inference.groups import covering, quadratic
 from core.inference.groups.cholesky import Factor, Pattern
 from core.inference.groups.marginal import Marginal
+from core.inference.samplers import resampling
 from core.inference.target import Target
 from core.models.joint_prior import JointPrior
 from tests.core.groups.support import clustered
@@ -30,6 +31,13 @@ def test_a_factor_of_any_pattern_is_the_dense_one_in_another_order(seed, draws):
     solved = factor.solve_transposed(factor.solve(values))
     assert np.allclose(np.einsum("nij,nj->ni", matrices, solved), values)
     assert np.allclose(factor.solve_transposed(factor.times_transposed(values)), values)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wide_draws_are_resampled_in_place(seed):
+    rng = np.random.default_rng(seed)
+    theta, kept = rng.normal(size=(40 + seed, resampling.WIDE)), np.sort(rng.integers(0, 40, 40))
+    assert np.array_equal(theta[kept], resampling._taken_in_place(theta.copy(), kept))
 
 
 def schools():
