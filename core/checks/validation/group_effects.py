@@ -112,10 +112,12 @@ def row_without_its_effect(draws: CompletedDraws, position: int, weigh: Weigh) -
     log_weights, trusted = weigh(-each)
     if not trusted[0] or np.median(chances.max(axis=0)) > 0.45:  # the nodes are too far apart
         return None
-    few, outcome = len(each) // 4, problem.outcome.take(own.positions)
-    channels = own.moved(term, t[..., None] * (own.matrix(term) @ direction))
-    parts = own.at([channel[..., :few, :] for channel in channels])
-    below = (chances[:, :few] * np.nan_to_num(chance_below(parts, outcome))).sum(axis=0)
+    # The chance of a lower value is dear, so each draw has it at one node: an even quantile of them.
+    levels = (np.arange(len(each)) * (5**0.5 - 1) / 2 + 0.5) % 1
+    picks = (chances[:-1, :, 0].cumsum(axis=0) < levels).sum(axis=0)
+    shifts = t[picks, np.arange(len(each)), None] * (own.matrix(term) @ direction)
+    parts, outcome = own.at(own.moved(term, shifts)), problem.outcome.take(own.positions)
+    below = np.nan_to_num(chance_below(parts, outcome))
     return Scores.weighing(each, below, parts.support, outcome, log_weights)
 
 

@@ -128,12 +128,10 @@ class _Passes:
         self.scores, self.left = Scores.blank(len(positions)), np.ones(len(positions), dtype=bool)
         self.blank = ~posterior.problem.complete[positions]
 
-    def _score(self, rows: Array, parts: Distribution, each: Array, weigh: Weigh) -> None:
+    def _score(self, rows: Array, parts: Distribution, each: Array, log_weights: Array) -> None:
         outcome = self.posterior.problem.outcome.take(self.positions[rows])
-        log_weights, trusted = weigh(-each)
         below = chance_below(parts, outcome)
         self.scores.put(rows, Scores.weighing(each, below, parts.support, outcome, log_weights))
-        self.left[rows] = ~trusted
 
     def _draws(self, rows: Array, count: int) -> CompletedDraws:
         rng = randomness(self.posterior, 1)
@@ -146,10 +144,12 @@ class _Passes:
         count = _affordable(self.posterior, len(rows), count)
         draws = self._draws(rows, count)
         for part, parts in draws.given(positions):
-            ((_, few),) = draws.first(max(count // 4, FEWEST_DRAWS)).given(positions[part])
-            self._score(
-                rows[part], few, log_likelihood(parts, outcome.take(positions[part])), weigh
-            )
+            each = log_likelihood(parts, outcome.take(positions[part]))
+            log_weights, trusted = weigh(-each)
+            done, each, log_weights = rows[part][trusted], each[:, trusted], log_weights[:, trusted]
+            self.left[done] = False
+            for own, few in draws.first(max(count // 4, FEWEST_DRAWS)).given(self.positions[done]):
+                self._score(done[own], few, each[:, own], log_weights[:, own])
 
     def without_group_effects(self, among: Array, weigh: Weigh) -> None:
         if not len(rows := np.flatnonzero(among & self.left)):
@@ -164,7 +164,9 @@ class _Passes:
     def without_blanks(self) -> None:
         rows = np.flatnonzero(self.blank & self.left)
         for some, parts, each in averaged_over_blanks(self.posterior, self.positions[rows]):
-            self._score(rows[some], parts, each, smoothed)
+            log_weights, trusted = smoothed(-each)
+            self._score(rows[some], parts, each, log_weights)
+            self.left[rows[some]] = ~trusted
 
 
 def _reweighted(posterior: Posterior, positions: Array) -> tuple[Scores, list[str]]:

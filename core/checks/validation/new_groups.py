@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import special
 
-from ...arrays import CACHE_SIZED, Array, differences, slices, sums_by
+from ...arrays import CACHE_SIZED, Array, differences, slices
 from ...models.problem import Problem
 from ...models.terms.groups import GroupEffects
 from ...prediction.completion import CompletedDraws
@@ -41,7 +41,7 @@ def groups_as_new(
     """Rows of whole groups, and their scores. Groups that sway the fit too much are left out."""
     problem, count = draws.problem, len(draws.theta)
     blocks, moved = problem.groups[terms[-1].key][positions], sorted({t.channel for t in terms})
-    order = np.argsort(blocks, kind="stable")
+    order = np.lexsort([problem.groups[term.key][positions] for term in terms])
     firsts = np.searchsorted(blocks[order], blocks[order])
     columns = sum(term.columns for term in terms)
     width = count * (columns**2 + problem.regression.coefficients // 8 * bool(draws.run))
@@ -62,10 +62,11 @@ def groups_as_new(
         # Drawn in proportion to their weights, so that the new effects can be evenly spread.
         totals, even = np.exp(log_weights).cumsum(axis=0), (np.arange(count) + 0.5) / count
         picks = np.transpose([np.searchsorted(total[:-1], even) for total in totals.T])[:, places]
-        channels = [np.take_along_axis(channel, picks, axis=0) for channel in rest]
+        flat = picks * len(rows) + np.arange(len(rows))
+        channels = [channel.take(flat if channel.shape[1] > 1 else picks) for channel in rest]
         for j, shock in zip(moved, shocks, strict=True):
             variance = sum(x**2 for term in terms if term.channel == j for x in loads[term])
-            channels[j] += shock * np.take_along_axis(np.sqrt(variance), picks, axis=0)
+            channels[j] += shock * np.sqrt(variance).take(flat)
         scores = Scores.of(held.at(channels), problem.outcome.take(held.positions), log_shares)
         yield rows[trusted[places]], scores.take(trusted[places])
 
@@ -83,8 +84,9 @@ def _evenly_shuffled(count: int, lines: int) -> Array:
 def _log_evidence(held: GroupRows, rest: list[Array], loads: dict[GroupEffects, Array]) -> Array:
     """Of each group's outcomes, given the rest of θ, up to a constant: (draws, groups).
 
-    Each row's log likelihood is taken as a quadratic in its linear predictors, whose integral is
-    known. What that leaves out is added at the draw's own effects (Gelfand and Dey, 1994).
+    The rows are in the order of their groups. Each one's log likelihood is taken as a quadratic in
+    its linear predictors, whose integral is known. What that leaves out is added at the draw's own
+    effects (Gelfand and Dey, 1994).
     """
     moved = sorted({term.channel for term in loads})
     pulls, weights = _quadratic(held, rest, moved)
@@ -96,10 +98,10 @@ def _log_evidence(held: GroupRows, rest: list[Array], loads: dict[GroupEffects, 
     columns = [(term.channel, load) for term in loads for load in loads[term]]
     pull = np.array([load * pulls[a] for a, load in columns])
     precision = np.array([[x * weights[a, b] * y for b, y in columns] for a, x in columns])
-    total, members = np.nan_to_num(beyond, nan=-np.inf), np.arange(len(held.positions))
+    total, members = beyond, np.arange(len(held.positions))
     for term in loads:
-        _, first, places = np.unique(held.groups(term)[members], True, True)
-        total, pull, precision = (sums_by(places, x, len(first)) for x in (total, pull, precision))
+        first = np.flatnonzero(np.diff(held.groups(term)[members], prepend=-1))
+        total, pull, precision = (np.add.reduceat(x, first, -1) for x in (total, pull, precision))
         members = members[first]
         for _ in range(term.columns):
             pivot, edges = 1 + precision[0, 0], precision[1:, 0]

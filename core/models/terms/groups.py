@@ -96,7 +96,7 @@ class GroupEffects(Term):
 
     def root(self, scales: Array) -> Array:
         root = np.zeros((len(scales), self.columns, self.columns))
-        scales = np.clip(scales, -200, 200)  # so that it always has an inverse
+        scales = np.minimum(np.maximum(scales, -200), 200)  # so that it always has an inverse
         left = np.exp(scales[:, : self.columns])
         for (first, second), odds in zip(self._pairs, scales[:, self.columns :].T, strict=True):
             root[:, second, first] = left[:, second] * np.tanh(odds / 2)
