@@ -64,6 +64,11 @@ class GroupRows:
         span = self.draws.problem.regression.effect_spans[self._place(term)]
         return term.by_block(self.draws.theta[:, span])[..., self.groups(term)]
 
+    def white_effects(self, term: GroupEffects) -> Array:
+        """Standard normal under their prior."""
+        regression = self.draws.problem.regression
+        return regression.inverse_root(self.draws.theta, self._place(term)) @ self.effects(term)
+
     def contribution(self, term: GroupEffects) -> Array:
         place, regression = self._place(term), self.draws.problem.regression
         return regression.contribution(place, self.draws.theta, self.rows.terms[place])
@@ -112,7 +117,7 @@ def row_without_its_effect(draws: CompletedDraws, position: int, weigh: Weigh) -
     log_weights, trusted = weigh(-each)
     if not trusted[0] or np.median(chances.max(axis=0)) > 0.45:  # the nodes are too far apart
         return None
-    # The chance of a lower value is dear, so each draw has it at one node: an even quantile of them.
+    # The chance of a lower value is dear, so each draw has it at one node, evenly picked.
     levels = (np.arange(len(each)) * (5**0.5 - 1) / 2 + 0.5) % 1
     picks = (chances[:-1, :, 0].cumsum(axis=0) < levels).sum(axis=0)
     shifts = t[picks, np.arange(len(each)), None] * (own.matrix(term) @ direction)

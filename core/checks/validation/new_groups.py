@@ -15,7 +15,7 @@ from ..scores import Scores
 from .group_effects import GroupRows
 from .psis import CAUTIOUS_K, WORST_K, smoothed
 
-WIDER = 1.8
+WIDER, TRIMMED = 1.8, 0.03
 
 
 def own_terms(problem: Problem, groups: Array, positions: Array) -> list[GroupEffects]:
@@ -86,29 +86,34 @@ def _log_evidence(held: GroupRows, rest: list[Array], loads: dict[GroupEffects, 
 
     The rows are in the order of their groups. Each one's log likelihood is taken as a quadratic in
     its linear predictors, whose integral is known. What that leaves out is added at the draw's own
-    effects (Gelfand and Dey, 1994).
+    effects (Gelfand and Dey, 1994). Far out that can be huge, so there a draw gets no weight,
+    which takes the same share from every θ (Geweke, 1999).
     """
     moved = sorted({term.channel for term in loads})
     pulls, weights = _quadratic(held, rest, moved)
     own = {j: held.channels[j] - rest[j] for j in moved}
-    beyond = held.log_likelihood(held.channels)
+    fitted = np.zeros(own[moved[0]].shape)
     for a in moved:
-        beyond = beyond - own[a] * (pulls[a] - sum(weights[a, b] * own[b] for b in moved) / 2)
+        fitted += own[a] * (pulls[a] - sum(weights[a, b] * own[b] for b in moved) / 2)
     # Effects are eliminated one at a time, and what is left is summed over the next term's groups.
     columns = [(term.channel, load) for term in loads for load in loads[term]]
     pull = np.array([load * pulls[a] for a, load in columns])
     precision = np.array([[x * weights[a, b] * y for b, y in columns] for a, x in columns])
-    total, members = beyond, np.arange(len(held.positions))
+    total, distance = held.log_likelihood(held.channels) - fitted, -2 * fitted
+    members, count = np.arange(len(held.positions)), np.zeros(len(held.positions))
     for term in loads:
         first = np.flatnonzero(np.diff(held.groups(term)[members], prepend=-1))
-        total, pull, precision = (np.add.reduceat(x, first, -1) for x in (total, pull, precision))
-        members = members[first]
+        parts = total, distance, count, pull, precision
+        total, distance, count, pull, precision = (np.add.reduceat(x, first, -1) for x in parts)
+        members, count = members[first], count + term.columns
+        distance += (held.take(members).white_effects(term) ** 2).sum(axis=1)
         for _ in range(term.columns):
             pivot, edges = 1 + precision[0, 0], precision[1:, 0]
+            distance += pull[0] ** 2 / pivot
             total += (pull[0] ** 2 / pivot - np.log(pivot)) / 2
             pull = pull[1:] - edges * pull[0] / pivot
             precision = precision[1:, 1:] - edges * edges[:, None] / pivot
-    return total
+    return np.where(distance > special.chdtri(count, TRIMMED), np.inf, total)
 
 
 def _quadratic(

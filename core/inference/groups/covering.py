@@ -26,7 +26,7 @@ def follows_spread(scales: Scales) -> bool:
 
 
 def all_at_once(target: Target) -> list[Scales]:
-    """One for each linear predictor, of which one keeps a grouping apart. None, if too costly."""
+    """For resampling, in which only one may keep a grouping apart. Empty, if too costly."""
     rows, found = _rows(target), []
     predictors = list(_predictors(target, rows))
     largest = max((own[:1] for _, own in predictors), key=lambda first: _effects(target, *first))
@@ -106,12 +106,9 @@ def _affordable(scales: Scales, rows: Rows) -> Scales | None:
         dense -= len(scales.slopes) - len(layout.pattern.corner)
     elif dense > MOST_BESIDE:
         return None
-    two = len(regression.terms) == 2 and not (regression.curves or follows_spread(scales))
-    if (
-        two
-        and FEWEST_CROSSED < dense <= MOST_CROSSED
-        and regression.terms[scales.beside[0]].columns == 1
-    ):
+    alone = len(regression.terms) == 2 and not (regression.curves or follows_spread(scales))
+    intercepts = all(regression.terms[j].columns == 1 for j in scales.beside)
+    if alone and intercepts and FEWEST_CROSSED < dense <= MOST_CROSSED:
         return replace(scales, crossed=True)
     return _with_outer(scales, rows) if dense <= MOST_BESIDE else None
 

@@ -96,11 +96,8 @@ class Integrated(Density):
         values = np.empty(len(points))
         theta = np.empty((len(points), self.target.likelihood.regression.width))
         cost = max(stand_in.cost for stand_in in self.stand_ins)
-        order = (
-            np.argsort(points[:, self.spans[0][-1].start])
-            if self.graded
-            else np.arange(len(points))
-        )
+        sds = points[:, self.spans[0][-1].start]
+        order = np.argsort(sds) if self.graded else np.arange(len(points))
         for part in draw_blocks(len(points), cost, self.rule.together if self.rule else None):
             own, whole = order[part], self.whole(points[order[part]], rng)
             values[own], theta[own] = self._weigh(whole, rng)
@@ -182,11 +179,9 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
     around = peak.place(rng.standard_normal((EXPANDED, len(peak.centre))))
     density = coarse.rounded(around).fine_enough(around, rng) or coarse
     sampler = Resampling(density, Modes.single(peak), rng)
-    finer = (
-        density
-        if sampler.efficiency > EVEN
-        else density.fine_enough(sampler.typical(2 * EXPANDED), rng)
-    )
+    finer: Integrated | None = density
+    if sampler.efficiency < EVEN:
+        finer = density.fine_enough(sampler.typical(2 * EXPANDED), rng)
     if not finer:
         return None
     sampler.target = finer.rounded(sampler.points)
@@ -201,7 +196,7 @@ def _at_peak(density: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid
         for stand_in in density.stand_ins:
             stand_in.expand(density.target, drawn)
         point = density.locate(drawn.mean(axis=0, keepdims=True))[0]
-        if not (finer := density.fine_enough(density.about(point, rng)[:8], rng)):
+        if not (finer := density.fine_enough(density.about(point, rng)[::3], rng)):
             return None
         peak = finer.peak(point, tolerance=0.3)
         if not np.isfinite(peak.root).all():

@@ -1,7 +1,7 @@
 """The columns of one linear predictor, η = Xβ + Zu, and how their cross-products are taken."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ Matrix = Any  # dense or sparse
 MOST_PAIRED = 2**24  # products of two entries of ZᵀX that are kept
 
 
-@cache
+@lru_cache(maxsize=16)
 def _full(size: int, diagonal_from: int = 0, diagonal_to: int = 0) -> Pattern:
     present = np.tri(size, dtype=bool)
     present[diagonal_from:diagonal_to, diagonal_from:diagonal_to] = False

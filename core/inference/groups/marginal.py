@@ -66,10 +66,8 @@ class Marginal(Density):
     @cached_property
     def _slopes_prior(self) -> tuple[Array, Array]:
         root, pattern = self.prior.root[:, self.scales.span], self.quadratic.layout.pattern
-        shortfall, own = (
-            self.prior.target - self.prior.root @ self.anchor,
-            pattern.first < len(root.T),
-        )
+        shortfall = self.prior.target - self.prior.root @ self.anchor
+        own = pattern.first < root.shape[1]
         precision = np.zeros((len(own), 1))
         precision[own, 0] = (root.T @ root)[pattern.first[own], pattern.second[own]]
         return precision, shortfall @ self._padded(root)
@@ -95,10 +93,10 @@ class Marginal(Density):
         scales, widths = self.scales, np.ones((len(theta), self.scales.regression.dimension))
         for which, term, own in (part for part in scales.parts if part[1].columns > 1):
             sds = scales.regression.scale_spans[which].start + np.arange(term.columns)
-            weight = (
-                np.diagonal(self.quadratic.zz.mean(axis=-1))[own] * self.sharpness(theta)[:, None]
+            weights = np.outer(
+                self.sharpness(theta), self.quadratic.zz.mean(axis=-1).diagonal()[own]
             )
-            reliability = 1 - 1 / (1 + weight * np.exp(2 * theta[:, sds]))
+            reliability = 1 - 1 / (1 + weights * np.exp(2 * theta[:, sds]))
             for place, pair in enumerate(itertools.combinations(reliability.T, 2), sds[-1] + 1):
                 widths[:, place] = (1 + term.blocks * pair[0] * pair[1] / 2) ** -0.5
         return widths
@@ -144,9 +142,8 @@ class Marginal(Density):
         shift = self._slopes_prior[1] + blocks.sharpness[:, None] * xy
         shift -= quadratic.from_blocks(blocks.passed_on(blocks.mean))
         if scales.attenuated and not (self.prior.curves or scales.beside):
-            shift *= (
-                0  # along that ridge the stretched anchor is a better guess than the quadratic's
-            )
+            # Along that ridge the stretched anchor is a far better guess than the quadratic's.
+            shift[:] = 0
         return Standardised(quadratic, blocks, *self.solved(theta, blocks, shift))
 
     def _origin(self, theta: Array) -> Array:
@@ -161,12 +158,9 @@ class Marginal(Density):
 
     def put(self, theta: Array, normal: Standardised, z_slopes: Array, z_effects: Array) -> Array:
         """Writes the slopes and the effects with these standard values into θ, and returns v."""
-        v = placed(
-            normal.blocks.factor, normal.centre(self.put_slopes(theta, normal, z_slopes)), z_effects
-        )
-        for effects, row in zip(
-            self.scales.effects(theta), normal.blocks.root.swapaxes(0, 1), strict=False
-        ):
+        centre = normal.centre(self.put_slopes(theta, normal, z_slopes))
+        v, root = placed(normal.blocks.factor, centre, z_effects), normal.blocks.root
+        for effects, row in zip(self.scales.effects(theta), root.swapaxes(0, 1), strict=False):
             np.einsum("ni,ing->ng", row, v, out=effects)
         return v
 

@@ -94,16 +94,14 @@ class Quadrature:
         for groups, pieces in self.sections:
             shape = (len(drawn), 1, groups.stop - groups.start, len(theta) if rng else 1)
             shifts = shifting.random(shape, np.float32)
-            factor, centre = (
-                self._draws_last(x[..., groups]) for x in (normal.blocks.factor, centres)
-            )
+            factor = self._draws_last(normal.blocks.factor[..., groups])
+            centre = self._draws_last(centres[..., groups])
             z, logs = self._nodes(shifts, places)
             v = placed(factor, centre, z)
             effects, logs = _effects(root, v), -0.5 * reduce(np.add, v * v) - logs
             for piece in pieces:
-                logs[:, piece.groups] += piece.scores(
-                    theta.T, [u[:, piece.groups] for u in effects]
-                )
+                own = [u[:, piece.groups] for u in effects]
+                logs[:, piece.groups] += piece.scores(theta.T, own)
             top = np.fmax.reduce(logs)
             logs -= top
             sums = np.exp(np.fmax(logs, -80, out=logs), out=logs)

@@ -18,7 +18,7 @@ SPARSE = 0.08  # the share of a dense layout's products under which a sparse one
 
 @dataclass(frozen=True, eq=False)
 class Scales:
-    """It covers one linear predictor, or those of all a categorical outcome's labels.
+    """It covers one linear predictor, or several with the same groupings.
 
     One grouping keeps its blocks apart. The effects of any `beside` it count among the slopes.
     Where most groups are single rows, the data fix only σ² + sd². That ridge is straight in the

@@ -1,4 +1,4 @@
-"""Fits a quadratic to the log likelihood of any family, as a function of one linear predictor."""
+"""Fits a quadratic to the log likelihood of any family, in some of its linear predictors."""
 
 import itertools
 from collections.abc import Sequence
@@ -117,9 +117,8 @@ class StandIn:
 
     @property
     def cost(self) -> int:
-        return self.marginal.cost + self.follows_spread * (
-            len(self.rows) + self.layout.blocks * len(self.scales.slopes)
-        )
+        by_draw = len(self.rows) + self.layout.blocks * len(self.scales.slopes)
+        return self.marginal.cost + self.follows_spread * by_draw
 
     def _offset(self, anchor: Array, theta: Array) -> Array:
         coefficients = np.zeros(len(self.scales.slopes))
