@@ -21,15 +21,18 @@ SHAPES = [
     *((groups, 10, "(1 | g)") for groups in (100, 1000, 10_000)),
     (1000, 1, "(1 | g)"),
     *((100, 10, terms) for terms in ("(1 + x | g)", "(1 | h/g)", "(1 | g) + (1 | h)")),
-    (1000, 10, "(1 | h/g)"),
+    *((1000, 10, terms) for terms in ("(1 | h/g)", "(1 | g) + (1 | h)")),
 ]
-REAL = {
-    "mice::toenail": ("outcome ~ treatment * month + (1 | ID)", "binomial"),
-    "MASS::epil": ("y ~ lbase * trt + lage + V4 + (1 | subject)", "poisson"),
-    "lme4::VerbAgg": ("r2 ~ Anger + Gender + btype + situ + (1 | id) + (1 | item)", "binomial"),
-    "lme4::grouseticks": ("TICKS ~ YEAR + cHEIGHT + (1 | BROOD) + (1 | LOCATION)", "poisson"),
-    "glmmTMB::Salamanders": ("count ~ mined + spp + (1 | site)", "poisson"),
-}
+TICKS = "TICKS ~ YEAR + cHEIGHT + (1 | BROOD) + (1 | LOCATION)"
+REAL = [
+    ("mice::toenail", "outcome ~ treatment * month + (1 | ID)", "binomial"),
+    ("MASS::epil", "y ~ lbase * trt + lage + V4 + (1 | subject)", "poisson"),
+    ("lme4::VerbAgg", "r2 ~ Anger + Gender + btype + situ + (1 | id) + (1 | item)", "binomial"),
+    ("lme4::grouseticks", TICKS, "poisson"),
+    ("lme4::grouseticks", TICKS + " + (1 | INDEX)", "poisson"),
+    ("glmmTMB::Salamanders", "count ~ mined + spp + (1 | site)", "poisson"),
+    ("lme4::InstEval", "y ~ service + (1 | s) + (1 | d)", "normal"),
+]
 
 
 def placebo_rate(
@@ -103,7 +106,7 @@ def speed() -> None:
         if size > 1 or family != "normal":
             frame = simulated(groups, size, family, terms)
             beside_glmer(f"{groups:,} groups of {size}, {terms}", frame, f"y ~ x + {terms}", family)
-    for name, (formula, family) in REAL.items():
+    for name, formula, family in REAL:
         if has_r_package(name.split("::")[0]):
             frame = pd.read_csv(io.StringIO(rscript("-e", f"write.csv({name})")))
             beside_glmer(name, frame, formula, family)

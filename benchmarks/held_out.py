@@ -23,6 +23,8 @@ MODELS = {
     "MASS::bacteria": ("y ~ trt + week + (1 | ID)", "binomial"),
     "ordinal::wine": ("rating ~ temp + contact + (1 | judge)", "ordinal"),
     "lme4::Penicillin": ("diameter ~ 1 + (1 | plate) + (1 | sample)", "normal"),
+    "lme4::Pastes": ("strength ~ 1 + (1 | batch/cask)", "normal"),
+    "nlme::Oats": ("yield ~ nitro + (1 | Block/Variety)", "normal"),
 }
 
 

@@ -40,7 +40,7 @@ def sampled(problem: Problem, prior: JointPrior, draws: int, rng: Generator) -> 
     if regression.curves:
         target = near_peak(target)
     else:
-        target = replace(target, start=find_modes(problem, target).peaks[0].centre)
+        target = replace(target, start=find_modes(problem, target, tolerance=0.3).peaks[0].centre)
     if scales and (theta := resampled(target, scales, draws, rng)) is not None:
         method = RESAMPLING + ", with the group effects integrated out" * bool(regression.terms)
         return Draws(regression, thinned(theta, draws), method)

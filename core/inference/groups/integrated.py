@@ -20,6 +20,7 @@ from .scales import Scales
 from .stand_in import StandIn, scattered, settled
 
 NOISE, MOST_NOISE = 0.1, 1.0  # the variance that quadrature should add to a log weight, and may
+SMALL = 1000  # a cost at which a pilot is too quick for single precision to repay its trial
 EVEN = 0.75  # a pilot's efficiency, which shows that the noise is small
 ROUNDS, RETRIES = 4, 1  # of fitting the quadratics; and of a run, since chains cost only a few
 BENDS = 6  # among all the curves, the smoothest: the data skew those, so their proposal is fitted
@@ -177,7 +178,8 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
     # The rule was chosen at the peak, and larger scales may need a finer one.
     coarse, peak = replace(found[0], graded=bool(apart and apart.attenuated)), found[1]
     around = peak.place(rng.standard_normal((EXPANDED, len(peak.centre))))
-    density = coarse.rounded(around).fine_enough(around, rng) or coarse
+    coarse = coarse.rounded(around) if coarse.cost > SMALL else coarse
+    density = coarse.fine_enough(around, rng) or coarse
     sampler = Resampling(density, Modes.single(peak), rng)
     finer: Integrated | None = density
     if sampler.efficiency < EVEN:
@@ -190,7 +192,7 @@ def resampled(target: Target, scales: Sequence[Scales], draws: int, rng: Generat
 
 def _at_peak(density: Integrated, rng: Generator) -> tuple[Integrated, Ellipsoid] | None:
     """Refits the quadratics to draws about the peak, until that no longer moves it."""
-    theta = settled(density.target, density.stand_ins, 1, rng)[0]
+    theta = settled(density.target, density.stand_ins, 1, rng)
     drawn = scattered(density.stand_ins, np.repeat(theta, EXPANDED, axis=0), rng, 1)
     for turn in range(ROUNDS):
         for stand_in in density.stand_ins:

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Array, Generator
 from ...models.likelihood import Likelihood
 from ...models.regression import Rows
-from ..target import Ellipsoid, Target, possible
+from ..target import Target, possible
 from .covering import follows_spread
 from .crossed import Crossed
 from .marginal import Marginal
@@ -185,20 +185,17 @@ def scattered(stand_ins: Sequence[StandIn], theta: Array, rng: Generator, spread
     return theta
 
 
-def settled(
-    target: Target, stand_ins: Sequence[StandIn], rounds: int, rng: Generator
-) -> tuple[Array, Ellipsoid]:
-    """One θ in the thick of the posterior, and the peak of its coefficients and extras."""
-    regression, peak = target.likelihood.regression, target.peak(tolerance=0.1)
-    fixed, theta = len(peak.centre), target.whole(peak.centre[None])
+def settled(target: Target, stand_ins: Sequence[StandIn], rounds: int, rng: Generator) -> Array:
+    """One θ in the thick of the posterior. `target` starts at its peak without the effects."""
+    fixed, theta = len(target.start), target.whole(target.start[None])
     covered = np.concatenate([stand_in.scales.slopes for stand_in in stand_ins])
     rest = np.setdiff1d(np.arange(fixed), covered)
     for _ in range(rounds):
         for stand_in in stand_ins:
             theta = stand_in.climb(target, theta)
-        if len(rest) and regression.terms:
+        if len(rest) and target.likelihood.regression.terms:
             # The extras follow a draw of the effects, since the best ones fit the rows too well.
             drawn = scattered(stand_ins, theta, rng, 1)
-            peak = replace(target, held=drawn[:, fixed:]).peak(drawn[0, :fixed], tolerance=0.1)
+            peak = replace(target, held=drawn[:, fixed:]).peak(drawn[0, :fixed], tolerance=1)
             theta[:, rest] = peak.centre[rest]
-    return theta, peak
+    return theta

@@ -100,18 +100,23 @@ class MultilevelUpdate(Update):
     def __init__(self, target: Callable[[int | None], Target], chains: int, rng: Generator) -> None:
         self.target, self.rng, self.sweeps = target, rng, 0
         first = target(0)
-        first = near_peak(first) if first.likelihood.regression.curves else first
+        if first.likelihood.regression.curves:
+            first = near_peak(first)
+        else:
+            first = replace(first, start=first.peak(tolerance=0.1).centre)
         stand_ins = [StandIn(scales) for scales in in_turns(first)]
-        theta, peak = settled(first, stand_ins, 4, rng)
+        theta = settled(first, stand_ins, 4, rng)
         self.turns = [Turn(stand_in, rng) for stand_in in stand_ins]
         # Whatever no turn moves, such as Student's df, has a turn of its own.
         moved = np.concatenate([[*s.scales.positions, *s.scales.slopes] for s in stand_ins])
-        fixed = len(peak.centre)
-        self.rest = None if set(moved) >= set(range(fixed)) else HMC(peak.root, fixed, QUICK, rng)
+        fixed = len(first.start)
+        self.rest = (
+            None if set(moved) >= set(range(fixed)) else HMC(np.eye(fixed), fixed, QUICK, rng)
+        )
         self.theta = scattered(stand_ins, np.repeat(theta, chains, axis=0), rng, 0.7)
 
     def settle(self, first: bool) -> None:
-        if self.rest and not first:
+        if self.rest:
             fixed = len(self.rest.root)
             held = replace(self.target(0), held=self.theta[:1, fixed:])
             self.rest.root = held.peak(self.theta[0, :fixed], tolerance=0.1).root
