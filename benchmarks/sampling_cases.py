@@ -90,4 +90,15 @@ HELD_BACK = {
         "infantMortality / 30",
         "log(ppgdp) + fertility + pctUrban",
     ),
+    "airquality, smooth": Case(
+        "normal", "datasets", "airquality", "scale(Temp)", "Wind + Ozone + Solar.R", terms="smooth"
+    ),
+    "brandsma": Case(
+        "normal",
+        "mice",
+        "subset(brandsma, sch <= 30 & lpo > 0)",
+        "scale(lpo)",
+        "iqv + lpr + ses",
+        "g = id(sch)",
+    ),
 }
