@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...families.family import LOGIT
-from ...models.regression import Rows
+from ...models.regression import Regression, Rows
+from ...models.terms.groups import GroupEffects
 from ..target import Target
-from .scales import Scales
+from .scales import MOSTLY_ALONE, Scales
 
 MOST_BESIDE = 400  # effects of other terms that are left for a dense factor in each draw
-MOST_CURVES = 3  # with more scales, resampling them all at once gets too uneven
+FEWEST_CROSSED, MOST_CROSSED = 64, 2000  # likewise, where one basis can serve all the draws
 MOST_STACKED = 2**25  # entries in the columns of all the labels' contrasts
 
 Bundle = tuple[int, ...]  # one grouping's terms
@@ -26,15 +27,14 @@ def follows_spread(scales: Scales) -> bool:
 
 def all_at_once(target: Target) -> list[Scales]:
     """One for each linear predictor, of which one keeps a grouping apart. None, if too costly."""
-    rows, found = _rows(target), list[Scales]()
+    rows, found = _rows(target), []
     predictors = list(_predictors(target, rows))
     largest = max((own[:1] for _, own in predictors), key=lambda first: _effects(target, *first))
     for bare, bundles in predictors:
         which = bundles[0] if bundles and bundles[:1] == largest else ()
         beside = tuple(j for bundle in bundles if bundle != which for j in bundle)
-        found.append(_with_outer(replace(bare, which=which, beside=beside), rows))
-    few = len(target.likelihood.regression.curves) <= MOST_CURVES
-    return found if few and all(_affordable(scales, rows) for scales in found) else []
+        found.append(_affordable(replace(bare, which=which, beside=beside), rows))
+    return list(filter(None, found)) if all(found) else []
 
 
 def in_turns(target: Target) -> list[Scales]:
@@ -48,9 +48,8 @@ def in_turns(target: Target) -> list[Scales]:
             # Nested terms would hold each other in place if they took turns, so they get in first.
             others = [bundle for bundle in reversed(bundles) if bundle != which]
             for other in sorted(others, key=lambda other: not _within(rows, which[0], other[0])):
-                more = replace(scales, beside=scales.beside + other)
-                scales = more if _affordable(more, rows) else scales
-            found.append(_with_outer(scales, rows))
+                scales = _affordable(replace(scales, beside=scales.beside + other), rows) or scales
+            found.append(scales)
     return found
 
 
@@ -71,7 +70,7 @@ def _predictors(target: Target, rows: Rows) -> Iterator[tuple[Scales, list[Bundl
     yes_no = family.link is LOGIT and single and family.support.discrete
     total = int(sum(batch.repeats.sum() for batch in batches))
     stacked = len(rows) * regression.coefficients * count * (count + 1) // 2
-    width = count if family.support.labelled and stacked <= MOST_STACKED else 1
+    width = count if _together(regression, total) and stacked <= MOST_STACKED else 1
     for channels in (range(stop - width, stop) for stop in range(count, 0, -width)):
         own = [[j for j, t in enumerate(regression.terms) if t.channel == c] for c in channels]
         bundles = sorted(zip(*own, strict=True), key=lambda bundle: -_effects(target, bundle))
@@ -80,22 +79,45 @@ def _predictors(target: Target, rows: Rows) -> Iterator[tuple[Scales, list[Bundl
             yield bare, bundles
 
 
+def _together(regression: Regression, rows: int) -> bool:
+    """Labels' predictors go together, as do two parts with an intercept for the same groups.
+
+    Not for groups of one row: there σ ranges widely, and it says nothing of presence.
+    """
+    if regression.family.support.labelled:
+        return True
+    sides = [predictor.side for predictor in regression.family.predictors]
+    terms = [term for term in regression.terms if isinstance(term, GroupEffects)]
+    first, second = ([term.grouping.name for term in terms if term.channel == j] for j in (0, 1))
+    plain = [term.columns == 1 and term.blocks <= MOSTLY_ALONE * rows for term in terms]
+    return sides == ["terms", "presence"] and first == second and min(plain, default=False)
+
+
 def _beside(scales: Scales) -> int:
     return len(scales.slopes) - (scales.span.stop - scales.span.start)
 
 
-def _affordable(scales: Scales, rows: Rows) -> bool:
-    coefficients = scales.span.stop - scales.span.start
-    if _beside(scales) <= (MOST_BESIDE if scales.which else MOST_BESIDE // 3):
-        return True
-    layout = scales.sparse_layout(rows)
-    return layout is not None and len(layout.pattern.corner) - coefficients <= MOST_BESIDE
+def _affordable(scales: Scales, rows: Rows) -> Scales | None:
+    """With the quickest way to factor its slopes' precision, if there is one."""
+    regression, dense = scales.regression, _beside(scales)
+    if not scales.which:
+        return scales if dense <= MOST_BESIDE // 3 else None
+    if dense > min(FEWEST_CROSSED, MOST_BESIDE) and (layout := scales.sparse_layout(rows)):
+        dense -= len(scales.slopes) - len(layout.pattern.corner)
+    elif dense > MOST_BESIDE:
+        return None
+    two = len(regression.terms) == 2 and not (regression.curves or follows_spread(scales))
+    if (
+        two
+        and FEWEST_CROSSED < dense <= MOST_CROSSED
+        and regression.terms[scales.beside[0]].columns == 1
+    ):
+        return replace(scales, crossed=True)
+    return _with_outer(scales, rows) if dense <= MOST_BESIDE else None
 
 
 def _with_outer(scales: Scales, rows: Rows) -> Scales:
     """With the largest term beside it whose groups hold its own, and have the same first effect."""
-    if not scales.which:
-        return scales
     regression, term = scales.regression, scales.terms[0]
     for j in sorted(scales.beside, key=lambda j: -regression.terms[j].blocks):
         other = regression.terms[j]

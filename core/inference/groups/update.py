@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Array, Generator
+from ...families.family import LOGIT
 from ..curves import near_peak
 from ..samplers.hmc import HMC, QUICK, THOROUGH
 from ..samplers.leaps import Leaps
@@ -36,7 +37,7 @@ class Turn:
     def _placed(self, theta: Array, normal: Standardised, z: Array) -> tuple[Array, Array]:
         """θ with these standard values, and v."""
         theta, count = theta.copy(), len(self.scales.slopes)
-        effects = z[:, count:].reshape(len(z), len(normal.mean), -1).swapaxes(0, 1)
+        effects = z[:, count:].reshape(len(z), len(normal.blocks.mean), -1).swapaxes(0, 1)
         return theta, self.stand_in.marginal.put(theta, normal, z[:, :count], effects)
 
     def _prior(self, target: Target, theta: Array, v: Array) -> Array:
@@ -66,7 +67,7 @@ class Turn:
             gradient[:, regression.effect_spans[j]] -= pull.reshape(len(z), -1)
         by_v = -v
         if by_effects := self.scales.effects(gradient):
-            by_v += np.einsum("nai,ang->ing", normal.root, by_effects)
+            by_v += np.einsum("nai,ang->ing", normal.blocks.root, by_effects)
         by_slopes, by_z = normal.pull_back(gradient[:, self.scales.slopes], by_v)
         return possible(value + self._prior(target, theta, v)), np.hstack([by_slopes, *by_z])
 
@@ -121,11 +122,26 @@ class MultilevelUpdate(Update):
             if adapting and self.sweeps % 4 == 0:
                 turn.stand_in.expand(target, theta, memory=min(self.sweeps / 40, 0.7))
             theta = turn.step(target, theta, adapting)
+        regression = target.likelihood.regression
+        if regression.family.link is LOGIT:
+            for channel in dict.fromkeys(curve.channel for curve in regression.curves):
+                theta = self._stretched(replace(target, held=None), theta, channel)
         if self.rest:
             fixed = len(self.rest.root)
             density = replace(target, held=theta[:, fixed:]).value_and_gradient
             theta[:, :fixed] = self.rest.transition(density, theta[:, :fixed], adapting)
         self.theta, self.sweeps = theta, self.sweeps + 1
+
+    def _stretched(self, target: Target, theta: Array, channel: int) -> Array:
+        """Where a curve separates the outcomes, any multiple of it fits, as no quadratic shows."""
+        regression, trial = target.likelihood.regression, theta.copy()
+        span = regression.spans[channel]
+        stretch = self.rng.standard_normal(len(theta)) * self.rng.choice([0.15, 0.6], len(theta))
+        trial[:, span] *= np.exp(stretch)[:, None]
+        for curve in regression.curves:
+            trial[:, curve.scale] += stretch * (curve.channel == channel)
+        gain = target.value(trial) - target.value(theta) + stretch * (span.stop - span.start)
+        return np.where((gain > -self.rng.standard_exponential(len(theta)))[:, None], trial, theta)
 
     @property
     def sound(self) -> bool:  # type: ignore[override]

@@ -9,6 +9,7 @@ from pytest import approx
 from scipy import special, stats
 
 from core import Gamma, LogNormal, Normal, as_table, fit
+from core.inference import sampling
 from core.inference.groups import covering
 from core.models.formula import parse_formula
 from core.models.model import Model
@@ -48,6 +49,12 @@ MODELS = {
         {"family": "weibull", "event": "status"},
         [WIDE, WIDE, LogNormal(1, 1), SD],
     ),
+    "labels": (
+        grouped("epilepsy").assign(y=lambda d: np.array(list("abc"))[np.digitize(d.y, [3, 7])]),
+        "y ~ period + (1 | subject)",
+        {"family": "categorical"},
+        [*[Normal(0, 3, centred=True), Normal(0, 3)] * 2, SD, SD],
+    ),
     "slopes": (NIGHTS, SLEEP, {}, SLOPES),
     "incomplete": (HOLED, SLEEP, AS_NORMAL, SLOPES),
 }
@@ -55,12 +62,17 @@ MODELS = {
 
 @pytest.mark.parametrize(
     ("model", "integrating"),
-    [*((model, True) for model in MODELS), ("nested", False), ("crossed counts", False)],
+    [
+        *((model, True) for model in MODELS),
+        ("nested", False),
+        ("crossed counts", False),
+        ("labels", False),
+    ],
 )
 def test_agrees_with_jags(model, integrating, monkeypatch):
     if not integrating:
         monkeypatch.setattr(covering, "MOST_BESIDE", 0)  # so crossed terms take turns
-        monkeypatch.setattr(covering, "MOST_CURVES", -1)
+        monkeypatch.setattr(sampling, "all_at_once", lambda _: [])
     frame, formula, keywords, priors = MODELS[model]
     names = prepared_names(frame, formula, keywords)
     posterior = fit(
