@@ -26,7 +26,7 @@ class Bends:
 
     @classmethod
     def all_of(cls, target: Target, precision: Array) -> list[Self]:
-        curves, found = target.likelihood.regression.curves, []
+        curves, found = target.prior.curves, []
         priors = {position: prior for position, _, prior in target.prior.scalars}
         plain = np.ones(len(precision), dtype=bool)
         for curve in curves:

@@ -1,7 +1,7 @@
 """The log posterior that the samplers explore, and the normal approximation at its peak."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..models.first_guess import first_guess
 from ..models.joint_prior import JointPrior
 from ..models.likelihood import Likelihood
 from ..models.problem import Problem
-from ..models.regression import Regression
+from ..models.regression import Curve, Regression
 from ..progress import report
 
 STEP_LENGTHS, LONGEST_STEP = 0.5 ** np.arange(60), 4
@@ -168,7 +168,7 @@ class Target(Density):
 
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
         free, theta = len(theta), self.whole(theta[None])[0]
-        gradient, hessian = self.likelihood.derivatives(theta, self.unit)
+        gradient, hessian = self.likelihood.derivatives(theta, self.unit, self.held is None)
         named, weight = theta[: self.prior.dimension], self.prior_weight
         gradient += weight * self.prior.gradient(named[None])[0, :free]
         return gradient, hessian + weight * self.prior.hessian(named)[:free, :free]
@@ -179,7 +179,17 @@ class Target(Density):
 
     @property
     def skewed(self) -> Sequence[int]:  # type: ignore[override]
-        return range(self.likelihood.regression.coefficients, len(self.start))
+        regression = self.likelihood.regression
+        return range(regression.coefficients, min(len(self.start), regression.dimension))
+
+    def freed(self) -> "Target":
+        """With nothing held. A term of one column is to the prior what a curve's bends are."""
+        regression, prior = self.likelihood.regression, self.prior
+        terms = zip(regression.terms, regression.effect_spans, regression.scale_spans, strict=True)
+        curves = (*prior.curves, *(Curve((), t.channel, own, sd.start) for t, own, sd in terms))
+        root = np.pad(prior.root, [(0, 0), (0, regression.width - prior.dimension)])
+        start = self.whole(self.start[None])[0]
+        return replace(self, prior=replace(prior, root=root, curves=curves), start=start, held=None)
 
 
 def by_differences(

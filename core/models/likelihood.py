@@ -15,6 +15,7 @@ from ..arrays import (
     differences,
     distinct_rows,
     is_single,
+    runs,
     single,
     slices,
 )
@@ -210,29 +211,51 @@ class Likelihood:
             self.regression.add_gradient(gradient[draws], slopes, batch.rows)
         return total, gradient
 
-    def derivatives(self, theta: Array, unit: float) -> tuple[Array, Array]:
-        """The gradient and the Hessian at one θ, in the coefficients and the extras."""
-        spans, steps = self.regression.spans, self.steps(1e-3, unit)
+    def derivatives(self, theta: Array, unit: float, whole: bool = False) -> tuple[Array, Array]:
+        """The gradient and the Hessian at one θ: in the coefficients and the extras, or in all."""
+        places, steps = self._places(whole), self.steps(1e-3, unit)
+        spans = runs(map(len, places))
         gradient, hessian = np.zeros(spans[-1].stop), np.zeros((spans[-1].stop,) * 2)
         for _, batch, channels in self._blocks(theta[None]):
             slopes, second = batch.response.curvature(channels, steps)
-            columns = self._columns(batch)
+            columns = self._columns(batch, whole)
             for span, slope, matrix in zip(spans, slopes, columns, strict=True):
                 gradient[span] += (slope[0] * batch.repeats) @ matrix
             for (a, b), bend in second.items():
                 hessian[spans[a], spans[b]] += columns[a].T * (bend * batch.repeats) @ columns[b]
-        return gradient, np.triu(hessian) + np.triu(hessian, 1).T
+        for earlier, later in itertools.combinations(spans, 2):
+            hessian[later, earlier] = hessian[earlier, later].T
+        if not (whole and self.regression.multilevel):
+            return gradient, hessian
+        to_theta = np.eye(len(theta))[np.concatenate(places)]
+        return gradient @ to_theta, to_theta.T @ hessian @ to_theta
 
     def row_slopes(self, theta: Array, batch: Batch, unit: float) -> Array:
-        """Each row's own gradient at one θ: (rows, coefficients and extras)."""
+        """Each row's own gradient at one θ."""
         channels = self.regression.channels(theta, batch.rows)
         slopes = batch.response.slopes(channels, self.steps(1e-6, unit))[1]
-        return np.hstack([s.T * m for s, m in zip(slopes, self._columns(batch), strict=True)])
+        found = np.zeros((len(batch.rows), theta.shape[1]))
+        parts = zip(self._places(True), slopes, self._columns(batch, True), strict=True)
+        for places, slope, columns in parts:
+            found[:, places] = slope.T * columns
+        return found
 
-    def _columns(self, batch: Batch) -> list[Array]:
-        """What each channel's part of θ is multiplied by."""
+    def _places(self, with_effects: bool) -> list[list[int]]:
+        """The entries of θ behind each channel."""
+        regression = self.regression
+        places = [[*range(span.start, span.stop)] for span in regression.spans]
+        for term, span in zip(regression.terms, regression.effect_spans, strict=True):
+            places[term.channel] += range(span.start, span.stop) if with_effects else ()
+        return places
+
+    def _columns(self, batch: Batch, with_effects: bool) -> list[Array]:
+        """What those are multiplied by."""
         constant = np.ones((len(batch.rows), 1))
-        return [*batch.rows.matrices, *[constant] * len(self.regression.family.extras)]
+        columns = [*batch.rows.matrices, *[constant] * len(self.regression.family.extras)]
+        for term, own in zip(self.regression.terms, batch.rows.terms, strict=True):
+            if with_effects:
+                columns[term.channel] = np.hstack([columns[term.channel], own.dense(term.blocks)])
+        return columns
 
     def steps(self, size: float, unit: float) -> Array:
         return size * np.array([unit] + [1.0] * (len(self.regression.spans) - 1))

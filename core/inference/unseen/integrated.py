@@ -1,7 +1,6 @@
 """The posterior of every equation's θ at once, with the unseen cells integrated out."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,7 +14,7 @@ from .row_quadrature import Completions, Theta
 
 @dataclass(frozen=True, eq=False)
 class IntegratedCells(Density):
-    """θ is each equation's, end to end. The outcome's comes first, with any curves' scales held."""
+    """θ is each equation's, with the outcome's first. A climb holds the scales still."""
 
     complete: dict[str, Target]  # by equation, with its prior
     incomplete: Sequence[Completions]
@@ -24,6 +23,18 @@ class IntegratedCells(Density):
     def spans(self) -> dict[str, slice]:
         sizes = (len(target.start) for target in self.complete.values())
         return dict(zip(self.complete, runs(sizes), strict=True))
+
+    @property
+    def outcome(self) -> Target:
+        return next(iter(self.complete.values()))
+
+    @property
+    def scales(self) -> list[int]:
+        return [curve.scale for curve in self.outcome.prior.curves]
+
+    @property
+    def judged(self) -> int:  # type: ignore[override]
+        return self.outcome.likelihood.regression.dimension
 
     @property
     def cost(self) -> int:  # type: ignore[override]
@@ -71,56 +82,72 @@ class IntegratedCells(Density):
             whole = replace(target, likelihood=replace(target.likelihood, batches=batches[name]))
             gradient[spans[name]], bend = whole.derivatives(own[name][0])
             hessian[spans[name], spans[name]] += bend
-        return gradient, hessian
+        gradient[self.scales] = 0
+        return gradient, -_apart(-hessian, self.scales)
 
 
 @dataclass(frozen=True, eq=False)
-class IntegratedWithCurves(IntegratedCells):
-    """A point has the curves' scales first. Its bends are standardised given them."""
+class NonCentred(IntegratedCells):
+    """A point has the scales first, and σ. Its bends and effects are standardised given them."""
 
     start: Array
+    order: Array  # each entry's place in θ
+    leading: int
     bends: Sequence[tuple[Bends, Array]]  # each with its pull
-    curvature: Array  # among all but the scales, which hardly change it
+    power: float  # of σ, or of what takes its place; 0 if there is none
+    curvature: Array  # among the other entries, which the leading ones hardly change
 
     @classmethod
-    def of(cls, held: IntegratedCells, peak: Ellipsoid) -> Self:
-        name, outcome = next(iter(held.complete.items()))
-        assert outcome.held is not None
-        (scales,), free, size = outcome.held, len(outcome.start), len(peak.centre)
-        penalties = outcome.prior.penalties(outcome.whole(peak.centre[None, :free]))[0, :free]
-        penalties = np.pad(penalties, (0, size - free))
-        precision = np.linalg.inv(peak.root @ peak.root.T)
+    def of(cls, centred: IntegratedCells, peak: Ellipsoid) -> Self:
+        outcome, theta = centred.outcome, peak.centre
+        regression, family = outcome.likelihood.regression, outcome.likelihood.regression.family
+        plain = len(family.extras) == 1 and not family.support.discrete
+        power = family.extras[0].power if plain else 0
+        leading = centred.scales + [regression.coefficients] * bool(power)
+        penalties = outcome.prior.penalties(theta[None])[0]
+        penalties = np.pad(penalties, (0, len(theta) - len(penalties)))
+        precision = _apart(np.linalg.inv(peak.root @ peak.root.T), leading)
         each = Bends.all_of(outcome, positive_definite(precision - np.diag(penalties)))
-        bends = [(b, b.pull(peak.centre[None], penalties * peak.centre)) for b in each]
-        centre, slopes = peak.centre.copy(), np.eye(size)
-        for (own, _), scale in zip(bends, scales[:, None], strict=True):
-            centre -= own.moves @ (peak.centre[own.curve.span] @ own.turn)
-            slopes[:, own.curve.span] = own.moves * own.precision(scale) ** -0.5
-        whole = replace(outcome, start=outcome.whole(outcome.start[None])[0], held=None)
-        complete, start = {**held.complete, name: whole}, np.append(scales, centre)
-        return cls(complete, held.incomplete, start, bends, -slopes.T @ precision @ slopes)
+        bends = [(own, own.pull(theta[None], penalties * theta)) for own in each]
+        centre, slopes = theta.copy(), np.eye(len(theta))
+        for own in each:
+            centre -= own.moves @ (theta[own.curve.span] @ own.turn)
+            slopes[:, own.curve.span] = own.moves * own.precision(theta[[own.curve.scale]]) ** -0.5
+        order = np.append(leading, np.delete(np.arange(len(theta)), leading))
+        curvature = -slopes[:, order].T @ precision @ slopes[:, order]
+        given = centred.complete, centred.incomplete, centre[order], order, len(leading)
+        return cls(*given, bends, power, curvature)
 
     @property
     def skewed(self) -> Sequence[int]:  # type: ignore[override]
-        count, first = len(self.bends), self.bends[0][0].curve.scale
-        others = (j + count * (j < first) for j in super().skewed if not 0 <= j - first < count)
-        return [*range(count), *others]
+        return np.flatnonzero(np.isin(self.order, super().skewed)).tolist()
 
     def placed(self, points: Array) -> tuple[Array, Array]:
-        scales, rest = np.hsplit(points, [len(self.bends)])
-        theta, log_jacobian = rest.copy(), np.zeros(len(points))
-        for (own, pull), scale in zip(self.bends, scales.T, strict=True):
-            widths, theta[:, own.curve.span] = own.precision(scale) ** -0.5, 0
-            theta += widths * (rest[:, own.curve.span] + widths * pull) @ own.moves.T
+        z, log_jacobian = points[:, np.argsort(self.order)], np.zeros(len(points))
+        theta, wider = z.copy(), self.power * (points - self.start)[:, self.leading - 1]
+        for own, pull in self.bends:
+            by = wider * (own.curve.channel == 0)
+            variances, theta[:, own.curve.span] = 1 / own.precision(z[:, own.curve.scale] - by), 0
+            widths = np.sqrt(variances) * np.exp(by)[:, None]
+            theta += (widths * z[:, own.curve.span] + variances * pull) @ own.moves.T
             log_jacobian += np.log(widths).sum(axis=1)
-        first = self.bends[0][0].curve.scale
-        return np.hstack([theta[:, :first], scales, theta[:, first:]]), log_jacobian
+        return theta, log_jacobian
 
     def derivatives(self, theta: Array) -> tuple[Array, Array]:
-        gradient, hessian = by_differences(self.value, theta, count := len(self.bends))
-        hessian[count:, count:] = self.curvature
+        """Only the leading entries climb, since the others follow them."""
+        lead, gradient, hessian = slice(self.leading), np.zeros(len(theta)), self.curvature.copy()
+
+        def value(leading: Array) -> Array:
+            points = np.tile(theta, (len(leading), 1))
+            points[:, lead] = leading
+            return self.value(points)
+
+        gradient[lead], hessian[lead, lead] = by_differences(value, theta[lead], self.leading)
         return gradient, hessian
 
-    def climb(self, theta: Array, tolerance: float) -> Iterator[Ellipsoid]:
-        """With a curvature that is only near the truth, the last steps are many and tiny."""
-        return itertools.islice(super().climb(theta, max(tolerance, 0.3)), 10)
+
+def _apart(precision: Array, places: list[int]) -> Array:
+    """With these entries standard normal, and unrelated to the rest."""
+    precision[places], precision[:, places] = 0, 0
+    precision[places, places] = 1
+    return precision

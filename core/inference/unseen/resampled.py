@@ -15,13 +15,13 @@ from ..samplers.resampling import Resampling
 from ..samplers.stopping import FEWEST_JUDGED, evenly
 from ..target import Ellipsoid, Target, no_effects
 from .completed_rows import CompletedRows
-from .integrated import IntegratedCells, IntegratedWithCurves
+from .integrated import IntegratedCells, NonCentred
 from .kept_cells import DeferredCells
 from .random_numbers import RandomNumbers
 from .row_quadrature import Completions, RowQuadrature, Theta, listed_values, some
 
 METHOD = "importance resampling, with the unseen cells integrated out"
-MOST_PARAMETERS = 100
+MOST_PARAMETERS, MOST_EFFECTS = 100, 200
 NODES, FINE = 4.6, 9.0  # along each cell: to begin with, and in the rule that they are checked by
 BLOCK = 500  # rows
 PROBES = 24  # draws at which the two rules are compared
@@ -59,7 +59,11 @@ def resample_joint(
 
 def _suits(joint: Augmentation) -> bool:
     regressions = [equation.regression for equation in joint.equations.values()]
-    if joint.modes or joint.by_group or any(regression.terms for regression in regressions):
+    terms = [term for regression in regressions for term in regression.terms]
+    # A value that a whole group shares ties its rows together.
+    if joint.modes or any(tied.name in joint.filled for tied in joint.by_group):
+        return False
+    if any(term.columns > 1 for term in terms) or sum(t.blocks for t in terms) > MOST_EFFECTS:
         return False
     nodes = np.ones(joint.model.rows)
     for column in map(joint.model.columns.__getitem__, joint.filled):
@@ -78,8 +82,8 @@ def _affordable(joint: Augmentation) -> int:
     equations = joint.equations.values()
     if all(equation.normal for equation in equations):
         return 1500 + 2 * joint.unseen_cells
-    curved = any(equation.regression.curves for equation in equations)
-    return (1500 + 4 * joint.unseen_cells + 2 * joint.model.rows) * (3 if curved else 1)
+    slow = any(equation.regression.multilevel for equation in equations)
+    return (1500 + 4 * joint.unseen_cells + 2 * joint.model.rows) * (3 if slow else 1)
 
 
 def _target(equation: Equation, complete: Sequence[CompletedRows]) -> Target:
@@ -92,8 +96,9 @@ def _target(equation: Equation, complete: Sequence[CompletedRows]) -> Target:
     likelihood, held = Likelihood(regression, batches), no_effects(regression, prior)
     target = Target(likelihood, prior, equation.start, equation.unit, held=held)
     if regression.curves:
-        return near_peak(target)
-    return replace(target, start=target.peak(tolerance=4 * len(target.start)).centre)
+        return near_peak(target).freed()
+    target = replace(target, start=target.peak(tolerance=4 * len(target.start)).centre)
+    return target.freed() if regression.terms else target
 
 
 def _at_peak(
@@ -115,6 +120,11 @@ def _at_peak(
                 None if any(rule.may_miss_a_peak(own, rng) for rule in rules) else (density, peak)
             )
         peak = density.peak(theta, tolerance=len(theta) / 10)
+        if density.scales:
+            free = NonCentred.of(density, peak)
+            (theta,), _ = free.placed(free.peak(tolerance=0.3).centre[None])
+            if np.abs(theta - peak.centre)[density.scales].max() > 0.5:
+                peak = density.peak(theta, tolerance=len(theta) / 10)
         theta = peak.centre
     return None
 
@@ -142,12 +152,13 @@ def _resampled(
     density = replace(fine, incomplete=completed())
     if density.cost > most:
         return None
-    if next(iter(fine.complete.values())).held is not None:
-        density = curved = IntegratedWithCurves.of(density, peak)
-        peak = curved.peak()
+    if fine.scales:
+        density = NonCentred.of(density, peak)
+        peak = density.peak(tolerance=0.1)
         # A wide σ can excuse a straight line through data that bend quickly.
-        wigglier = peak.centre + 4 * np.eye(len(curved.bends), len(peak.centre))
-        modes = Modes.climbing(curved, peak, wigglier)
+        modes = Modes.climbing(
+            density, peak, peak.centre + 4 * np.eye(len(fine.scales), len(peak.centre))
+        )
     sampler = Resampling(density, modes, rng)
     if sampler.hopeless:
         return None
