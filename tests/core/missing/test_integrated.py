@@ -57,12 +57,16 @@ def test_a_shifted_lattice_beats_random_points(dimension):
 
 
 @pytest.mark.parametrize("family", ["normal", "poisson"])
-def test_with_a_curve_and_a_count_it_agrees_with_data_augmentation(family):
+@pytest.mark.parametrize("terms", ["s(x) + count", "x + count + (1 | g)"])
+def test_with_a_count_and_a_curve_or_groups_it_agrees_with_data_augmentation(terms, family):
     rng, x, e = normals(2, 120)
-    count, eta = rng.poisson(6, 120), 1 + np.tanh(1.5 * x)
+    count, g = rng.poisson(6, 120), np.arange(120) % 12
+    eta = 1 + np.tanh(1.5 * x) + 0.3 * rng.normal(size=12)[g] * ("|" in terms)
     y = eta + 0.1 * count + 0.4 * e if family == "normal" else rng.poisson(np.exp(eta))
-    frame = pd.DataFrame({"x": holed(x, rng, 0.15), "count": holed(count, rng, 0.1), "y": y})
-    posterior = fit(frame, "y ~ s(x) + count", family, families={"count": "poisson"}, draws=2000)
+    frame = pd.DataFrame(
+        {"x": holed(x, rng, 0.15), "count": holed(count, rng, 0.1), "y": y, "g": g}
+    )
+    posterior = fit(frame, f"y ~ {terms}", family, families={"count": "poisson"}, draws=2000)
     assert posterior.method == resampled.METHOD
     for name, row in by_sampling(posterior).summary().iterrows():
         assert_moments(posterior, name, row["mean"], row["sd"], row["mcse"])
