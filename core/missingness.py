@@ -24,7 +24,7 @@ from .posterior import NewRows, Posterior, chain_index
 from .tables import Table
 
 ODDS_RATIOS = (1 / 4, 1 / 2, 1, 2, 4)
-CURVE_DRAWS, CURVE_CELLS = 1000, 20_000  # for each ratio: of θ, and of a column's blanks in all
+CURVE_DRAWS, CURVE_CELLS = 1000, 4000  # for each ratio: of θ, and of a column's blanks in all
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def over_odds_ratios(
     """For each ratio: a new value, the typical value of such rows, and the mean imputation."""
     quick, rows = replace(posterior, draw_count=CURVE_DRAWS), []
     blanks = posterior.problem.table.column(column).isna().sum()
-    copies = int(np.clip(CURVE_CELLS // max(blanks, 1), 100, CURVE_DRAWS))
+    copies = int(np.clip(CURVE_CELLS // max(blanks, 1), 40, CURVE_DRAWS))
     for ratio in odds_ratios:
         as_fitted = ratio == 1 and not posterior.problem.model.not_at_random
         refitted = posterior if as_fitted else with_odds_ratio(quick, column, ratio)

@@ -18,6 +18,7 @@ from .common import quietly, randomness, refit
 
 SHARE = 0.1  # of a column's seen cells, hidden at a time
 WANTED, MOST_HIDDEN, MOST_ROUNDS, DRAWS = 100, 500, 8, 1000  # cells are counted by column
+IN_THE_TAILS = 16  # draws of a cell that lie outside its interval
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def check_imputations(
     # Cells are hidden at random, whatever is believed of the real blanks.
     model, found = replace(problem.model, not_at_random=None, where=()), []
     prior = None if isinstance(posterior.prior, Reference) else posterior.prior
+    count = min(round(IN_THE_TAILS / min(1 - level, 0.05)) - 1, DRAWS)
     for turn in range(rounds):
         report("Imputing hidden cells", turn / rounds)
         hidden, table = (
@@ -64,7 +66,7 @@ def check_imputations(
             table = table.hide(name, rows)
         refitted = refit(posterior, prepare(table, model), prior, DRAWS)
         completion = refitted.completion
-        draws = completion.draws(min(completion.affordable, DRAWS), rng)
+        draws = completion.draws(min(completion.affordable, count), rng)
         for name in filter(draws.__contains__, hidden):
             holed, rows = completion.columns[name], hidden[name]
             cells = _judged(known[name].values[rows], holed, draws[name], rows, level)
@@ -86,6 +88,8 @@ def _rounds(column: ImputedColumn, rng: Generator) -> list[Array]:
     firsts = np.unique(column.values[seen], return_index=True)[1]
     spare = np.delete(seen, firsts if column.options is not None else np.sort(firsts)[:3])
     size = min(math.ceil(SHARE * len(seen)), MOST_HIDDEN)
+    if WANTED / 1.25 <= size < WANTED:  # a few more cells spare a second round
+        size = WANTED
     starts = range(0, min(len(spare), WANTED), max(size, 1))[:MOST_ROUNDS]
     return [np.sort(spare[start : start + size]) for start in starts]
 
