@@ -17,7 +17,7 @@ from .parameters import Draws
 from .samplers.gibbs import Augmentation, Part, Run, sample_joint
 from .samplers.stopping import evenly
 from .target import Target
-from .unseen.resampled import resample_joint
+from .unseen.quadrature.route import resample_joint
 
 MOST_CUTS = 5
 

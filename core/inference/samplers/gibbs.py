@@ -20,7 +20,6 @@ from ..target import Target, no_effects
 from ..unseen.cell_update import State
 from ..unseen.completed_rows import CompletedRows
 from ..unseen.group_update import GroupUpdate
-from ..unseen.kept_cells import KeptCells
 from ..unseen.random_numbers import RandomNumbers
 from .hmc import QUICK
 from .stopping import CHAINS, FEWEST_JUDGED, MarkovChains
@@ -94,6 +93,16 @@ class Augmentation:
     def incomplete(self, rows: Array) -> Array:
         unseen = [self.model.columns[name].unseen[rows] for name in self.filled]
         return np.any([np.zeros(len(rows), dtype=bool), *unseen], axis=0)
+
+
+class KeptCells:
+    """By column, arrays of shape (draws, unseen cells)."""
+
+    def __init__(self, every: Mapping[str, Array]) -> None:
+        self.every = every
+
+    def of(self, draws: Array) -> Mapping[str, Array]:
+        return {name: cells[draws] for name, cells in self.every.items()}
 
 
 @dataclass(frozen=True, eq=False)

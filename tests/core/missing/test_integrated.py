@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 from core import fit
-from core.inference.unseen import resampled
-from core.inference.unseen.lattice import shifted_lattices
-from core.inference.unseen.row_quadrature import RowQuadrature
+from core.inference.unseen.quadrature import route
+from core.inference.unseen.quadrature.lattice import shifted_lattices
+from core.inference.unseen.quadrature.rows import RowQuadrature
 from core.missingness import by_sampling
 from tests.core.missing.support import OZONE, WARMTH, air, first_blank, holed, nhanes, normals
 from tests.core.support import SIGMAS, assert_moments, example
@@ -18,7 +18,7 @@ from tests.core.support import SIGMAS, assert_moments, example
 
 @pytest.mark.parametrize("posterior", [air, nhanes])
 def test_it_serves_bounded_skewed_and_labelled_columns(posterior):
-    assert posterior().method == resampled.METHOD
+    assert posterior().method == route.METHOD
 
 
 def test_the_stated_monte_carlo_error_covers_the_quadratures_too():
@@ -67,7 +67,7 @@ def test_with_a_count_and_a_curve_or_groups_it_agrees_with_data_augmentation(ter
         {"x": holed(x, rng, 0.15), "count": holed(count, rng, 0.1), "y": y, "g": g}
     )
     posterior = fit(frame, f"y ~ {terms}", family, families={"count": "poisson"}, draws=2000)
-    assert posterior.method == resampled.METHOD
+    assert posterior.method == route.METHOD
     for name, row in by_sampling(posterior).summary().iterrows():
         assert_moments(posterior, name, row["mean"], row["sd"], row["mcse"])
 
@@ -79,3 +79,10 @@ def test_a_count_far_past_the_seen_ones_is_not_cut_off():
     frame = pd.DataFrame({"count": count, "y": np.nan_to_num(count, nan=far) + 0.3 * e})
     posterior = fit(frame, "y ~ count", families={"count": "poisson"}, draws=1000)
     assert posterior.cell(0, "count").median()[0] == approx(far, abs=1)
+
+
+def test_a_column_of_vast_counts_is_not_listed():
+    rng, y = normals(1, 60)
+    frame = pd.DataFrame({"count": first_blank(rng.poisson(1e11, 60)), "y": y})
+    posterior = fit(frame, "y ~ count", families={"count": "poisson"}, draws=1000)
+    assert posterior.cell(0, "count").median()[0] == approx(1e11, rel=1e-4)

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Array, Generator, runs, single
-from ..curves import Bends, positive_definite
-from ..target import Density, Ellipsoid, Target, by_differences, possible
-from .row_quadrature import Completions, Theta
+from ....arrays import Array, Generator, runs, single
+from ...curves import Bends, positive_definite
+from ...target import Density, Ellipsoid, Target, by_differences, possible
+from .completions import Completions, Theta
 
 
 @dataclass(frozen=True, eq=False)

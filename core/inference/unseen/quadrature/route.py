@@ -1,24 +1,26 @@
 """The route that integrates unseen cells out, and resamples all the equations' θ at once."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Array, Generator, runs, single, slices
-from ...models.joint.equation import Equation
-from ...models.likelihood import Likelihood
-from ..curves import near_peak
-from ..modes import Modes
-from ..samplers.gibbs import Augmentation, Run
-from ..samplers.resampling import Resampling
-from ..samplers.stopping import FEWEST_JUDGED, evenly
-from ..target import Ellipsoid, Target, no_effects
-from .completed_rows import CompletedRows
-from .integrated import IntegratedCells, NonCentred
-from .kept_cells import DeferredCells
-from .random_numbers import RandomNumbers
-from .row_quadrature import Completions, RowQuadrature, Theta, listed_values, some
+from ....arrays import Array, Generator, runs, single, slices
+from ....models.joint.equation import Equation
+from ....models.likelihood import Likelihood
+from ...curves import near_peak
+from ...modes import Modes
+from ...samplers.gibbs import Augmentation, Run
+from ...samplers.resampling import Resampling
+from ...samplers.stopping import FEWEST_JUDGED, evenly
+from ...target import Ellipsoid, Target, no_effects
+from ..completed_rows import CompletedRows
+from ..random_numbers import RandomNumbers
+from .completions import Completions, Theta, some
+from .deferred import DeferredCells
+from .density import IntegratedCells, NonCentred
+from .rows import RowQuadrature, listed_count
 
 METHOD = "importance resampling, with the unseen cells integrated out"
 MOST_PARAMETERS, MOST_EFFECTS = 100, 200
@@ -31,8 +33,12 @@ def resample_joint(
     joint: Augmentation, draws: int, rng: Generator, fewest_kept: int = 40
 ) -> Run | None:
     """None where it would be slow, or cannot be trusted."""
-    if not _suits(joint):
-        return None
+    with suppress(np.linalg.LinAlgError):
+        return _run(joint, max(draws, FEWEST_JUDGED), rng, fewest_kept) if _suits(joint) else None
+    return None
+
+
+def _run(joint: Augmentation, draws: int, rng: Generator, fewest_kept: int) -> Run | None:
     complete, rules, places = [], [], []
     for part in joint.parts:
         unseen = joint.incomplete(part.rows)
@@ -46,7 +52,6 @@ def resample_joint(
     if not (found := _at_peak(IntegratedCells(targets, []), rules, rng)):
         return None
     nodes = [np.full(rule.rows, NODES) for rule in rules]
-    draws = max(draws, FEWEST_JUDGED)
     if (theta := _resampled(*found, rules, nodes, _affordable(joint), draws, rng)) is None:
         return None
     count = len(theta[equations[0].name])
@@ -67,8 +72,7 @@ def _suits(joint: Augmentation) -> bool:
         return False
     nodes = np.ones(joint.model.rows)
     for column in map(joint.model.columns.__getitem__, joint.filled):
-        listed = listed_values(column)
-        nodes[column.unseen] *= NODES if listed is None else len(listed)
+        nodes[column.unseen] *= listed_count(column) or NODES
     complete = (~joint.incomplete(np.arange(len(nodes)))).sum()
     # The climb starts from the complete rows' fit.
     enough = 2 * max((~regression.penalised).sum() for regression in regressions) < complete
@@ -116,11 +120,10 @@ def _at_peak(
             continue
         density = replace(density, incomplete=[*filter(None, found)])
         if peak:
-            return (
-                None if any(rule.may_miss_a_peak(own, rng) for rule in rules) else (density, peak)
-            )
+            missed = any(rule.may_miss_a_peak(own, rng) for rule in rules)
+            return None if missed else (density, peak)
         peak = density.peak(theta, tolerance=len(theta) / 10)
-        if density.scales:
+        if density.scales:  # they were held, and may want to be elsewhere
             free = NonCentred.of(density, peak)
             (theta,), _ = free.placed(free.peak(tolerance=0.3).centre[None])
             if np.abs(theta - peak.centre)[density.scales].max() > 0.5:
@@ -156,9 +159,8 @@ def _resampled(
         density = NonCentred.of(density, peak)
         peak = density.peak(tolerance=0.1)
         # A wide σ can excuse a straight line through data that bend quickly.
-        modes = Modes.climbing(
-            density, peak, peak.centre + 4 * np.eye(len(fine.scales), len(peak.centre))
-        )
+        wider = peak.centre + 4 * np.eye(len(fine.scales), len(peak.centre))
+        modes = Modes.climbing(density, peak, wider)
     sampler = Resampling(density, modes, rng)
     if sampler.hopeless:
         return None

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ...arrays import Array, Generator
+from ....arrays import Array, Generator
 
 
 def shifted_lattices(counts: Array, used: Array, rng: Generator, *sets: int) -> Array:

@@ -1,123 +1,32 @@
-"""A few weighted completions of each incomplete row, whose sum stands for all that it could be.
+"""Places the completions of incomplete rows where their unseen cells are likely to lie."""
 
-The completions do not change with θ, so they are scored as any complete rows are.
-"""
-
-from collections.abc import Mapping
+import math
 from copy import copy
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from ...arrays import CACHE_SIZED, Array, Generator, Numbers, is_single, single, slices
-from ...models.joint.column import ImputedColumn
-from ...models.joint.equation import Equation
-from ...models.likelihood import Batch
-from ...models.variables import Values
-from .cell_update import CellUpdate, DiscreteUpdate
-from .completed_rows import CompletedRows
-from .continuous import ContinuousUpdate
+from ....arrays import Array, Generator, Numbers
+from ....models.joint.column import ImputedColumn
+from ..cell_update import CellUpdate, DiscreteUpdate
+from ..completed_rows import CompletedRows
+from ..continuous import ContinuousUpdate
+from .completions import Completions, Theta, softmax_by_run
 from .lattice import shifted_lattices
 
-Theta = Mapping[str, Array]  # by equation, each (draws, dimension)
 NEGLIGIBLE = -25  # the log of a share
-TAIL = 3.6  # standard deviations
+TAIL = 3.6  # standard deviations, beyond which a limit cuts nothing off
 NARROW = 0.3  # of a column's spread: a peak that a first, wide lattice can step over
-MOST_SEARCHED = 200_000
+MOST_SEARCHED = 200_000  # points, in the search for a second peak
 WIDTH = 1.6  # of the logistic curve that takes a lattice to a cell's standard scores
 
 
-@dataclass(frozen=True, eq=False)
-class Completions:
-    """Those of one row lie together. With a leading axis, each draw of θ has a set of its own."""
-
-    equations: Mapping[str, Equation]
-    features: Array
-    values: Values
-    row: Array
-    log_weights: Array
-
-    def take(self, kept: Array) -> "Completions":
-        values = {name: column[kept] for name, column in self.values.items()}
-        return Completions(
-            self.equations, self.features[:, kept], values, self.row[kept], self.log_weights[kept]
-        )
-
-    @cached_property
-    def batches(self) -> dict[str, Batch]:
-        return {name: e.batch(self.features, self.values) for name, e in self.equations.items()}
-
-    @cached_property
-    def _single(self) -> dict[str, Batch]:
-        return {name: batch.in_single() for name, batch in self.batches.items()}
-
-    @cached_property
-    def starts(self) -> Array:
-        return np.flatnonzero(np.diff(self.row, prepend=-1))
-
-    @cached_property
-    def by_row(self) -> sparse.csr_array:
-        """Adds up each row's completions."""
-        count = len(self.row)
-        layout = np.ones(count, np.float32), np.arange(count), np.append(self.starts, count)
-        return sparse.csr_array(layout, shape=(len(self.starts), count))
-
-    def scores(self, theta: Theta) -> Array:
-        """The log of each one's term in its row's likelihood: (draws, completions)."""
-        rounded = is_single(next(iter(theta.values())))
-        total = single(self.log_weights) if rounded else self.log_weights
-        for name, batch in (self._single if rounded else self.batches).items():
-            channels = self.equations[name].regression.channels(theta[name], batch.rows)
-            total = total + batch.response.score(channels)
-        return total
-
-    def terms(self, theta: Theta) -> Array:
-        """For θ near that of `RowQuadrature.adapt`, where each row's add up to about 1."""
-        return np.exp(self.scores(theta))
-
-    def shares(self, theta: Theta) -> Array:
-        """Of its row's likelihood, at one θ."""
-        return _shares(self.scores(theta)[0], self.starts)[0]
-
-    def pruned(self, theta: Theta, least: float) -> "Completions":
-        return self.take(self.shares(theta) > least)
-
-    def row_scores(self, theta: Theta) -> Array:
-        """Each row's log likelihood, up to a constant: (rows, draws)."""
-        count = len(next(iter(theta.values())))
-        blocks = slices(count, max(3 * CACHE_SIZED // len(self.row), 16))
-        return np.log(np.hstack([self.by_row @ self.terms(some(theta, b)).T for b in blocks]))
-
-    def drawn(self, theta: Theta, rng: Generator) -> Array:
-        """One of each row's completions for each draw, as likely as its term says."""
-        terms, lasts = np.fmax(self.terms(theta), 0), np.append(self.starts[1:], len(self.row)) - 1
-        sums = np.cumsum(terms, dtype=float)
-        ends = sums.reshape(terms.shape)[:, lasts].ravel()
-        spots = ends - np.diff(ends, prepend=0) * rng.random(len(ends))
-        chosen = np.searchsorted(sums, spots).reshape(len(terms), -1)
-        return (chosen - len(self.row) * np.arange(len(terms))[:, None]).clip(self.starts, lasts)
-
-
-def listed_values(column: ImputedColumn) -> Array | None:
-    """Those that are each weighed. A count's go far past any that was seen or is a limit."""
-    if column.options is not None or not column.family.support.discrete:
-        return column.options
-    return np.arange(2 * np.ceil(max(np.nanmax(column.rough), column.lower.max())) + 12)
-
-
-def some(theta: Theta, draws: Array | slice) -> Theta:
-    return {name: own[draws] for name, own in theta.items()}
-
-
-def _shares(scores: Array, starts: Array) -> tuple[Array, Array]:
-    """Softmax within each run of scores, and the log of each run's total."""
-    scores, sizes = np.fmax(scores, -1e300), np.diff(starts, append=len(scores))
-    top = np.maximum.reduceat(scores, starts)
-    terms = np.exp(scores - np.repeat(top, sizes))
-    sums = np.add.reduceat(terms, starts)
-    return terms / np.repeat(sums, sizes), top + np.log(sums)
+def listed_count(column: ImputedColumn) -> int:
+    """How many values are each weighed, if any. A count's go far past all that is known of it."""
+    if column.options is not None:
+        return len(column.options)
+    if not column.family.support.discrete:
+        return 0
+    return 2 * math.ceil(max(np.nanmax(column.rough), column.lower.max())) + 12
 
 
 class RowQuadrature:
@@ -150,7 +59,7 @@ class RowQuadrature:
         self.cut = np.zeros(self.unseen.shape, dtype=bool)  # by a limit, short of its tail
 
     def _add(self, cells: ContinuousUpdate) -> None:
-        if (counts := listed_values(cells.column)) is None:
+        if not len(counts := np.arange(float(listed_count(cells.column)))):
             self.cells.append(cells)
             return
         latent, self.tops[cells.column.name] = cells.column.latent(counts), counts[-1]
@@ -208,7 +117,7 @@ class RowQuadrature:
         counts = self.counts(nodes)
         (completions, latent), starts = self._placed(counts, rng), counts.cumsum() - counts
         (scores,) = completions.scores(theta)
-        weights, totals = _shares(scores, starts)
+        weights, totals = softmax_by_run(scores, starts)
         mean = np.add.reduceat(weights * latent, starts, axis=1).T
         gaps = (latent.T - np.repeat(mean, counts, axis=0)) * np.sqrt(weights)[:, None]
         covariance = np.add.reduceat(gaps[:, :, None] * gaps[:, None], starts)
@@ -218,12 +127,15 @@ class RowQuadrature:
         root = np.linalg.cholesky(covariance + floor @ floor.swapaxes(1, 2))
         old, new = (np.diagonal(each, 0, 1, 2) for each in (self.root, root))
         settled = (abs(np.log(new / old)) < 0.7).all() and (abs(mean - self.mean) < 2 * old).all()
-        level = _shares(totals, np.flatnonzero(np.diff(self.row, prepend=-1)))[1]
+        level = softmax_by_run(totals, np.flatnonzero(np.diff(self.row, prepend=-1)))[1]
         self.mean, self.root, self.log_prior = mean, root, self.log_prior - level[self.row]
         cut = (abs(self.limits - mean) < TAIL * np.linalg.norm(root, axis=2)).any(axis=0)
+        # Once the normals have settled no cut is taken back, or one on the line would flicker.
         settled, self.cut = settled and not (cut & ~self.cut).any(), cut | (self.cut & settled)
         completions.log_weights[:] -= level[completions.row]
-        return completions.take(scores - level[completions.row] > NEGLIGIBLE) if settled else None
+        if not (settled and level.min() > -1e200):
+            return None
+        return completions.take(scores - level[completions.row] > NEGLIGIBLE)
 
     def outruns_a_list(self, theta: Theta, rng: Generator) -> bool:
         """Whether a count may be larger than any that is listed."""

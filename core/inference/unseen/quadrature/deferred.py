@@ -1,4 +1,4 @@
-"""The draws of the unseen cells that go with a run's draws of θ."""
+"""Draws the cells that a fit integrated out when they are wanted, each given its θ."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,29 +7,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import CACHE_SIZED, Array, Generator, single, slices
-from ...models.joint.column import ImputedColumn
-from .row_quadrature import RowQuadrature, Theta, some
+from ....arrays import CACHE_SIZED, Array, Generator, single, slices
+from ....models.joint.column import ImputedColumn
+from ...samplers.gibbs import KeptCells
+from .completions import Theta, some
+from .rows import RowQuadrature
 
 SHARING = 8  # the most draws that pick from one shift of the lattices
 FEWEST_SHIFTS = 100
 
 
-class KeptCells:
-    """By column, arrays of shape (draws, unseen cells)."""
-
-    def __init__(self, every: Mapping[str, Array]) -> None:
-        self.every = every
-
-    def of(self, draws: Array) -> Mapping[str, Array]:
-        return {name: cells[draws] for name, cells in self.every.items()}
-
-
 class DeferredCells(KeptCells):
-    """A fit that integrated them out draws them when they are wanted, each given its θ.
-
-    With each rule come the nodes for each of its rows, and their positions in the table.
-    """
+    """With each rule come the nodes for each of its rows, and their positions in the table."""
 
     def __init__(
         self,

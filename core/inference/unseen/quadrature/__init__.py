@@ -1,0 +1,1 @@
+"""Integrates unseen cells out, so that all the equations can be resampled at once."""
