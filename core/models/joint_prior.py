@@ -68,9 +68,11 @@ class JointPrior:
         return precision
 
     def value(self, theta: Array) -> Array:
-        squares = ((theta @ self.root.T - self.target) ** 2).sum(axis=1)
-        widening = self._log_widening(theta)
-        total = -0.5 * squares * np.exp(-2 * widening) - len(self.target) * widening
+        misses = self.root @ theta.T - self.target[:, None]
+        total = -0.5 * (misses * misses).sum(axis=0)
+        if self.noise:
+            widening = self._log_widening(theta)
+            total = total * np.exp(-2 * widening) - len(self.target) * widening
         for position, sign, prior in self.scalars:
             total += prior.log_density(sign * theta[:, position])
         for curve in self.curves:

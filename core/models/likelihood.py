@@ -162,7 +162,8 @@ class Likelihood:
                 for part in slices(len(kind), CACHE_SIZED // (1 if groups else 16)):
                     at = first[kind[part]]
                     seen = tuple(limits[side][at] for side in sides)
-                    response = Response(family, method, seen, rows.size[at], outcome.take(at).entry)
+                    entry = None if outcome.entry is None else outcome.entry[at]
+                    response = Response(family, method, seen, rows.size[at], entry)
                     batches.append(Batch(rows.take(at), response, repeats[kind[part]]))
         return cls(regression, batches)
 

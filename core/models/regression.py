@@ -99,8 +99,8 @@ class Regression:
     @cached_property
     def penalised(self) -> Array:
         """Which entries of θ, before the effects, are a curve's bends."""
-        bends = np.concatenate([design.penalised for design in self.designs])
-        return np.pad(bends, (0, self.dimension - len(bends)))
+        others = np.zeros(self.dimension - self.coefficients, dtype=bool)
+        return np.concatenate([*(design.penalised for design in self.designs), others])
 
     @property
     def multilevel(self) -> bool:

@@ -102,7 +102,10 @@ class Design:
         size = np.sqrt((known**2).sum(axis=0) / max(len(known), 1))
         if simpler and len(known):
             basis = matrix[:, simpler]
-            explained = np.linalg.lstsq(basis[seen], known, rcond=1e-10)[0]
+            if len(simpler) == 1 and (basis == 1).all():
+                explained = known.mean(axis=0, keepdims=True)
+            else:
+                explained = np.linalg.lstsq(basis[seen], known, rcond=1e-10)[0]
             columns -= basis @ explained
             self.centring[:, span] -= self.to_user[:, simpler] @ explained
         spread = np.sqrt((columns[seen] ** 2).sum(axis=0) / max(len(known), 1))
