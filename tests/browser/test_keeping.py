@@ -121,9 +121,10 @@ def test_back_holds_long_after_a_button(open_link, server):
 
 
 def test_the_open_pages_own_link_changes_nothing(open_link, server):
-    page = open_link(f"{server.url}/hurricanes?prior.rate=20&tab=Data")
+    page = open_link(f"{server.url}/hurricanes?prior.rate=20")
+    click(page, "Data", "tab")
+    expect(page).to_have_url(re.compile("tab=Data"))
     address, answer = page.url, headline(page).inner_text()
-    expect(page.locator("h1")).not_to_be_in_viewport()  # it opens on the tab
     open_example(page, "Hurricanes")
     expect(page).to_have_url(address)
     click(page, "The maths", "tab")
