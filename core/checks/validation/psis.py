@@ -37,8 +37,10 @@ def cautious(log_ratios: Array) -> tuple[Array, Array]:
 
     Then k is often near 1, and its estimate falls under 0.7 now and again by chance.
     """
-    log_weights, trusted = smoothed(log_ratios, CAUTIOUS_K)
-    return log_weights, trusted & (log_ratios.var(axis=0) < 1)
+    log_weights, trusted = np.zeros(log_ratios.shape), log_ratios.var(axis=0) < 1
+    even = np.flatnonzero(trusted)
+    log_weights[:, even], trusted[even] = smoothed(log_ratios[:, even], CAUTIOUS_K)
+    return log_weights, trusted
 
 
 def _smooth_tail(log_weights: Array) -> float:
