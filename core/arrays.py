@@ -77,7 +77,7 @@ def grams(matrix: Array, weights: Array) -> Array:
         return (matrix.T * weights[..., None, :]) @ matrix
     first, second = np.triu_indices(size)
     upper, whole = np.zeros((len(weights), len(first))), np.empty((len(weights), size, size))
-    for rows in slices(len(matrix), max(2 * CACHE_SIZED // len(first), 64)):
+    for rows in slices(len(matrix), max(2 * CACHE_SIZED // max(len(first), 1), 64)):
         columns = np.ascontiguousarray(matrix[rows].T)
         upper += weights[:, rows] @ (columns[first] * columns[second]).T
     whole[:, first, second] = whole[:, second, first] = upper

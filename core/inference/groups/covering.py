@@ -106,9 +106,11 @@ def _affordable(scales: Scales, rows: Rows) -> Scales | None:
         dense -= len(scales.slopes) - len(layout.pattern.corner)
     elif dense > MOST_BESIDE:
         return None
-    alone = len(regression.terms) == 2 and not (regression.curves or follows_spread(scales))
-    intercepts = all(regression.terms[j].columns == 1 for j in scales.beside)
-    if alone and intercepts and FEWEST_CROSSED < dense <= MOST_CROSSED:
+    beside = [regression.terms[j] for j in scales.beside]
+    alone = len(regression.terms) == len(beside) + 1 and not regression.curves
+    plain = alone and not follows_spread(scales) and all(term.columns == 1 for term in beside)
+    small = sum(sorted(term.blocks for term in beside)[:-1])
+    if plain and small <= FEWEST_CROSSED < dense <= MOST_CROSSED:
         return replace(scales, crossed=True)
     return _with_outer(scales, rows) if dense <= MOST_BESIDE else None
 

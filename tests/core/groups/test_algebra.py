@@ -1,5 +1,7 @@
 """The sparse and the rotated forms of a grouped model, against dense linear algebra."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from scipy import stats
 from core import fit
 from core.inference.groups import covering, quadratic
 from core.inference.groups.cholesky import Factor, Pattern
+from core.inference.groups.crossed import NearlyDiagonal
 from core.inference.groups.marginal import Marginal
 from core.inference.samplers import resampling
 from core.inference.target import Target
@@ -84,13 +87,36 @@ def test_the_marginal_of_the_scales_is_that_of_one_large_normal(terms, paired, m
     assert np.ptp(gaps) < 1e-6
 
 
-def test_one_basis_for_crossed_groups_agrees_with_their_exact_integral(monkeypatch):
+@pytest.mark.parametrize("few", [0, 3])
+def test_a_diagonal_with_a_few_gains_is_factored_exactly(few):
+    rng, size = np.random.default_rng(0), 8
+    basis, diagonal = rng.normal(size=(size, size)), 1 + rng.random((5, size))
+    inverse, gains, values = (
+        np.linalg.inv(basis),
+        9 * rng.random((5, few)),
+        rng.normal(size=(5, size)),
+    )
+    matrices = inverse.T * diagonal[:, None] ** 2 @ inverse
+    matrices[:, range(few), range(few)] += gains
+    factor = NearlyDiagonal(basis, inverse, diagonal, np.arange(few), gains)
+    assert np.ptp(2 * factor.log_determinant - np.linalg.slogdet(matrices)[1]) < 1e-9
+    solved = factor.solve_transposed(factor.solve(values))
+    assert np.allclose(np.einsum("nij,nj->ni", matrices, solved), values)
+    assert np.allclose(factor.solve_transposed(factor.times_transposed(values)), values)
+
+
+@pytest.mark.parametrize("third", ["", "+ (1 | c)"])
+def test_one_basis_for_crossed_groups_agrees_with_their_exact_integral(third, monkeypatch):
     frame, rng = clustered(120, 4), np.random.default_rng(1)
     frame["h"] = (70 * rng.random(480) ** 1.3).astype(int)
-    frame["y"] += rng.normal(size=70)[frame.h]
-    quick = fit(frame, "y ~ x + (1 | g) + (1 | h)", draws=2000)
+    frame = frame.assign(y=frame.y + rng.normal(size=70)[frame.h], c=frame.h % 6)
+    formula = f"y ~ x + (1 | g) + (1 | h) {third}"
+    monkeypatch.setattr(covering, "FEWEST_CROSSED", 20)
+    with mock.patch.object(Marginal, "of_normal", None):
+        quick = fit(frame, formula, draws=2000)
+    assert "resampling" in quick.method
     monkeypatch.setattr(covering, "FEWEST_CROSSED", 100)
-    assert_agree(quick, fit(frame, "y ~ x + (1 | g) + (1 | h)", draws=2000))
+    assert_agree(quick, fit(frame, formula, draws=2000))
 
 
 def test_hundreds_of_nested_groups_are_resampled():
