@@ -11,13 +11,15 @@ from ...arrays import Array, Generator
 from ..target import Ellipsoid
 
 DF, ACCEPTANCE, SHORTEST = 5, 0.35, 0.01
-START = 0.2  # the width that is first assumed
+STEP = 0.02  # for the first curvature
 
 
 class Leaps:
+    shape: Ellipsoid
+    variances: Array  # as the curvature at the start gives them
+
     def __init__(self, dimension: int, rng: Generator) -> None:
-        self.shape, self.rng = Ellipsoid(np.zeros(dimension), START * np.eye(dimension)), rng
-        self.length, self.visited = 0.7, list[Array]()
+        self.rng, self.length, self.visited = rng, 1.0, list[Array]()
         self.count = 1 + dimension // 2
 
     def taken(
@@ -29,7 +31,13 @@ class Leaps:
         adapting: bool,
     ) -> Array:
         """`density` gives the log density and the state at each point. Returns the last states."""
-        if adapting:
+        if not self.visited:
+            steps = STEP * np.eye(points.shape[1])
+            sides = [density(points + step)[0] + density(points - step)[0] for step in steps]
+            self.variances = 1 / np.fmax(np.median(2 * height - sides, axis=1) / STEP**2, 1).clip(
+                max=1e12
+            )
+        if adapting or not self.visited:
             self._learn(points)
         rng, (chains, dimension), z = self.rng, points.shape, self.shape.locate(points)
         for _ in range(self.count):
@@ -55,7 +63,7 @@ class Leaps:
         """From the later half of the points so far."""
         self.visited.append(points)
         seen = np.concatenate(self.visited[len(self.visited) // 2 :])
-        centre, floor = seen.mean(axis=0), START**2 / len(self.visited) ** 3
+        centre, floor = seen.mean(axis=0), self.variances / len(self.visited)
         covariance = (seen - centre).T @ (seen - centre) / len(seen)
         covariance += np.diag(floor + np.diag(covariance) * len(centre) / len(seen))
         self.shape = Ellipsoid(centre, np.linalg.cholesky(covariance))
