@@ -8,13 +8,14 @@ the sum, is then a draw of the effects.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import reduce
 from typing import Self
 
 import numpy as np
 
 from ...arrays import CACHE_SIZED, Array, Generator, slices
 from ...models.likelihood import Likelihood
+from ..lattice import lattice_step
 from .piece import Piece
 from .quadratic import Standardised, placed
 from .scales import Scales
@@ -25,17 +26,6 @@ NODES = {1: (2, 3, 4, 5, 6, 8, 11, 16, 24, 36), 2: (5, 8, 12, 15, 21, 34, 55), 3
 # one effect have a width at which their errors nearly cancel.
 WIDTH, WIDTHS = 1.2, {(1, 2): 1.3, (1, 4): 1.12, (1, 5): 1.12, (1, 6): 1.4, (1, 8): 1.4}
 SECTION, PIECE = 256, 1024  # the groups, and the rows, that are worked on together
-
-
-@cache
-def lattice(nodes: int, columns: int) -> Array:
-    """Korobov's, with its points as far apart as can be: the step from each to the next."""
-
-    def closest(step: Array) -> int:
-        points = np.outer(step, np.arange(1, nodes)) % nodes
-        return (np.minimum(points, nodes - points) ** 2).sum(axis=0).min()
-
-    return max((a ** np.arange(columns) % nodes for a in range(1, nodes)), key=closest) / nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +111,7 @@ class Quadrature:
 
     def _nodes(self, shifts: Array, places: Array) -> tuple[Array, Array]:
         """Standard values of shape (columns, nodes, groups, draws), and their log density."""
-        steps = lattice(self.nodes, len(shifts)).astype(self.precision)
+        steps = lattice_step(self.nodes, len(shifts)).astype(self.precision)
         t = shifts + steps[:, None, None, None] * places
         t -= np.floor(t)
         rest = np.log(1 - t)

@@ -8,8 +8,8 @@ import pytest
 from pytest import approx
 
 from core import fit
+from core.inference.lattice import shifted_lattices
 from core.inference.unseen.quadrature import route
-from core.inference.unseen.quadrature.lattice import shifted_lattices
 from core.inference.unseen.quadrature.rows import RowQuadrature
 from core.missingness import by_sampling
 from tests.core.missing.support import OZONE, WARMTH, air, first_blank, holed, nhanes, normals

@@ -176,7 +176,8 @@ def _resampled(
         enough = errors.var(axis=1) <= 0.5 / draws / len(errors)
         for own, span in zip(nodes, runs(map(len, nodes)), strict=True):
             own[~enough[span]] *= 1.4
-        if (density := replace(density, incomplete=completed())).cost > most:
+        # By now much of the work is done, so going on is the quicker for longer.
+        if (density := replace(density, incomplete=completed())).cost > 2 * most:
             break
         reference = completed(1.7, 1e-11)
     return None

@@ -7,11 +7,11 @@ import numpy as np
 
 from ....arrays import Array, Generator, Numbers
 from ....models.joint.column import ImputedColumn
+from ...lattice import shifted_lattices
 from ..cell_update import CellUpdate, DiscreteUpdate
 from ..completed_rows import CompletedRows
 from ..continuous import ContinuousUpdate
 from .completions import Completions, Theta, softmax_by_run
-from .lattice import shifted_lattices
 
 NEGLIGIBLE = -25  # the log of a share
 TAIL = 3.6  # standard deviations, beyond which a limit cuts nothing off
