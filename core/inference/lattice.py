@@ -33,9 +33,5 @@ def lattice_step(count: int, dimension: int) -> Array:
         return (np.minimum(points, count - points) ** 2).sum(axis=0).min(initial=count**2)
 
     bases = np.unique(np.linspace(1, max(count // 2, 1), 45).round().astype(int)).tolist()
-    steps = (
-        np.array([pow(a, j, count) for j in range(dimension)])
-        for a in bases
-        if math.gcd(a, count) == 1
-    )
+    steps = (np.array([pow(a, j, count) for j in range(dimension)]) for a in bases)
     return max(steps, key=closest) / count
