@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from ..arrays import Array
+from ..arrays import Array, grams
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,22 +90,22 @@ def trimmed_fits(matrix: Array, y: Array, count: int = 4) -> Array:
     # Each starts from a few random rows, but one from the rows whose predictors are most ordinary.
     distance = rng.random((int(np.clip(40_000 // size**2, 2, 60)), len(y)))
     distance[0] = np.abs(matrix - np.median(matrix, axis=0)).max(axis=1)
-    kept = distance.argsort(axis=1).argsort(axis=1) <= size
+    kept = distance <= np.partition(distance, size, axis=1)[:, [size]]
     kept[0] = distance[0] <= np.quantile(distance[0], 0.6)
     for _ in range(4):
-        weighted = matrix.T * (kept + 1e-9)[:, None]
-        fits = np.linalg.solve(weighted @ matrix + 1e-12 * np.eye(size), (weighted @ y)[..., None])[
-            ..., 0
-        ]
+        weights = kept + 1e-9
+        gram, pulls = grams(matrix, weights) + 1e-12 * np.eye(size), (weights * y) @ matrix
+        fits = np.linalg.solve(gram, pulls[..., None])[..., 0]
         squares = (y - fits @ matrix.T) ** 2
         limits = np.partition(squares, half - 1, axis=1)[:, half - 1]
         kept = squares <= limits[:, None]
     # Many starts end alike, so a fit counts only if it keeps other rows than the better ones do.
     chosen: list[int] = []
+    shared = kept.astype(float) @ kept.T
     for fit in np.argsort((squares * kept).sum(axis=1)).tolist():
-        if all((kept[fit] & kept[other]).sum() < 0.7 * half for other in chosen):
+        if len(chosen) < count and (shared[fit, chosen] < 0.7 * half).all():
             chosen.append(fit)
-    return fits[chosen[:count]]
+    return fits[chosen]
 
 
 def resistant_fit(matrix: Array, y: Array, start: Array | None = None) -> tuple[Array, float]:
@@ -115,7 +115,8 @@ def resistant_fit(matrix: Array, y: Array, start: Array | None = None) -> tuple[
     for turn in range(6):
         distance = np.abs(y - matrix @ coefficients)
         # The fit can pass through as many rows as it has coefficients, so those do not count.
-        spread = 1.4826 * np.median(np.sort(distance)[min(matrix.shape[1], len(y) - 1) :])
+        ordered = np.sort(distance)[min(matrix.shape[1], len(y) - 1) :]
+        spread = 1.4826 * (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
         if turn == 5 or spread <= 1e-13 * np.abs(y).max():
             break
         weighted = matrix.T / np.maximum(distance / spread, 1) ** 2

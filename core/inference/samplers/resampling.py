@@ -54,7 +54,7 @@ class Resampling:
     def _tilt(self, shape: Ellipsoid, dimension: int) -> None:
         """Among many parameters weighted moments are too noisy, so log weights are regressed."""
         df, count, self.efficiency = 8.0 + 8 * dimension, max(400, 10 * dimension), 0.0
-        for _ in range(4):
+        for _ in range(8):
             self.proposal, last = self._around([shape], np.ones(1), df), self.efficiency
             heights = self._propose(count) + self.proposal.log_density(self.z)
             shape = shape.tilted(shape.locate(self.z), heights)
