@@ -4,7 +4,7 @@ Heavy tails let a fit follow either the bulk of the rows or a cluster of outlier
 with the data lets it follow either the data, or the prior with a spread that excuses the data.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -92,28 +92,31 @@ def find_modes(problem: Problem, target: Target, tolerance: float = 0.03) -> Mod
     return Modes.climbing(target, first, [*(peak.centre for peak in modes.peaks), *starts])
 
 
-def with_ridge(target: Target, modes: Modes) -> Modes:
+def with_ridge(
+    target: Target, modes: Modes, whole: Callable[[Target], Density] = lambda target: target
+) -> Modes:
     """Zeros can be put down to absence, or to low and widely spread counts.
 
     The second is often no peak, but a low ridge that widens as presence nears certainty, and can
-    hold much of the mass. So slices across it stand in for peaks.
+    hold much of the mass. So slices across it stand in for peaks. `whole` gives the density of
+    which the target is the first part.
     """
     regression, prior, peaks = target.likelihood.regression, target.prior, [*modes.peaks]
     if not regression.family.support.zero_atom or not regression.designs[1].constant.any():
         return modes
-    level, constant = np.zeros(prior.dimension), regression.designs[1].constant
+    level, constant = np.zeros(len(peaks[0].centre)), regression.designs[1].constant
     level[regression.spans[1]] = constant / (constant @ constant)
-    top, root = peaks[0], np.vstack([prior.root, level / PINNED])
+    top, root = peaks[0], np.vstack([prior.root, level[: prior.dimension] / PINNED])
     found, rises = top, SLICE * np.array([2, 5])
     for odds in level @ top.centre + rises[rises > 2 * SAME * np.linalg.norm(level @ top.root)]:
         pinned = replace(prior, root=root, target=np.append(prior.target, odds / PINNED))
-        found = replace(target, prior=pinned).peak(found.centre, tolerance=0.3)
+        found = whole(replace(target, prior=pinned)).peak(found.centre, tolerance=0.3)
         along = level @ found.root
         widening = (SLICE / np.linalg.norm(along) - 1) / (along @ along)
         peaks.append(
             replace(found, root=found.root + widening * np.outer(found.root @ along, along))
         )
-    return Modes.weighed(target, peaks, NEGLIGIBLE / 2)
+    return Modes.weighed(whole(target), peaks, NEGLIGIBLE / 2)
 
 
 def _other_fits(problem: Problem, target: Target, peak: Ellipsoid) -> Iterator[Array]:

@@ -89,8 +89,8 @@ def test_a_climb_that_stalls_is_not_taken_for_a_peak():
     assert early.parameter("day").interval()[0] < 10.5 < early.parameter("day").interval()[1]
 
 
-@pytest.mark.parametrize("sliced", [True, False])
-def test_the_ridge_on_which_no_zero_needs_absence_is_found(sliced, monkeypatch):
+@pytest.mark.parametrize("sliced, blank", [(True, False), (True, True), (False, False)])
+def test_the_ridge_on_which_no_zero_needs_absence_is_found(sliced, blank, monkeypatch):
     """240,000 steps of HMC give it a chance of 0.017, with a standard error of 0.004."""
     if not sliced:
         monkeypatch.setattr(sampling, "with_ridge", lambda _, found: found)
@@ -99,6 +99,7 @@ def test_the_ridge_on_which_no_zero_needs_absence_is_found(sliced, monkeypatch):
     present = rng.random(480) < special.expit(-0.9 + x @ [-0.35, 0.5, -0.3, -0.45])
     y = rng.negative_binomial(1.1, 1.1 / (1.1 + np.exp(1.2 + x @ [0.15, 0.1, -0.3, -0.2])))
     frame, side = pd.DataFrame(x, columns=[*"abcd"]).assign(y=y * present), "a + b + c + d"
+    frame["a"] = frame.a.mask(blank & (frame.index == 0))  # too little to move the answer
     model = f"y ~ {side} | {side}", "zero_inflated_negative_binomial"
     draws = pd.concat(fit(frame, *model, draws=1000, seed=seed).draws for seed in range(3))
     chance = (draws["presence:Intercept"] > 0.5).mean()

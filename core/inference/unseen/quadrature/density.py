@@ -28,6 +28,9 @@ class IntegratedCells(Density):
     def outcome(self) -> Target:
         return next(iter(self.complete.values()))
 
+    def with_outcome(self, outcome: Target) -> Self:
+        return replace(self, complete={**self.complete, next(iter(self.complete)): outcome})
+
     @property
     def scales(self) -> list[int]:
         return [curve.scale for curve in self.outcome.prior.curves]

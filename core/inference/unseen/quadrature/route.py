@@ -10,7 +10,7 @@ from ....arrays import Array, Generator, runs, single, slices
 from ....models.joint.equation import Equation
 from ....models.likelihood import Likelihood
 from ...curves import near_peak
-from ...modes import Modes
+from ...modes import Modes, with_ridge
 from ...samplers.gibbs import Augmentation, Run
 from ...samplers.resampling import Resampling
 from ...samplers.stopping import FEWEST_JUDGED, evenly
@@ -146,7 +146,7 @@ def _resampled(
     An error in the log density moves no mean by more posterior sds than its own sd. So that is
     kept under the Monte Carlo error.
     """
-    centre, modes = fine.split(peak.centre[None]), Modes.single(peak)
+    centre = fine.split(peak.centre[None])
 
     def completed(finer: float = 1, least: float = 1e-7) -> list[Completions]:
         pairs = zip(rules, nodes, strict=True)
@@ -161,6 +161,8 @@ def _resampled(
         # A wide σ can excuse a straight line through data that bend quickly.
         wider = peak.centre + 4 * np.eye(len(fine.scales), len(peak.centre))
         modes = Modes.climbing(density, peak, wider)
+    else:
+        modes = with_ridge(density.outcome, Modes.single(peak), density.with_outcome)
     sampler = Resampling(density, modes, rng)
     if sampler.hopeless:
         return None
