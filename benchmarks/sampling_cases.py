@@ -60,9 +60,6 @@ CASES = {
     ),
     "Pima.tr2": Case("binomial", "MASS", "Pima.tr2", *PIMA),
     "lung, blanks": Case("weibull", *LUNG[:3], "age + sex + meal.cal + wt.loss", DIED),
-}
-# No sampler was tuned on these.
-HELD_BACK = {
     "birthwt": Case("binomial", "MASS", "birthwt", "low", "age + lwt + smoke + ht + ui"),
     "Salamanders": Case(
         "zero_inflated_poisson", "glmmTMB", "Salamanders", "count", "mined + cover"
@@ -101,4 +98,28 @@ HELD_BACK = {
         "iqv + lpr + ses",
         "g = id(sch)",
     ),
+}
+# No sampler was tuned on these.
+HELD_BACK = {
+    "Mroz": Case("binomial", "carData", "Mroz", "lfp == 'yes'", "k5 + age + wc + lwg + inc"),
+    "Ornstein": Case(
+        "negative_binomial", "carData", "Ornstein", "interlocks", "log(assets) + nation"
+    ),
+    "ovarian": Case("weibull", "survival", "ovarian", "futime / 600", "age + rx", "seen = fustat"),
+    "Machines": Case("normal", "nlme", "Machines", "scale(score)", "Machine", "g = id(Worker)"),
+    "Owls": Case(
+        "poisson",
+        "glmmTMB",
+        "Owls",
+        "SiblingNegotiation",
+        "FoodTreatment + ArrivalTime",
+        "g = id(Nest)",
+    ),
+    "Prestige": Case(
+        "normal", "carData", "Prestige", "scale(prestige)", "income + education", terms="smooth"
+    ),
+    "mgus": Case(
+        "normal", "survival", "subset(mgus, hgb > 0)", "scale(hgb)", "age + alb + log(creat)"
+    ),
+    "mgus2": Case("binomial", "survival", "mgus2", "death", "age + hgb + log(creat) + mspike"),
 }

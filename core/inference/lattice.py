@@ -30,7 +30,7 @@ def lattice_step(count: int, dimension: int) -> Array:
 
     def closest(step: Array) -> int:
         points = np.outer(step, np.arange(1, count)) % count
-        return (np.minimum(points, count - points) ** 2).sum(axis=0).min(initial=count**2)
+        return int((np.minimum(points, count - points) ** 2).sum(axis=0).min(initial=count**2))
 
     bases = np.unique(np.linspace(1, max(count // 2, 1), 45).round().astype(int)).tolist()
     steps = (np.array([pow(a, j, count) for j in range(dimension)]) for a in bases)
