@@ -78,7 +78,7 @@ def _suits(joint: Augmentation) -> bool:
     enough = 2 * max((~regression.penalised).sum() for regression in regressions) < complete
     few = sum(regression.dimension for regression in regressions) <= MOST_PARAMETERS
     # Many turn out to have next to no weight, and are left out.
-    return enough and few and 0 < nodes[nodes > 1].sum() <= 4 * _affordable(joint)
+    return bool(enough and few and 0 < nodes[nodes > 1].sum() <= 4 * _affordable(joint))
 
 
 def _affordable(joint: Augmentation) -> int:
