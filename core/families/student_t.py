@@ -25,8 +25,8 @@ class StudentT(Family):
     heavy_tailed = True
 
     def logpdf(self, y: Numbers) -> Array:
-        width = self.sigma * np.sqrt(self.df)
-        constant = np.log(width) + special.betaln(np.float32(0.5), self.df / 2)
+        width, half = self.sigma * np.sqrt(self.df), self.df / 2
+        constant = np.log(width) + special.betaln(np.full_like(half, 0.5), half)
         return np.log1p(((y - self.eta) / width) ** 2) * (-(self.df + 1) / 2) - constant
 
     def cdf(self, y: Numbers) -> Array:
