@@ -43,7 +43,8 @@ class Modes:
                 if any(np.linalg.norm(known.locate(peak.centre)) < SAME for known in peaks):
                     break
             else:
-                peaks += [peak] * _is_a_peak(density, peak)
+                if _is_a_peak(density, peak):
+                    peaks.append(peak)
         return cls.weighed(density, peaks)
 
     @classmethod

@@ -151,12 +151,13 @@ class Completion:
         """Draws of θ, and with each the inputs of one row: (draws, 1) where unseen."""
         run, rows = self.run, np.array([position])
         theta = run.theta[self.problem.model.formula.outcome]
-        cells = run.cells.every
-        unseen = [name for name in cells if self.columns[name].unseen[position]]
+        filled = filter(self.columns.__contains__, run.joint.filled)
+        unseen = [name for name in filled if self.columns[name].unseen[position]]
         inputs = take(self.problem.inputs, rows)
         if len(run.kept) >= min(ENOUGH_DRAWS, len(theta)) or not unseen:
             for name in unseen:
-                inputs[name] = cells[name][:, self.columns[name].positions.searchsorted(rows)]
+                places = self.columns[name].positions.searchsorted(rows)
+                inputs[name] = run.cells.every[name][:, places]
             return theta[run.kept] if unseen else theta, inputs
         # A large table kept few draws of its cells, but given θ one row is quickly drawn again.
         part = next(part for part in run.joint.parts if position in part.rows)

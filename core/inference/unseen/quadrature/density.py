@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,7 +20,7 @@ class IntegratedCells(Density):
     complete: dict[str, Target]  # by equation, with its prior
     incomplete: Sequence[Completions]
 
-    @property
+    @cached_property
     def spans(self) -> dict[str, slice]:
         sizes = (len(target.start) for target in self.complete.values())
         return dict(zip(self.complete, runs(sizes), strict=True))
